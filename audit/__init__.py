@@ -1,0 +1,1 @@
+"""Audit the alerts that machines post into Telegram forums."""

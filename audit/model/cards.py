@@ -1,0 +1,128 @@
+"""What machines report, and what a judge reads in it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from audit.model.history import RoomKey
+
+Claim = Literal["critical", "warning", "routine"]
+Grade = Literal["act", "watch", "fyi", "resolved"]
+Verdict = Literal["right", "overstated", "understated", "unsure"]
+Trait = Literal["silence", "chatter"]
+Status = Literal["firing", "failed", "resolved", "restart"]
+"""What a card's own shape states: an alert is active, a run failed, it is over, or the sender restarted."""
+
+GRADES: tuple[Grade, ...] = ("act", "watch", "fyi", "resolved")
+CLAIMS: tuple[Claim, ...] = ("critical", "warning", "routine")
+SEVERITY: dict[Grade | None, int] = {"act": 3, "watch": 2, "fyi": 1, "resolved": 0, None: -1}
+LOUDNESS: dict[Claim, int] = {"critical": 2, "warning": 1, "routine": 0}
+FITTING_CLAIM: dict[Grade, Claim] = {"act": "critical", "watch": "warning", "fyi": "routine", "resolved": "routine"}
+
+
+class Notice(NamedTuple):
+    """One outcome as its text states it, before it is tied to a sender or a time."""
+
+    text: str
+    body: str
+    """The text without wrapper, banner or severity field. It is all that a judge sees."""
+    claimed: Claim = "routine"
+    format: str | None = None
+    job: str = ""
+    """The job, monitor or rule that the card names."""
+    job_id: str = ""
+    """What identifies the job across renames, where the format has that."""
+    subject: str | None = None
+    """Set where the format itself says what the card is about: the same job and subject are one condition."""
+    status: Status | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What produces cards: a sender, and within it a job, monitor or rule where the card names one."""
+
+    id: int
+    sender_id: int
+    sender: str
+    job: str = ""
+    format: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.job} ({self.sender})" if self.job else self.sender
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """The cards of a source that differ only in figures, dates and ids."""
+
+    id: int
+    source: Source
+    subject: str | None
+    status: Status | None
+    template: str
+    condition: str | None = None
+    why: str = ""
+    """Why the wording belongs to its condition."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The embedded judge's reading of one body."""
+
+    grade: Grade
+    confidence: float
+    plausible: frozenset[Grade]
+    """The grades that the judge cannot rule out, `grade` among them."""
+    line: int = 0
+    """The index in `body.splitlines()` of the line that weighed most."""
+    trait: Trait | None = None
+
+
+class Card(NamedTuple):
+    """One outcome that a machine reported unasked. Secrets in its text are already masked."""
+
+    chat_id: int
+    topic_id: int
+    message_ids: tuple[int, ...]
+    at: int
+    text: str
+    body: str
+    claimed: Claim
+    wording: Wording
+    figures: tuple[float, ...]
+    """The state that it reports, in the order of the template's slots. Times, ids and counters are not state."""
+    occurrence: int | None
+    """The count of repeats that the card itself carries."""
+    reading: Reading | None
+    silent: bool | None = None
+    deleted: bool = False
+
+    @property
+    def room(self) -> RoomKey:
+        return RoomKey(self.chat_id, self.topic_id)
+
+    @property
+    def source(self) -> Source:
+        return self.wording.source
+
+    @property
+    def quote(self) -> str:
+        """The line that weighed most, verbatim."""
+        return line_of(self.body, self.reading)
+
+
+def line_of(body: str, reading: Reading | None) -> str:
+    lines = body.splitlines() or [""]
+    return lines[min(reading.line, len(lines) - 1) if reading else 0].strip()
+
+
+def verdict_of(claimed: Claim, plausible: frozenset[Grade]) -> Verdict:
+    """Claimed against deserved urgency; `unsure` where the plausible grades would give different answers."""
+    verdicts = {_verdict(claimed, grade) for grade in plausible}
+    return verdicts.pop() if len(verdicts) == 1 else "unsure"
+
+
+def _verdict(claimed: Claim, grade: Grade) -> Verdict:
+    if LOUDNESS[claimed] > LOUDNESS[FITTING_CLAIM[grade]]:
+        return "overstated"
+    return "understated" if grade == "act" and claimed != "critical" else "right"

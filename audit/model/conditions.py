@@ -1,0 +1,134 @@
+"""Conditions, their episodes, and the rulings and verdicts on them."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from audit.model.cards import Card, Claim, Grade, Source, Verdict
+
+Ending = Literal["recovered", "succeeded", "fixed", "stopped"]
+"""A recovery notice; the job's next success; the owner's word; or three missed repeats, recovery unconfirmed."""
+Mark = Literal["accept", "wanted", "fixed", "expect-silence"]
+
+EMBEDDED = "embedded"
+OWNER = "owner"
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """A word on a condition from the owner, an agent or an LLM, anchored to a card so that it survives regrouping."""
+
+    chat_id: int
+    message_id: int
+    part: int
+    """Which card of that message, where it holds a batch."""
+    at: int
+    by: str = OWNER
+    """`owner`, `agent:NAME` or `llm:PROVIDER:MODEL`, in order of rank."""
+    grade: Grade | None = None
+    mark: Mark | None = None
+    note: str = ""
+    judged: Grade | None = None
+    """The embedded judge's worst grade at the time. A worse one reopens the ruling."""
+    ranges: tuple[tuple[str, int, float, float], ...] = ()
+    """The figures that were ruled on: template, slot, lowest, highest. Worse ones reopen the ruling."""
+    headline: str = ""
+    quote: str = ""
+    next_step: str = ""
+    id: int | None = None
+
+    @property
+    def rank(self) -> int:
+        return 2 if self.by == OWNER else 1 if self.by.startswith("agent:") else 0
+
+
+class Judged(NamedTuple):
+    """A card with the final word on it."""
+
+    card: Card
+    grade: Grade | None
+    """None only if no judge could read it."""
+    plausible: frozenset[Grade]
+    confidence: float | None
+    verdict: Verdict | None
+    judge: str | None
+    """Who gave the grade: `embedded`, `format`, `history` or the `by` of a ruling."""
+    reason: str = ""
+    """Why the grade is not simply the embedded judge's."""
+    deserved: bool | None = False
+    unread: bool | None = None
+
+    @property
+    def sure(self) -> bool:
+        return len(self.plausible) == 1
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """One run of a fault."""
+
+    firings: tuple[Judged, ...]
+    ending: Ending | None
+    """None while it is open."""
+    ended_at: int | None
+    answered: bool
+    """The owner replied or reacted to one of its cards."""
+
+    @property
+    def started_at(self) -> int:
+        return self.firings[0].card.at
+
+    @property
+    def last_at(self) -> int:
+        return self.firings[-1].card.at
+
+    @property
+    def is_act(self) -> bool:
+        return any(firing.grade == "act" for firing in self.firings)
+
+    @property
+    def healed(self) -> bool:
+        return self.ending in ("recovered", "succeeded", "fixed")
+
+
+@dataclass(frozen=True, slots=True)
+class Movement:
+    """The figure of a repeating fault that moved most, as the cards wrote it."""
+
+    start: str
+    end: str
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """One recurring thing. Its claim, grade and verdict describe its cards in the window."""
+
+    id: str
+    title: str
+    source: Source
+    cards: tuple[Judged, ...]
+    """Those in the window and scope, oldest first; never empty."""
+    episodes: tuple[Episode, ...]
+    """Those that touch the window, with their earlier cards too. A routine report has none."""
+    lead: Judged
+    """The card that speaks for the condition."""
+    claimed: Claim
+    grade: Grade | None
+    verdict: Verdict | None
+    state: Literal["frozen", "moving"] | None
+    movement: Movement | None
+    quote: str
+    reason: str
+    next_step: str
+    link: str | None
+    first_seen: int
+    """Its first card in the loaded history, which reaches back before the window."""
+    ruling: Ruling | None = None
+    """The ruling that gives its grade, if one does."""
+    marks: frozenset[Mark] = frozenset()
+    reopened: bool = False
+
+    @property
+    def needs_owner(self) -> bool:
+        """Whether its latest episode calls for action and is not known to be over."""
+        latest = self.episodes[-1] if self.episodes else None
+        return bool(latest and latest.is_act and not latest.healed and "accept" not in self.marks)
