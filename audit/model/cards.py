@@ -96,6 +96,8 @@ class Card(NamedTuple):
     reading: Reading | None
     silent: bool | None = None
     deleted: bool = False
+    part: int = 0
+    """Its place in a message that holds a batch."""
 
     @property
     def room(self) -> RoomKey:

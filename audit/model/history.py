@@ -110,10 +110,11 @@ class Message(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Watermark:
-    """A room's read and mute state as one pull saw it."""
+    """A room's read and mute state, which every pull from `first_seen` to `last_seen` found unchanged."""
 
     room: RoomKey
-    at: int
+    first_seen: int
+    last_seen: int
     read_up_to: int
     server_unread: int | None
     muted: bool | None

@@ -1,0 +1,160 @@
+"""Cards, with their sources, wordings and readings."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
+from typing import NamedTuple, cast
+
+from audit.archive.store import Store
+from audit.model.cards import Card, Grade, Notice, Reading, Source, Wording
+from audit.model.history import Message
+
+
+class NewCard(NamedTuple):
+    messages: Sequence[Message]
+    part: int
+    notice: Notice
+    template: str
+    figures: str
+    """Its figures, separated by spaces."""
+    occurrence: int | None
+
+
+class Ungraded(NamedTuple):
+    id: int
+    body: str
+    figures: tuple[float, ...]
+
+
+class CardStore(Store):
+    def replace(self, chat_id: int, message_ids: Iterable[int], cards: Iterable[NewCard]) -> None:
+        """Swap the cards that start in these messages for new ones."""
+        self._db.execute(
+            "DELETE FROM cards WHERE chat_id = ? AND message_id IN (SELECT value FROM json_each(?))",
+            (chat_id, json.dumps(list(message_ids))),
+        )
+        wording_ids: dict[tuple[object, ...], int] = {}
+        rows = []
+        for (first, *later), part, notice, template, figures, occurrence in cards:
+            key = (first.sender_id, notice.job_id or notice.job, notice.subject, notice.status, template)
+            if key not in wording_ids:
+                wording_ids[key] = self._wording_id(_digest(repr(key)), first.sender_id, notice, template)
+            place = (chat_id, first.topic_id, first.id, " ".join(str(m.id) for m in later) if later else None, part)
+            words = (notice.text, None if notice.body == notice.text else notice.body, notice.claimed)
+            rows.append((*place, first.at, *words, wording_ids[key], figures, occurrence, first.silent, first.deleted))
+        self._db.executemany(f"INSERT INTO cards VALUES (NULL, {'?, ' * 14} NULL)", rows)
+
+    def _wording_id(self, digest: bytes, sender_id: int, notice: Notice, template: str) -> int:
+        if known := self._db.execute("SELECT id FROM wordings WHERE digest = ?", (digest,)).fetchone():
+            return int(known[0])
+        (source_id,) = self._db.execute(
+            "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET job = excluded.job RETURNING id",
+            (sender_id, notice.job_id or notice.job, notice.job, notice.format),
+        ).fetchone()
+        (wording_id,) = self._db.execute(
+            "INSERT INTO wordings (digest, source_id, subject, status, template) VALUES (?, ?, ?, ?, ?) RETURNING id",
+            (digest, source_id, notice.subject, notice.status, template),
+        ).fetchone()
+        return int(wording_id)
+
+    def count_ungraded(self, since: int, until: int) -> dict[int, int]:
+        """By wording, how many cards have no reading."""
+        query = "SELECT wording_id, count(*) FROM cards WHERE reading_id IS NULL AND at >= ? AND at < ? GROUP BY 1"
+        return dict(self._db.execute(query, (since, until)))
+
+    def ungraded(self, wording_id: int, since: int, until: int) -> list[Ungraded]:
+        rows = self._db.execute(
+            """
+            SELECT id, coalesce(body, text), figures FROM cards
+            WHERE wording_id = ? AND at >= ? AND at < ? AND reading_id IS NULL ORDER BY at
+            """,
+            (wording_id, since, until),
+        )
+        return [Ungraded(id, body, _figures(figures)) for id, body, figures in rows]
+
+    def cached_reading(self, version: str, body: str) -> tuple[int, Reading] | None:
+        return next(self._readings("WHERE digest = ?", _digest(version + body)), None)
+
+    def cache_reading(self, version: str, body: str, reading: Reading) -> int:
+        plausible = " ".join(sorted(reading.plausible))
+        (reading_id,) = self._db.execute(
+            "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+            (_digest(version + body), reading.grade, reading.confidence, plausible, reading.line, reading.trait),
+        ).fetchone()
+        return int(reading_id)
+
+    def set_readings(self, reading_by_card: Iterable[tuple[int, int]]) -> None:
+        self._db.executemany("UPDATE cards SET reading_id = ?2 WHERE id = ?1", reading_by_card)
+
+    def clear_readings(self) -> None:
+        self._db.execute("UPDATE cards SET reading_id = NULL WHERE reading_id IS NOT NULL")
+        self._db.execute("DELETE FROM readings")
+
+    def _readings(self, where: str, *values: object) -> Iterator[tuple[int, Reading]]:
+        rows = self._db.execute(f"SELECT id, grade, confidence, plausible, line, trait FROM readings {where}", values)
+        for id, grade, confidence, plausible, line, trait in rows:
+            yield id, Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait)
+
+    def wordings(self) -> dict[int, Wording]:
+        sources = {
+            row[0]: Source(*row)
+            for row in self._db.execute(
+                """
+                SELECT sources.id, sender_id, coalesce(name, CAST(sender_id AS TEXT)), job, format
+                FROM sources LEFT JOIN senders ON senders.id = sender_id
+                """
+            )
+        }
+        rows = self._db.execute("SELECT id, source_id, subject, status, template, condition, why FROM wordings")
+        return {id: Wording(id, sources[source_id], *rest) for id, source_id, *rest in rows}
+
+    def between(self, since: int, until: int, wording_ids: Iterable[int] | None = None) -> list[Card]:
+        """The cards of a period, oldest first; all of them, or those of some wordings."""
+        if wording_ids is None:
+            return self._select("at >= ? AND at < ?", since, until)
+        where = "wording_id IN (SELECT value FROM json_each(?)) AND at >= ? AND at < ?"
+        return self._select(where, json.dumps(list(wording_ids)), since, until)
+
+    def in_message(self, chat_id: int, message_id: int) -> list[Card]:
+        """The cards that a message holds or is a part of, in their order there."""
+        where = "chat_id = ?1 AND (message_id = ?2 OR message_id < ?2 AND instr(' ' || later_parts || ' ', ?3))"
+        return self._select(where, chat_id, message_id, f" {message_id} ")
+
+    def _select(self, where: str, *values: object) -> list[Card]:
+        wordings = self.wordings()
+        readings = dict(self._readings(""))
+        rows = self._db.execute(
+            f"""
+            SELECT chat_id, topic_id, message_id, later_parts, at, text, body, claimed, wording_id, figures,
+                occurrence, reading_id, silent, deleted, part
+            FROM cards WHERE {where} ORDER BY at, chat_id, message_id, part
+            """,
+            values,
+        )
+        return [
+            Card(
+                chat,
+                topic,
+                (id, *map(int, later.split())) if later else (id,),
+                at,
+                text,
+                text if body is None else body,
+                claimed,
+                wordings[wording],
+                _figures(figures),
+                count,
+                readings.get(reading),
+                None if silent is None else bool(silent),
+                bool(gone),
+                part,
+            )
+            for chat, topic, id, later, at, text, body, claimed, wording, figures, count, reading, silent, gone, part in rows  # noqa: E501
+        ]
+
+
+def _figures(stored: str) -> tuple[float, ...]:
+    return tuple(map(float, stored.split()))
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=16).digest()

@@ -1,0 +1,66 @@
+"""Opening the SQLite file: its format version, its migrations, and what to say when it fails."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from audit.errors import AuditError
+
+FORMAT = 1
+"""Version N is reached by running every script in `migrations/N/`. A released folder is never edited."""
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    """The archive at the current format. What the block wrote is committed, or rolled back if it raises."""
+    path.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            _migrate(db, path)
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("PRAGMA cache_size = -65536")
+            with db:
+                yield db
+    except sqlite3.DatabaseError as error:
+        if explanation := _explain(error, path):
+            raise AuditError(explanation) from error
+        raise
+
+
+def _migrate(db: sqlite3.Connection, path: Path) -> None:
+    (found,) = db.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise AuditError(
+            f"{path} has format {found}, and this forum-audit reads up to {FORMAT}. "
+            "It was left untouched: upgrade forum-audit to open it."
+        )
+    for version in range(found + 1, FORMAT + 1):
+        folder = files("audit.archive") / "migrations" / str(version)
+        scripts = [script.read_text("utf-8") for script in sorted(folder.iterdir(), key=lambda script: script.name)]
+        db.executescript(f"BEGIN;\n{''.join(scripts)}\nPRAGMA user_version = {version};\nCOMMIT;")
+
+
+def _explain(error: sqlite3.DatabaseError, path: Path) -> str | None:
+    match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            return (
+                f"Could not write {path} ({error}). The disk is probably full: free some space and run the command "
+                "again. What was stored before is intact."
+            )
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return (
+                f"{path} is damaged ({error}). Restore it from a backup, or move it aside and pull or import again. "
+                f"Your rulings are safe: `forum-audit rule --from {rulings_copy(path)}` brings them back."
+            )
+        case sqlite3.SQLITE_BUSY:
+            return f"Another program has {path} open for writing. Close it and run the command again."
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN:
+            return f"Could not open {path} for writing ({error}). Check who owns it and its folder."
+    return None
+
+
+def rulings_copy(path: Path) -> Path:
+    """Rulings cannot be pulled again, so a copy of them is kept beside the archive."""
+    return path.with_suffix(".rulings.jsonl")

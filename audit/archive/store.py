@@ -1,0 +1,13 @@
+"""What the stores share."""
+
+import sqlite3
+
+
+class Store:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+
+def flag(value: int | None) -> bool | None:
+    """SQLite's 0, 1 or null as a flag that may be unknown."""
+    return None if value is None else bool(value)

@@ -1,0 +1,81 @@
+"""The command line: thin click commands that import heavy libraries only once they run."""
+
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import click
+
+from audit.cli.output import StatusLine
+from audit.errors import AuditError, UsageError, nearest
+from audit.report.escape import printable
+from audit.workspace import Workspace, find_home
+
+# Section of the help, then command name and the module of this package that defines it.
+_SECTIONS = {
+    "Start": {"demo": "demo", "login": "account", "logout": "account", "doctor": "doctor", "rooms": "rooms"},
+    "Collect": {"pull": "pull", "import": "import_", "forget": "forget"},
+    "Audit": {"report": "report", "ask": "ask", "review": "review", "volume": "volume", "grade": "grade"},
+    "Correct": {"rule": "rule", "docket": "docket", "merge": "regroup", "split": "regroup"},
+    "Fix": {"replay": "replay", "triggers": "triggers", "verify": "verify", "watch": "watch"},
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in _MODULES:
+            ctx.fail(f"No such command {cmd_name!r}.{nearest(cmd_name, _MODULES)}")
+        module = import_module(f"audit.cli.{_MODULES[cmd_name]}")
+        return next(it for it in vars(module).values() if isinstance(it, click.Command) and it.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:8}", self.get_command(ctx, name).get_short_help_str(70)) for name in names]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except AuditError as error:
+            failure = click.ClickException(printable(str(error)))
+            failure.exit_code = 2 if isinstance(error, UsageError) else 1
+            raise failure from None
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            raise click.ClickException(
+                printable(f"{error.strerror or error}{place}. Check the path, its permissions and the free disk space.")
+            ) from None
+        finally:
+            StatusLine.clear()
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "--home",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that holds sessions/, reports/, .env and audit.toml.",
+)
+@click.option("--account", default="owner", show_default=True, metavar="NAME", help="Which login and archive to use.")
+@click.version_option(package_name="forum-audit")
+@click.pass_context
+def main(ctx: click.Context, home: Path | None, account: str) -> None:
+    """Find out which alerts in your Telegram forums deserved to interrupt you, and whose urgency was wrong.
+
+    \b
+    Examples:
+      forum-audit demo
+      forum-audit login
+      forum-audit report
+    """
+    workspace = Workspace(find_home(home), account, StatusLine())
+    # A caller that embeds the command line passes its own clock as the context object.
+    ctx.obj = replace(workspace, clock=ctx.obj) if ctx.obj else workspace

@@ -1,0 +1,58 @@
+"""Results go to standard output; progress goes to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Sized
+
+import click
+
+from audit.progress import Progress
+from audit.report.escape import printable
+
+DONE_WITH_GAPS = 3
+
+
+def say(text: str = "") -> None:
+    StatusLine.clear()
+    click.echo(printable(text))
+
+
+def print_json(document: object) -> None:
+    """ASCII only, so that no card can send a control code to the terminal."""
+    StatusLine.clear()
+    click.echo(json.dumps(document, indent=2))
+
+
+def exit_if_gaps(gaps: Sized) -> None:
+    if len(gaps):
+        raise click.exceptions.Exit(DONE_WITH_GAPS)
+
+
+class StatusLine(Progress):
+    """A line that rewrites itself on a terminal. In a log it appears only now and then."""
+
+    _ERASE = "\r\x1b[K"
+
+    def __init__(self) -> None:
+        self._shown_at = time.monotonic()
+
+    def note(self, text: str) -> None:
+        self.clear()
+        click.echo(printable(text), err=True)
+
+    def step(self, label: str, done: int, total: int | None = None) -> None:
+        live = sys.stderr.isatty()
+        if time.monotonic() - self._shown_at < (0.1 if live else 5):
+            return
+        self._shown_at = time.monotonic()
+        line = f"{printable(label)[:40]}: {done:,}"
+        if total:
+            filled = 16 * min(done, total) // total
+            line += f" of {total:,} {'━' * filled}{'·' * (16 - filled)}"
+        click.echo(self._ERASE + line if live else line, err=True, nl=not live)
+
+    @classmethod
+    def clear(cls) -> None:
+        if sys.stderr.isatty():
+            click.echo(cls._ERASE, err=True, nl=False)

@@ -1,0 +1,72 @@
+"""Points in time and months, as people type them."""
+
+import re
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from audit.errors import UsageError
+from audit.model.time import DAY, HOUR, MINUTE, Window
+
+_UNITS = {"min": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_AGO = re.compile(r"(\d{1,5}) ?(min|h|d|w)")
+_MONTH = re.compile(r"(\d{4})[-/.](\d\d?)")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?\.?(?:[ ,].*)?")
+_EXAMPLES = "7d, 2w, yesterday, last month, 2026-11, 1 Nov or 2026-11-01 14:30"
+
+
+def parse_time(text: str, now: int, zone: ZoneInfo) -> int:
+    """A moment. A day or a month means its start, in `zone`."""
+    words = " ".join(text.lower().split())
+    if ago := _AGO.fullmatch(words):
+        return now - int(ago[1]) * _UNITS[ago[2]]
+    _refuse_ambiguous(words)
+    try:
+        moment = _moment(words, datetime.fromtimestamp(now, zone).replace(tzinfo=None))
+    except (ValueError, OverflowError):
+        moment = None
+    if moment is None or not 1970 <= moment.year < 3000:
+        raise UsageError(f"{text!r} is not a date or time. Write it like {_EXAMPLES}.")
+    return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp())
+
+
+def month_of(at: int, zone: ZoneInfo) -> Window:
+    """The calendar month that holds a moment."""
+    first = datetime.combine(datetime.fromtimestamp(at, zone).date().replace(day=1), time(), zone)
+    following = (first + timedelta(days=32)).replace(day=1)
+    return Window(int(first.timestamp()), int(following.timestamp()), zone)
+
+
+def _refuse_ambiguous(words: str) -> None:
+    if re.fullmatch(r"\d{1,3} ?m?", words):
+        raise UsageError(f"{words!r} has no clear unit. Write it like 30min, 12h, 7d, 2w or '3 months ago'.")
+    if numbers := _DAY_AND_MONTH.fullmatch(words):
+        first, second = int(numbers[1]), int(numbers[2])
+        if first != second and 0 < first <= 12 and 0 < second <= 12:
+            one, other = date(2000, second, first), date(2000, first, second)
+            raise UsageError(
+                f"{words!r} is ambiguous: it could be {first} {one:%B} or {second} {other:%B}. "
+                "Write the month's name, or year-month-day."
+            )
+
+
+def _moment(words: str, now: datetime) -> datetime | None:
+    midnight = datetime.combine(now.date(), time())
+    named = {
+        "now": now,
+        "today": midnight,
+        "yesterday": midnight - timedelta(days=1),
+        "this month": midnight.replace(day=1),
+        "last month": (midnight.replace(day=1) - timedelta(days=1)).replace(day=1),
+    }
+    if words in named:
+        return named[words]
+    if month := _MONTH.fullmatch(words):
+        return midnight.replace(year=int(month[1]), month=int(month[2]), day=1)
+    if re.match(r"\d{4}-\d\d-\d\d($|[t ]\d\d:\d\d[\d:.+z-]*$)", words):
+        return datetime.fromisoformat(words.upper())
+
+    import dateparser
+
+    return dateparser.parse(
+        words, settings={"RELATIVE_BASE": now, "PREFER_DATES_FROM": "past", "PREFER_DAY_OF_MONTH": "first"}
+    )

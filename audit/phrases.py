@@ -1,0 +1,49 @@
+"""Counts, spans and times as a sentence needs them."""
+
+from collections.abc import Sequence
+
+from audit.model.time import DAY, HOUR, MINUTE, Window
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def share(part: float, whole: float) -> str:
+    return f"{part / whole:.0%}" if whole else "n/a"
+
+
+def span(seconds: float) -> str:
+    if seconds < MINUTE:
+        return f"{seconds:.0f} s"
+    if seconds < HOUR:
+        return f"{seconds / MINUTE:.0f} min"
+    if seconds < 4 * DAY:
+        return f"{seconds / HOUR:.0f} h"
+    return f"{seconds / DAY:.0f} days"
+
+
+def day(at: int, window: Window) -> str:
+    local = window.local(at)
+    return f"{local.day} {local:%b %Y}"
+
+
+def moment(at: int, window: Window) -> str:
+    local = window.local(at)
+    return f"{local.day} {local:%b %H:%M}"
+
+
+def period(window: Window) -> str:
+    return f"{day(window.since, window)} to {day(window.until - 1, window)}"
+
+
+def listing(items: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def clip(text: str, length: int) -> str:
+    """One line of at most `length` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -1,0 +1,1 @@
+"""Where messages come from. No other package knows Telethon."""

@@ -1,0 +1,53 @@
+"""Every test runs in a home of its own, and may reach nothing but loopback."""
+
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from audit.cli import main
+from audit.workspace import Workspace
+from tests.guard import sitecustomize
+
+sitecustomize.forbid_other_hosts()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """Only the model cache is shared with the real user."""
+    user = tmp_path_factory.mktemp("user")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("TELEGRAM_", "FORUM_AUDIT_HOME")) or name.upper().endswith(("_API_KEY", "_PROXY")):
+                patch.delenv(name)
+        patch.setenv("XDG_CONFIG_HOME", str(user / "config"))
+        patch.setenv("XDG_DATA_HOME", str(user / "data"))
+        patch.setenv("TZ", "UTC")
+        patch.setenv("COLUMNS", "120")
+        # Python subprocesses import `sitecustomize` from here, and so get the same guard.
+        patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
+        patch.chdir(user)
+        yield
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def workspace(home):
+    return Workspace(home)
+
+
+@pytest.fixture
+def cli(home):
+    """Run `forum-audit ARGS` in the test's home; `now` injects the clock."""
+
+    def run(*args, input=None, now=None):
+        clock = None if now is None else lambda: now
+        arguments = ["--home", str(home), *map(str, args)]
+        return CliRunner().invoke(main, arguments, input=input, obj=clock, catch_exceptions=False)
+
+    return run
