@@ -45,10 +45,10 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
+        except UsageError as error:
+            raise click.UsageError(printable(str(error))) from None
         except AuditError as error:
-            failure = click.ClickException(printable(str(error)))
-            failure.exit_code = 2 if isinstance(error, UsageError) else 1
-            raise failure from None
+            raise click.ClickException(printable(str(error))) from None
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
             raise click.ClickException(
