@@ -1,0 +1,20 @@
+"""Grades a card from its text alone. Importing this package loads no model and no numerical library."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from audit.errors import AuditError
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+
+
+class ModelUnavailable(AuditError):
+    """The base model is not on this machine and could not be fetched."""
+
+
+@cache
+def version(weights: Path = WEIGHTS) -> str:
+    """Names the embedded judge. It changes with the weights file, which holds the thresholds too."""
+    with weights.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
