@@ -1,6 +1,6 @@
 """What machines report, and what a judge reads in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from audit.model.history import RoomKey
@@ -77,6 +77,18 @@ class Reading:
     """The index in `body.splitlines()` of the line that weighed most."""
     trait: Trait | None = None
 
+    def given(self, status: Status | None) -> "Reading":
+        """An alert that its tool says is firing cannot be a recovery, however much it reads like one."""
+        if status != "firing" or "resolved" not in self.plausible:
+            return self
+        if self.grade == "resolved":
+            return replace(self, grade="watch", confidence=1 / 3, plausible=frozenset(GRADES) - {"resolved"})
+        return replace(self, plausible=self.plausible - {"resolved"})
+
+
+RECOVERY = Reading("resolved", 1.0, frozenset({"resolved"}))
+"""A known format's own "resolved" field is a fact, and needs no judge."""
+
 
 class Card(NamedTuple):
     """One outcome that a machine reported unasked. Secrets in its text are already masked."""
@@ -90,7 +102,7 @@ class Card(NamedTuple):
     claimed: Claim
     wording: Wording
     figures: tuple[float, ...]
-    """The state that it reports, in the order of the template's slots. Times, ids and counters are not state."""
+    """The values of the template's numeric slots, in order."""
     occurrence: int | None
     """The count of repeats that the card itself carries."""
     reading: Reading | None

@@ -1,0 +1,54 @@
+"""The default shapes of known senders, one module each. They are hints: a card that fits none is still read.
+
+Each `parse` gets a message without its leading banner and returns its notices, or nothing if it is not that shape.
+"""
+
+from audit.cards.formats import (
+    alertmanager,
+    ci,
+    freqtrade,
+    gatus,
+    grafana,
+    healthchecks,
+    hermes,
+    netdata,
+    openclaw,
+    proxmox,
+    uptime_kuma,
+    watchtower,
+    zabbix,
+)
+from audit.model.cards import Notice
+
+_FORMATS = (
+    hermes,
+    openclaw,
+    grafana,
+    alertmanager,
+    uptime_kuma,
+    zabbix,
+    netdata,
+    healthchecks,
+    gatus,
+    watchtower,
+    proxmox,
+    freqtrade,
+    ci,
+)
+
+
+def parse(text: str) -> list[Notice]:
+    for format in _FORMATS:
+        if notices := format.parse(text):
+            return notices
+    return []
+
+
+def is_progress(text: str) -> bool:
+    """Whether a message is one of an agent runtime's own status bubbles."""
+    return bool(hermes.PROGRESS.match(text) or openclaw.PROGRESS.match(text))
+
+
+def is_restart(text: str) -> bool:
+    """Whether a message is a runtime's restart notice: chatter alone, a crash loop in numbers."""
+    return bool(hermes.RESTART.match(text) or openclaw.RESTART.match(text))

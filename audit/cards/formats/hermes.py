@@ -1,0 +1,52 @@
+"""Hermes Agent: cron output in its wrapper, fixed failure texts, and status bubbles."""
+
+import re
+
+from audit.model.cards import Notice
+
+_WRAPPER = re.compile(r"Cronjob Response: (?P<job>[^\n]*)\n(?:\(job_id: (?P<id>[^)\n]*)\)\n)?-{3,}")
+_FOOTER = re.compile(r"\n+(?:To stop or manage this job|Note: The agent cannot see this message)[^\n]*$")
+_FAILURE = re.compile(r"\W{0,4}Cron '(?P<job>[^\n]{1,200}?)' (?:failed|did not run)")
+_PROVIDER = re.compile(r": (provider (?:rate limit|weekly usage limit|quota limit|timeout|authentication error))")
+HALT = re.compile(r"I stopped retrying (?:because I kept running )?(?P<tool>\S+)")
+"""The runtime's own words for a guardrail halt. It arrives as the run's reply, with no failure banner."""
+
+_TOOL_LINE = r"""
+    (?![⚠❌🚨🔴✅🟢🟡])[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?\ +
+    (?: [a-z][a-z0-9_]*(?::\ "[^\n]*"|\.\.\.|…|\(\[[^\n]*) | terminal\n(?s:.*)
+      | (?:Reading|Writing|Editing|Running|Browsing|Searching|Listing|Fetching|Delegating|Generating)\ [^\n]* )
+    (?:\ \(×\d+\))?
+"""
+PROGRESS = re.compile(
+    rf"""
+      (?:{_TOOL_LINE}(?:\n+|\Z))++\Z
+    | ⏳\ (?:Working|Still\ working|Queued\ for|Subagent\ working|Compressing\ context|Retrying\ in|Gateway\ is)
+    | ⏩\ Steered\ into | ⚡\ Interrupting\ current | \[Background\ process\b
+    | ⚠\ufe0f?\ (?:No\ activity\ for\ \d+\ min|No\ reply:|Tool\ guardrail\ halted)
+    | 💾\ (?:Self-improvement\ review|Memory\b(?![^\n]*(?:\d|usage)))
+    | (?:[Ss]till\ (?:working|on\ it|going|thinking)|[Ww]orking\ on\ it|one\ (?:sec|moment))[a-z\ ]{{0,12}}[.…]*\Z
+    """,
+    re.VERBOSE,
+)
+RESTART = re.compile(r"[⚠♻]\ufe0f? Gateway (?:restart|shutting down|online)")
+
+
+def parse(text: str) -> list[Notice]:
+    wrapper = _WRAPPER.match(text)
+    body = _FOOTER.sub("", text[wrapper.end() :]).strip() if wrapper else text
+    failure, halt = _FAILURE.match(body), HALT.match(body)
+    if not (wrapper or failure or halt):
+        return []
+    named = wrapper or failure
+    provider = _PROVIDER.match(body, failure.end()) if failure else None
+    return [
+        Notice(
+            text,
+            body or text,
+            format="hermes",
+            job=named["job"].strip() if named else "",
+            job_id=(wrapper["id"] or "") if wrapper else "",
+            subject=provider[1] if provider else f"guardrail halt of {halt['tool']}" if halt else None,
+            status="failed" if failure or halt else None,
+        )
+    ]

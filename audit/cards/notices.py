@@ -1,0 +1,41 @@
+"""The outcomes that one text reports."""
+
+import re
+
+from audit.cards import formats
+from audit.cards.framing import Framing, framing_for, loudest, says_failed
+from audit.cards.secrets import mask_secrets
+from audit.config import Markers
+from audit.model.cards import Claim, Notice
+
+_NO_MARKERS = Markers()
+_RESTART = re.compile(r"[^\n]{0,60}\b(?:restart(?:ed|ing)|(?:bot|service|agent|worker) started)\b[^\n]{0,60}\Z", re.I)
+
+
+def read_notices(text: str, markers: Markers = _NO_MARKERS) -> list[Notice]:
+    """One notice for most texts, and one for each alert of a batch."""
+    framing = framing_for(markers)
+    text = mask_secrets(text.strip())
+    banner, bare = framing.strip_banner(text)
+    if formats.is_restart(text):
+        return [Notice(text, bare, banner, subject="restart", status="restart")]
+    notices = formats.parse(bare) or [Notice(text, bare)]
+    if len(notices) == 1:
+        notices[0] = notices[0]._replace(text=text)
+    return [_unframe(notice, banner, framing, unwrapped=notice.body is not bare) for notice in notices]
+
+
+def _unframe(notice: Notice, banner: Claim, framing: Framing, *, unwrapped: bool) -> Notice:
+    inner, body = framing.strip_banner(notice.body) if unwrapped else (banner, notice.body)
+    recovered = notice.status == "resolved"
+    field, body = framing.strip_severity(body, recovered=recovered)
+    claims = [notice.claimed, banner, inner, field]
+    status = notice.status
+    if not recovered:
+        claims.append(framing.headline_claim(body))
+        if says_failed(body):
+            claims.append("warning")
+            status = status or "failed"
+        elif not status and "start" in body and _RESTART.match(body):
+            status = "restart"
+    return notice._replace(body=body, claimed=loudest(claims), status=status)

@@ -1,0 +1,45 @@
+"""Grading loose texts, with no account and no history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from audit.cards import read_notices
+from audit.cards.framing import loudest
+from audit.config import Markers
+from audit.model.cards import RECOVERY, SEVERITY, Claim, Grade, Reading, Trait, Verdict, line_of, verdict_of
+
+_NO_MARKERS = Markers()
+
+
+class Reader(Protocol):
+    def read(self, bodies: Sequence[str]) -> list[Reading]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Graded:
+    """The verdict on one text."""
+
+    claimed: Claim
+    grade: Grade
+    confidence: float
+    verdict: Verdict
+    quote: str
+    plausible: frozenset[Grade]
+    trait: Trait | None
+
+
+def grade_texts(texts: Sequence[str], judge: Reader, markers: Markers = _NO_MARKERS) -> list[Graded]:
+    """A text that holds a batch of alerts takes their loudest claim and their worst grade."""
+    batches = [read_notices(text, markers) for text in texts]
+    bodies = list({notice.body: None for batch in batches for notice in batch if notice.status != "resolved"})
+    readings = dict(zip(bodies, judge.read(bodies), strict=True))
+    graded = []
+    for batch in batches:
+        read = [(RECOVERY if it.status == "resolved" else readings[it.body].given(it.status), it) for it in batch]
+        worst, notice = max(read, key=lambda pair: (SEVERITY[pair[0].grade], pair[0].confidence))
+        claimed = loudest(notice.claimed for notice in batch)
+        verdict = verdict_of(claimed, worst.plausible)
+        quote = line_of(notice.body, worst)
+        graded.append(Graded(claimed, worst.grade, worst.confidence, verdict, quote, worst.plausible, worst.trait))
+    return graded
