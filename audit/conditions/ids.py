@@ -1,0 +1,36 @@
+"""Condition ids: short enough to type, and the same in every archive that holds the same first card."""
+
+import re
+from hashlib import blake2b
+
+from audit.archive import Archive
+from audit.archive.conditions import ConditionStore
+from audit.model.cards import Wording
+
+_PREFIX = re.compile(r"[0-9a-f]{4,8}")
+
+
+def provisional_id(wording: Wording) -> str:
+    """The id of a wording that is not grouped yet. It keeps this id if it turns out to start a condition."""
+    source = wording.source
+    identity = wording.subject if wording.subject is not None else (wording.status, wording.template)
+    return _digest(repr((source.sender_id, source.job, identity)))
+
+
+def unused_id(store: ConditionStore, wording: Wording) -> str:
+    """An id for the condition that this wording starts."""
+    candidate = provisional_id(wording)
+    while store.starting_with(candidate):
+        candidate = _digest(candidate)
+    return candidate
+
+
+def find_condition(archive: Archive, text: str) -> str | None:
+    """The condition that an id, a unique prefix of four or more characters, or a merged id stands for."""
+    prefix = text.strip().lower()
+    found = ConditionStore(archive.db).starting_with(prefix) if _PREFIX.fullmatch(prefix) else set()
+    return found.pop() if len(found) == 1 else None
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=4).hexdigest()
