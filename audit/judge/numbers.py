@@ -13,7 +13,7 @@ _PERCENTS = (0, 1e-9, 0.2, 0.7, 2, 5, 10, 18, 30, 50, 65, 77, 85, 90, 95, 97, 99
 FEATURES = len(_AMOUNTS) + len(_PERCENTS)
 
 _DIGITS = r"\d{1,3}(?:[,. ]\d{3}){1,4}(?!\d)(?:[.,]\d{1,2}(?!\d))?|\d{1,15}(?:[.,]\d{1,15})?"
-_NUMBER = re.compile(rf"(?<![a-z\d])(?<![a-z]-)(?<!\d:)(?P<digits>{_DIGITS})(?!:\d)(?P<percent> ?(?:%|percent))?")
+_NUMBER = re.compile(rf"(?<![a-z\d])(?<![a-z]-)(?<!\d:)(?P<digits>{_DIGITS})(?!:?\d)(?P<percent> ?(?:%|percent))?")
 _OUT_OF = re.compile(
     r" ?(?P<unit>[^\W\d]*) ?(?:/| (?:out of|of|von|de|sur|su|di|van|av|z|из|з|dari) )(?:the |its |our )?"
     rf" ?[$€£]?(?P<digits>{_DIGITS}) ?(?P<whole_unit>[^\W\d]*)"

@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+
+from audit.judge.heads import Calibration, Evidence
+
+CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, other_doubt=0.25)
+
+
+@pytest.mark.parametrize(
+    ("chances", "grade", "plausible"),
+    [
+        ((0.90, 0.05, 0.03, 0.02), "act", {"act"}),
+        ((0.80, 0.05, 0.13, 0.02), "act", {"act", "fyi"}),
+        ((0.35, 0.60, 0.03, 0.02), "act", {"act", "watch"}),
+        ((0.12, 0.03, 0.83, 0.02), "fyi", {"act", "fyi"}),
+        ((0.05, 0.30, 0.60, 0.05), "fyi", {"watch", "fyi"}),
+        ((0.05, 0.05, 0.10, 0.80), "resolved", {"resolved"}),
+    ],
+)
+def test_doubt_leans_towards_act(chances, grade, plausible):
+    reading = CALIBRATION.reading(Evidence(np.log(chances), np.zeros(4), 0, None))
+    assert (reading.grade, reading.plausible) == (grade, plausible)
+    assert reading.confidence in chances
