@@ -1,0 +1,48 @@
+"""`demo`: the whole audit on the sample fleet."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+import click
+
+from audit.cli.options import brief_option, json_option
+from audit.cli.output import exit_if_gaps, say
+from audit.cli.report import run_report
+from audit.files import write_text
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("demo")
+@json_option
+@brief_option
+@click.pass_obj
+def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
+    """Audit a bundled sample fleet. Needs no account and no key.
+
+    The sample goes into a new temporary home, which is left in place so that you can try the other commands on it.
+    Your own home is not touched.
+
+    \b
+    Example:
+      forum-audit demo
+    """
+    import tomlkit
+
+    from audit.sources.sample import CLIENT_ROOM, SAMPLE_MONTH, load_sample, sample_settings
+
+    sample = replace(workspace, home=Path(mkdtemp(prefix="forum-audit-demo-")), account="owner")
+    # A machine with no network has the model only where its owner's settings say.
+    model = {"model_dir": str(workspace.model_dir)} if workspace.model_dir else {}
+    write_text(sample.config_path, tomlkit.dumps(model | sample_settings()))
+    with sample.archive() as archive:
+        load_sample(archive)
+    audit = run_report(sample, Query(offline=True), as_json=as_json, brief=brief)
+
+    tell = workspace.progress.note if as_json else say
+    tell("\nThis was a sample fleet, and its home is left in place. Try:")
+    for command in (("ask", "--last"), ("review", "--month", SAMPLE_MONTH), ("volume", "--room", CLIENT_ROOM)):
+        tell(f"  {shlex.join(('forum-audit', '--home', str(sample.home), *command))}")
+    exit_if_gaps(audit.coverage.gaps)
