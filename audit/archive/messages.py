@@ -33,6 +33,7 @@ class Tally(NamedTuple):
     kind: MessageClass
     messages: int
     characters: int
+    blank: int
     unread: int
 
 
@@ -91,7 +92,7 @@ class MessageStore(Store):
         """The window's messages, service messages aside, against the watermarks known at `seen_by`."""
         rows = self._db.execute(
             f"""
-            SELECT chat_id, topic_id, sender_id, class, count(*), sum(length(text)),
+            SELECT chat_id, topic_id, sender_id, class, count(*), sum(length(text)), sum(text = ''),
                 total(outgoing IS NOT 1 AND NOT deleted AND (never_opened OR id > read_up_to))
             FROM messages LEFT JOIN ({LATEST}) USING (chat_id, topic_id)
             WHERE chat_id IN (SELECT id FROM chats) AND at >= :since AND at < :until AND NOT service
@@ -99,7 +100,7 @@ class MessageStore(Store):
             """,
             {"since": window.since, "until": window.until, "seen_by": seen_by},
         )
-        return [Tally(RoomKey(*row[:2]), row[2], row[3], row[4], row[5], int(row[6])) for row in rows]
+        return [Tally(RoomKey(*row[:2]), row[2], row[3], row[4], row[5], row[6], int(row[7])) for row in rows]
 
     def answered(self) -> set[tuple[int, int]]:
         """The messages, as chat id and message id, that the owner replied or reacted to.

@@ -17,7 +17,7 @@ _DELIMITER = r"[*_]*\s?(?:[:：!！|\])】/]|[-–—·•]\s|[–—]|\.\s|\n|$
 _NONE = r"(?:0|none|no|zero|нет|keine|ninguno|aucune?|なし|无)(?=\s*(?:$|[\n,;|)]|\.(?!\d)|today|found|open))"
 _NEGATION = re.compile(
     r"(?:\b(?:no|not|non|none|never|nothing|zero|without|was|were|from|the|a|an|of|не|нет|без|keine?|nicht|sin|sem|pas"
-    r"|aucune?|previously|formerly|had|that|which|if|when)|(?<![\w.])0|n't|[无没未非不]有?)[\s\"'“«-]*(?:\w+\s)?$",
+    r"|aucune?|previously|formerly|had|that|which|if|when)|(?<![\w.])0|n't|[无没未非不]\w{0,6})[\s\"'“«-]*(?:\w+\s)?$",
     re.IGNORECASE,
 )
 _FAILED = re.compile(
@@ -69,13 +69,15 @@ class Framing:
         self._label = _compile(
             rf"""[{m.CRITICAL_SIGNS.replace("🔥", "")}{m.WARNING_SIGNS}] | (?<=\[)🔥
             | (?<=[\[(【])(?:{critical}|{warning})(?=[\])】:,])
+            | (?<=\d[\dZ\]]\ )(?-i:CRITICAL|WARNING|WARN|ERROR)\b
             | {_EDGE}{_SHOUTED}(?:{critical}|{warning})
               (?:\ (?-i:ALERT))?(?={_DELIMITER}|\ \(|\ (?:on|for)\ )(?![*_]*:\ ?{_NONE})
             | (?:(?<=[\]:|]\ )|(?<=[-–—]\ ))(?:{critical}|{warning})(?=:|\ [-–—|]\ )(?!:\ ?{_NONE})"""
         )
         self._field = _compile(
             rf"""(?:^[-•*\ ]*|[,;|]\ ?|{_EDGE})["*]*(?P<name>{_either(m.SEVERITY_FIELDS)})["*]*\ ?[:：=]\ ?[\ "*]*
-            (?:(?:{signs})\ufe0f?\ ?)?(?P<level>{critical}|{warning}|{levels}){_END}(?!\ (?-i:[a-z]))["*]*(?:\ *$\n?)?""",
+            (?:(?:{signs})\ufe0f?\ ?)?(?P<level>{critical}|{warning}|{levels}){_END}
+            (?!\ (?-i:[a-z]+)\b(?![_=]))["*]*(?:\ *$\n?|\ \|\ )?""",
             re.MULTILINE,
         )
         self._field_name = re.compile(rf"""(?:{_either(m.SEVERITY_FIELDS)})["*]* ?[:：=]""")
@@ -125,7 +127,7 @@ class Framing:
                 claim = "critical"
             claims.append("warning" if self._warning_level.fullmatch(level) else claim)
             whole_line = field.start() == 0 or body[field.start() - 1] == "\n"
-            return "\n" if field[0].endswith("\n") and not whole_line else ""
+            return "" if whole_line else "\n" if field[0].endswith("\n") else " "
 
         bare = self._field.sub(remove, body).strip() or body
         return ("routine" if recovered or _is_recovery(body) else loudest(claims)), bare

@@ -1,6 +1,7 @@
 """What machines report, and what a judge reads in it."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 from audit.model.history import RoomKey
@@ -130,6 +131,7 @@ def line_of(body: str, reading: Reading | None) -> str:
     return lines[min(reading.line, len(lines) - 1) if reading else 0].strip()
 
 
+@cache
 def verdict_of(claimed: Claim, plausible: frozenset[Grade]) -> Verdict:
     """Claimed against deserved urgency; `unsure` where the plausible grades would give different answers."""
     verdicts = {_verdict(claimed, grade) for grade in plausible}

@@ -1,0 +1,59 @@
+"""A condition in words: what happened, why it got its verdict, and what to do next."""
+
+import re
+from collections.abc import Sequence
+
+from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
+from audit.model.conditions import Episode, Judged
+from audit.phrases import clip, count
+
+MEANING: dict[Grade, str] = {
+    "act": "broken and not healing by itself",
+    "watch": "degraded, but able to wait for working hours",
+    "fyi": "needing no decision",
+    "resolved": "already over",
+}
+_LIST_MARK = re.compile(r"^[-•*\s]*(?:(?:summary|description) = )?")
+_TITLE_LENGTH = 100
+
+
+def title_of(card: Card, grade: Grade | None) -> str:
+    """A fault leads with its deciding line, a report with its first."""
+    line = card.quote if grade in ("act", "watch") else card.body.partition("\n")[0]
+    line = _LIST_MARK.sub("", line).rstrip(":") or card.body
+    job = card.source.job
+    return clip(f"{job}: {line}" if job and job.casefold() not in line.casefold() else line, _TITLE_LENGTH)
+
+
+def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdict: Verdict | None) -> str:
+    if lead.grade is None:
+        return "No judge could read it."
+    if lead.reason:
+        return f"Framed {claimed}. {lead.reason}"
+    if verdict == "unsure":
+        return f"Framed {claimed}; the judge cannot tell {' from '.join(g for g in GRADES if g in plausible)}."
+    return f"Framed {claimed}, {'and' if verdict == 'right' else 'but'} it reads as {MEANING[lead.grade]}."
+
+
+def next_step_for(
+    condition_id: str, lead: Judged, verdict: Verdict | None, cards: Sequence[Judged], episodes: Sequence[Episode]
+) -> str:
+    source = lead.card.source.name
+    if lead.grade is None:
+        return "Run `forum-audit doctor` to set up the judge."
+    if verdict == "unsure":
+        return f"Read it and decide: `forum-audit rule {condition_id} act` (or watch, or fyi)."
+    if lead.grade != "act":
+        if verdict == "overstated":
+            return f"Have {source} frame this as {FITTING_CLAIM[lead.grade]}."
+        return "Look at it in working hours." if lead.grade == "watch" and not episodes[-1].healed else "None needed."
+    steps = []
+    if not episodes[-1].healed:
+        verb = "Check that it really recovered" if episodes[-1].ending else "Fix it"
+        steps.append(f"{verb}, then `forum-audit rule {condition_id} --fixed`.")
+    if verdict == "understated":
+        steps.append(f"Have {source} frame this as critical.")
+    repeats = sum(judged.grade == "act" and not judged.deserved for judged in cards)
+    if repeats > 2:
+        steps.append(f"Drop {count(repeats, 'repeat')} by reminding only at 1 h, 6 h and daily.")
+    return " ".join(steps) or "None needed: it was real, it said so, and it is over."

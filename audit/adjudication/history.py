@@ -1,0 +1,41 @@
+"""What a condition's history adds to the reading of each card alone."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from audit.adjudication.regrade import regrade
+from audit.conditions.episodes import Run
+from audit.model.conditions import EMBEDDED, Judged
+from audit.model.time import HOUR
+from audit.phrases import span
+
+HISTORY = "history"
+_FEWEST_FAILURES = 3
+
+
+def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
+    """One restart notice is chatter. Many within an hour are a process that cannot stay up."""
+    places = [place for place, judged in enumerate(cards) if judged.card.wording.status == "restart"]
+    times = [cards[place].card.at for place in places]
+    raised = 0
+    for last, at in enumerate(times):
+        first = bisect_left(times, at - HOUR)
+        if last - first + 1 >= per_hour:
+            reason = f"At least {per_hour} restarts within an hour are a crash loop."
+            for place in places[max(first, raised) : last + 1]:
+                if cards[place].judge == EMBEDDED:
+                    cards[place] = regrade(cards[place], "act", HISTORY, reason)
+            raised = last + 1
+
+
+def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None:
+    """A failure that "may heal by itself" has had its chance once it has recurred for days with no success."""
+    for run in runs:
+        failures = [place for place in run.places if cards[place].card.wording.status == "failed"]
+        for number, place in enumerate(failures, 1):
+            judged = cards[place]
+            lasted = judged.card.at - cards[failures[0]].card.at
+            undecided = judged.judge == EMBEDDED and judged.plausible != {"act"}
+            if undecided and number >= _FEWEST_FAILURES and lasted >= hours * HOUR:
+                reason = f"It has failed {number} times over {span(lasted)} with no success, so it is not healing."
+                cards[place] = regrade(judged, "act", HISTORY, reason)

@@ -1,0 +1,8 @@
+-- Anchored to a card, not to a condition id, so that regrouping orphans nothing.
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat_id INTEGER NOT NULL,
+    message_id INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    ruling TEXT NOT NULL  -- the whole record, as JSON
+);

@@ -1,0 +1,65 @@
+"""`report`: the main job."""
+
+import shutil
+import sys
+from hashlib import sha256
+
+import click
+
+from audit.cli.options import brief_option, json_option, query_options
+from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.files import replacing, write_text
+from audit.model.audit import Audit
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("report")
+@query_options()
+@brief_option
+@json_option
+@click.pass_obj
+def report(workspace: Workspace, query: Query, brief: bool, as_json: bool) -> None:
+    """Pull, rule on every alert, and write the report.
+
+    Prints a summary, and writes the whole report to reports/ as Markdown and JSON.
+
+    \b
+    Example:
+      forum-audit report --since 7d
+    """
+    exit_if_gaps(run_report(workspace, query, as_json=as_json, brief=brief).coverage.gaps)
+
+
+def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool) -> Audit:
+    from audit.pipeline import run_audit
+    from audit.report.document import audit_json, write_json
+    from audit.report.markdown import render_markdown
+    from audit.report.summary import brief_page, report_page
+    from audit.report.terminal import print_page
+
+    audit = run_audit(workspace, query)
+    page = report_page(audit)
+    name = report_name("report", workspace, query)
+    markdown_path = write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
+    json_path = workspace.report_path(f"{name}.json")
+    with replacing(json_path) as file:
+        write_json(audit_json(audit), file.write)
+
+    StatusLine.clear()
+    if not as_json:
+        print_page(brief_page(audit) if brief else page)
+        say(f"\nWhole report: {markdown_path} (and .json)")
+    elif brief:
+        write_json(audit_json(audit, brief=True), sys.stdout.write)
+    else:
+        with json_path.open(encoding="utf-8") as file:
+            shutil.copyfileobj(file, sys.stdout)
+    return audit
+
+
+def report_name(kind: str, workspace: Workspace, query: Query) -> str:
+    """Dated, so that no earlier day's report is overwritten; a narrower audit does not replace the full one either."""
+    today = query.window(workspace).local(workspace.now()).date()
+    narrowed = (query.chats, query.rooms, query.since, query.until)
+    return f"{kind}-{today}" + (f"-{sha256(repr(narrowed).encode()).hexdigest()[:6]}" if any(narrowed) else "")

@@ -1,0 +1,80 @@
+"""What could not be read or graded, and what was left out on purpose."""
+
+import shlex
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from audit.model.audit import Coverage, Gap, Room
+from audit.model.conditions import Judged
+from audit.model.history import UNKNOWN_TOPIC, Chat, Reach
+from audit.model.time import Window
+from audit.phrases import count, listing, moment
+from audit.scope import Scope, chats_called
+
+
+def measure_coverage(
+    rooms: Collection[Room],
+    cards: Sequence[Judged],
+    reach: Mapping[int, Reach],
+    gaps: Iterable[Gap],
+    notes: Iterable[str],
+) -> Coverage:
+    judges = Counter(judged.judge for judged in cards if judged.judge)
+    return Coverage(
+        rooms=len(rooms),
+        messages=sum(room.messages for room in rooms),
+        cards=len(cards),
+        graded=judges.total(),
+        unsure=sum(judged.verdict == "unsure" for judged in cards),
+        gaps=tuple(gaps),
+        reach=reach,
+        judges=dict(judges.most_common()),
+        notes=tuple(notes),
+    )
+
+
+def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, fresh_from: int) -> Iterator[Gap]:
+    """A pulled chat that was last read before `fresh_from` is missing the end of the window."""
+    for chat in scope.chats.values():
+        held = reach[chat.id]
+        if held.problem:
+            yield Gap(chat.id, f"{chat.title}: {held.problem}")
+        elif chat.origin != "account":
+            continue
+        elif held.since is None or held.until is None:
+            yield Gap(chat.id, f"{chat.title} has not been pulled. Run the command without --offline.")
+        elif held.since > window.since:
+            start = moment(held.since, window)
+            yield Gap(chat.id, f"{chat.title} is archived only from {start}. Run the command without --offline.")
+        elif held.until < fresh_from:
+            yield Gap(chat.id, f"{chat.title} was last pulled on {moment(held.until, window)}. Run `forum-audit pull`.")
+
+
+def missing_chats(known: Collection[Chat], saved: Iterable[str]) -> Iterator[Gap]:
+    for name in saved:
+        if not chats_called(known, name):
+            yield Gap(None, f"audit.toml names the chat {name!r}, which this account does not have. Correct it there.")
+
+
+def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
+    """Sentences about the messages that were counted but could not be placed or graded."""
+    unknown = Counter[str]()
+    for room in rooms:
+        unknown.update({it.sender.name: it.messages for it in room.senders if it.sender.kind == "unknown"})
+    if unknown:
+        names = listing([f"{name} ({messages:,})" for name, messages in unknown.most_common()], 12)
+        loudest = shlex.quote(unknown.most_common(1)[0][0])
+        yield (
+            f"Not known to be people or machines, so not graded: {names}. Name a machine with "
+            f"`forum-audit import FILE --bot {loudest}`, or under `agents` in audit.toml."
+        )
+    if homeless := sum(room.messages for room in rooms if room.key.topic_id == UNKNOWN_TOPIC):
+        yield f"The export does not give the topic of {count(homeless, 'message')}."
+    if blank:
+        yield f"Not graded for lack of text (pictures, files): {count(blank, 'message')} from machines."
+
+
+def left_out(known: Iterable[Chat], scope: Scope, window: Window) -> Iterator[str]:
+    active = (chat for chat in known if chat.kind == "bot" and (chat.active_at or 0) >= window.since)
+    if titles := [chat.title for chat in active if chat.id not in scope.chats]:
+        yield f"Active bot chats that were left out: {listing(titles, 8)}. Add one with --chat."

@@ -1,0 +1,146 @@
+"""The audit from end to end: pull, read, grade, group, adjudicate, measure."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate
+from audit.archive import Archive
+from audit.archive.rulings import RulingStore
+from audit.cards.reader import read_messages
+from audit.conditions.grouping import group_cards
+from audit.errors import AuditError
+from audit.judge import ModelUnavailable
+from audit.judge.lazy import LazyJudge
+from audit.judge_cards import grade_cards
+from audit.measures import coverage
+from audit.measures.rooms import measure_rooms, measure_unread
+from audit.measures.urgency import measure_urgency
+from audit.model.audit import Audit, Gap
+from audit.model.history import Identity
+from audit.model.time import DAY, HOUR, Window
+from audit.query import Query
+from audit.scope import Scope
+from audit.workspace import Workspace
+
+
+def run_audit(workspace: Workspace, query: Query) -> Audit:
+    with workspace.archive() as archive:
+        auditor = Auditor(workspace, archive, query)
+        auditor.pull(query.window(workspace).since)
+        return auditor.audit(auditor.window())
+
+
+class Auditor:
+    """The steps of an audit over one open archive, for commands that need them apart or more than once."""
+
+    def __init__(self, workspace: Workspace, archive: Archive, query: Query) -> None:
+        self.workspace = workspace
+        self.archive = archive
+        self.query = query
+        self._judge = LazyJudge(workspace.model_dir, workspace.progress)
+
+    @property
+    def online(self) -> bool:
+        """An archive of imports alone needs no login. Anything else does, unless the owner said --offline."""
+        origins = {chat.origin for chat in self.archive.chats.all().values()}
+        imports_only = bool(origins) and "account" not in origins and not self.workspace.session_path.exists()
+        return not (self.query.offline or imports_only)
+
+    def pull(self, since: int) -> None:
+        if self.online:
+            from audit.sources.account import pull
+
+            pull(self.workspace, self.archive, self.query, since)
+
+    @cached_property
+    def scope(self) -> Scope:
+        """Ask for it after the pull, which may bring new chats."""
+        if not self.archive.chats.all():
+            raise AuditError(
+                f"The archive in {self.workspace.home} is empty. Run `forum-audit login` and `forum-audit pull`, "
+                "or `forum-audit import FILE`."
+            )
+        scope = self.query.scope(self.workspace, self.archive)
+        if not scope.chats:
+            raise AuditError("There is no forum to audit. Name a chat with --chat; `forum-audit rooms` lists them.")
+        return scope
+
+    @cached_property
+    def identity(self) -> Identity:
+        origins = {chat.origin for chat in self.scope.chats.values()}
+        stored = self.archive.state.identity() or Identity("export")
+        return stored if stored.source in origins else Identity(min(origins), stored.user_id)
+
+    @property
+    def last_seen(self) -> int | None:
+        """The last pull, or the end of the newest export."""
+        reach = self.archive.chats.reach()
+        return max(filter(None, (reach[chat_id].until for chat_id in self.scope.chats)), default=None)
+
+    def window(self) -> Window:
+        """The period that the query asks for. Without an account it ends, by default, where the data does."""
+        return self.query.window(self.workspace, None if self.identity.source == "account" else self.last_seen)
+
+    def prepare(self, window: Window) -> list[Gap]:
+        """Bring cards, readings and conditions up to date for a window and the history before it."""
+        since, progress = self._history_from(window), self.workspace.progress
+        read_messages(self.archive, self.workspace.config, since, window.until, progress)
+        try:
+            grade_cards(self.archive, self._judge, since, window.until, progress)
+            group_cards(self.archive, self._judge.embed, progress)
+        except ModelUnavailable as error:
+            return [Gap(None, f"Cards could not be graded. {error}")]
+        return []
+
+    def evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
+        """For a prepared window: all cards or those of some wordings, with the read state known at `seen_by`."""
+        rulings = RulingStore(self.archive.db).by_condition()
+        as_of = min(window.until, self.last_seen or window.until)
+        return Evidence(
+            cards=self.archive.cards.between(self._history_from(window), window.until, wordings),
+            rulings=rulings,
+            answered=self.archive.messages.answered(),
+            watermarks=self.archive.watermarks.latest(seen_by),
+            window=window,
+            scope=self.scope,
+            as_of=as_of,
+            thresholds=self.workspace.thresholds,
+        )
+
+    def audit(self, window: Window, seen_by: int | None = None) -> Audit:
+        gaps = self.prepare(window)
+        evidence = self.evidence(window, seen_by)
+        return self._measure(evidence, adjudicate(evidence), seen_by, gaps)
+
+    def _measure(self, evidence: Evidence, ruled: Adjudication, seen_by: int | None, gaps: list[Gap]) -> Audit:
+        archive, window, scope = self.archive, evidence.window, self.scope
+        cards = [judged for condition in ruled.conditions for judged in condition.cards]
+        cards.sort(key=lambda it: (it.card.at, it.card.chat_id, it.card.message_ids, it.card.part))
+        tallies = [tally for tally in archive.messages.tally(window, seen_by) if tally.room in scope]
+        rooms = measure_rooms(scope, tallies, cards, archive.chats.topics(), archive.senders.all(), evidence.watermarks)
+
+        chats = archive.chats.all().values()
+        reach = {id: held for id, held in archive.chats.reach().items() if id in scope.chats}
+        fresh_from = min(window.until, self.workspace.now()) - evidence.thresholds.stale_archive_hours * HOUR
+        gaps = [*coverage.history_gaps(scope, reach, window, fresh_from), *gaps]
+        notes = list(coverage.blind_spots(rooms.values(), sum(it.blank for it in tallies if it.kind == "progress")))
+        if not (self.query.chats or self.query.rooms):
+            gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
+            notes += coverage.left_out(chats, scope, window)
+
+        audit = Audit(
+            identity=self.identity,
+            window=window,
+            as_of=evidence.as_of,
+            coverage=coverage.measure_coverage(rooms.values(), cards, reach, gaps, notes),
+            urgency=measure_urgency(cards),
+            unread=measure_unread(rooms.values()),
+            rooms=rooms,
+            conditions=tuple(ruled.conditions),
+            cards=tuple(cards),
+        )
+        return replace(audit)
+
+    def _history_from(self, window: Window) -> int:
+        return window.since - self.workspace.thresholds.history_days * DAY

@@ -1,0 +1,82 @@
+"""A page on the terminal. Everything goes through rich's `Text`, which reads no markup."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich import table as rich_table
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from audit.phrases import clip
+from audit.report.escape import printable
+from audit.report.page import Entry, Page, Section, Table, Tone, cell_text
+
+_WIDEST = 120
+_QUOTE_LENGTH = 200
+_STYLES: dict[Tone, str] = {"alarm": "bold red", "noise": "bold yellow", "doubt": "bold magenta", "plain": "bold cyan"}
+
+
+def print_page(page: Page) -> None:
+    console = Console(highlight=False)
+    console.width = min(console.width, _WIDEST)
+    if page.title:
+        console.print(_text(page.title, "dim"))
+    if page.answer:
+        console.print(_text(" ".join(page.answer), "bold"))
+    for section in page.sections:
+        if section.blocks:
+            console.print()
+            for part in _section(section):
+                console.print(part)
+
+
+def _section(section: Section) -> Iterator[RenderableType]:
+    entries = [block for block in section.blocks if isinstance(block, Entry)]
+    if section.most == 0:
+        yield Text.assemble(_text(section.title, "bold underline"), f": {len(entries):,} in the written report")
+        return
+    if section.title:
+        yield _text(section.title, "bold underline")
+    shown = 0
+    for block in section.blocks:
+        if isinstance(block, str):
+            yield _text(block)
+        elif isinstance(block, Table):
+            yield from _table(block, section.most)
+        else:
+            shown += 1
+            if section.most is None or shown <= section.most:
+                yield from _entry(block)
+            elif shown == len(entries):
+                yield _more(len(entries) - section.most)
+
+
+def _entry(entry: Entry) -> Iterator[RenderableType]:
+    yield Text.assemble(_text(f"{entry.tag} " if entry.tag else "• ", _STYLES[entry.tone]), _text(entry.title, "bold"))
+    details = [_text(entry.facts, "dim")]
+    if entry.quote not in entry.title:
+        details.append(_text(f"“{clip(entry.quote, _QUOTE_LENGTH)}”", "italic"))
+    details += map(_text, entry.lines)
+    link = _text(entry.link or "", "dim underline")
+    details.append(Text(" ").join(filter(None, (_text(f"→ {entry.step}" if entry.step else "", "green"), link))))
+    yield from (Padding(detail, (0, 0, 0, 2), expand=False) for detail in details if detail)
+
+
+def _table(table: Table, most: int | None) -> Iterator[RenderableType]:
+    grid = rich_table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    for place, name in enumerate(table.columns):
+        grid.add_column(_text(name), justify="right" if table.is_numeric(place) else "left", overflow="fold")
+    for row in table.rows[:most]:
+        grid.add_row(*(_text(cell_text(value)) for value in row))
+    yield grid
+    if most is not None and len(table.rows) > most:
+        yield _more(len(table.rows) - most)
+
+
+def _more(hidden: int) -> Text:
+    return Text(f"… and {hidden:,} more", "dim")
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(" ".join(text.split("\n"))), style)
