@@ -52,7 +52,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     read: dict[str, list[Judged]] = defaultdict(list)
     for card in evidence.cards:
         mark = evidence.watermarks.get(card.room)
-        unread = mark and not card.deleted and mark.leaves_unread(card.message_ids[-1])
+        unread = not card.deleted and mark.leaves_unread(card.message_ids[-1]) if mark else None
         read[condition_of(card)].append(as_read(card, unread))
     ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), limits.worse_factor) for id, cards in read.items()}
     successes = Successes(judged for it in ruled.values() for judged in it.cards)

@@ -56,7 +56,8 @@ def unread_sentence(unread: Unread | None) -> str:
     held = sum(room.unread or 0 for room in top)
     volume = share(sum(room.messages for room in top), sum(room.messages for room in unread.rooms))
     loudest = "loudest" if len(top) == 1 else f"{len(top)} loudest"
-    return f"{held:,} of {unread.total:,} unread sit in the {loudest} of {len(unread.rooms)} rooms ({volume} of the messages)."
+    rooms = f"the {loudest} of {len(unread.rooms)} rooms"
+    return f"{held:,} of {unread.total:,} unread sit in {rooms} ({volume} of the messages)."
 
 
 def _was(number: int) -> str:

@@ -107,7 +107,7 @@ def _state(room: Room) -> str:
 
 
 def _rooms(audit: Audit) -> list[Block]:
-    rows = []
+    rows: list[list[str | int]] = []
     for room in audit.rooms.values():
         classes: Counter[str] = Counter()
         for volume in room.senders:
@@ -115,5 +115,5 @@ def _rooms(audit: Audit) -> list[Block]:
         senders = listing([f"{volume.sender.name} {volume.messages:,}" for volume in room.senders], 3)
         if room.messages:
             kinds = (classes[kind] for kind in ("card", "progress", "conversation", "human"))
-            rows.append((room.title, room.messages, *kinds, senders))
+            rows.append([room.title, room.messages, *kinds, senders])
     return [Table(("Room", "All", "Card", "Progress", "Answer", "Human", "From"), rows)] if rows else []
