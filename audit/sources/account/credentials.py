@@ -44,20 +44,21 @@ def save(workspace: Workspace, credentials: Credentials) -> None:
     write_text(workspace.env_path, "\n".join(lines) + "\n")
 
 
+def mistyped(workspace: Workspace) -> str:
+    """A sentence about a key in `.env` that looks meant for the id or the hash, or nothing."""
+    for key in dotenv_values(stream=StringIO(_env_text(workspace))):
+        # Only what has the shape of a name is quoted, so that a secret on a broken line is not.
+        named = re.fullmatch(r"(?i)(?=.*(telegr|hash|api_?id))[a-z_-]+", key)
+        if named and key not in _SHAPES and "TOKEN" not in key.upper() and (hint := nearest(key, _SHAPES)):
+            return f"{workspace.env_path} has {key!r}.{hint}"
+    return ""
+
+
 def _setting(workspace: Workspace, name: str) -> str:
     if value := workspace.setting(name):
         return checked(name, value)
-    for key in dotenv_values(stream=StringIO(_env_text(workspace))).keys() - _SHAPES.keys():
-        # Only the shape of a variable's name is quoted, so that a secret on a broken line is not.
-        if re.fullmatch(r"(?i)[a-z_-]*(id|hash|api)[a-z_-]*", key) and name in nearest(key, _SHAPES):
-            mistyped = f" {workspace.env_path} has {key!r}.{nearest(key, _SHAPES)}"
-            break
-    else:
-        mistyped = ""
-    raise MissingCredentials(
-        f"{name} is not set.{mistyped} Put a line `{name}=...` in {workspace.env_path}, or run `forum-audit login`. "
-        f"Telegram shows the value at {WHERE_TO_GET}."
-    )
+    fix = mistyped(workspace) or f"Put a line `{name}=...` in {workspace.env_path}, or run `forum-audit login`."
+    raise MissingCredentials(f"{name} is not set. {fix} Telegram shows the value at {WHERE_TO_GET}.")
 
 
 def _env_text(workspace: Workspace) -> str:
