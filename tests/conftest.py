@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from audit.cli import main
 from audit.workspace import Workspace
+from tests.fleet import Fleet
 from tests.guard import sitecustomize
 
 sitecustomize.forbid_other_hosts()
@@ -51,3 +52,8 @@ def cli(home):
         return CliRunner().invoke(main, arguments, input=input, obj=clock, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def fleet(workspace):
+    return Fleet(workspace)

@@ -9,7 +9,7 @@ from audit.phrases import clip, count
 
 MEANING: dict[Grade, str] = {
     "act": "broken and not healing by itself",
-    "watch": "degraded, but able to wait for working hours",
+    "watch": "able to wait for working hours",
     "fyi": "needing no decision",
     "resolved": "already over",
 }
@@ -21,6 +21,7 @@ def title_of(card: Card, grade: Grade | None) -> str:
     """A fault leads with its deciding line, a report with its first."""
     line = card.quote if grade in ("act", "watch") else card.body.partition("\n")[0]
     line = _LIST_MARK.sub("", line).rstrip(":") or card.body
+    line = line if len(line) <= _TITLE_LENGTH else re.split(r"(?<=\w{3})\. ", line)[0]
     job = card.source.job
     return clip(f"{job}: {line}" if job and job.casefold() not in line.casefold() else line, _TITLE_LENGTH)
 

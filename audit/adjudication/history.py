@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from audit.adjudication.regrade import regrade
 from audit.conditions.episodes import Run
 from audit.model.conditions import EMBEDDED, Judged
-from audit.model.time import HOUR
+from audit.model.time import DAY, HOUR
 from audit.phrases import span
 
 HISTORY = "history"
 _FEWEST_FAILURES = 3
+_LONGEST_PAUSE = 3 * DAY
+"""Between failures that are further apart, a job that is silent on success has probably worked."""
 
 
 def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
@@ -31,11 +33,16 @@ def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
 def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None:
     """A failure that "may heal by itself" has had its chance once it has recurred for days with no success."""
     for run in runs:
-        failures = [place for place in run.places if cards[place].card.wording.status == "failed"]
-        for number, place in enumerate(failures, 1):
+        streak: list[int] = []
+        for place in run.places:
             judged = cards[place]
-            lasted = judged.card.at - cards[failures[0]].card.at
+            if judged.card.wording.status != "failed":
+                continue
+            if streak and judged.card.at - streak[-1] > _LONGEST_PAUSE:
+                streak = []
+            streak.append(judged.card.at)
+            lasted = streak[-1] - streak[0]
             undecided = judged.judge == EMBEDDED and judged.plausible != {"act"}
-            if undecided and number >= _FEWEST_FAILURES and lasted >= hours * HOUR:
-                reason = f"It has failed {number} times over {span(lasted)} with no success, so it is not healing."
+            if undecided and len(streak) >= _FEWEST_FAILURES and lasted >= hours * HOUR:
+                reason = f"It has failed {len(streak)} times over {span(lasted)} with no success, so it is not healing."
                 cards[place] = regrade(judged, "act", HISTORY, reason)

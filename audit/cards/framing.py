@@ -32,6 +32,8 @@ _RECOVERY_HEADLINE = re.compile(
     r"|résolu)\b|恢复|復旧)",
     re.IGNORECASE,
 )
+_LABEL_VALUES = re.compile(r"^\S+ (?:\S+ )?\((?:[\w.:/=-]+,? )*(critical|warning)(?:,? [\w.:/=-]+)*\)$")
+"""Alertmanager's title lists the label values, the severity among them: `DiskFull (db1 critical)`."""
 _CHECKLIST = re.compile("\n[-• ]*[✅✔❌🟢🔴🟡]")
 
 
@@ -106,6 +108,8 @@ class Framing:
             for found in self._label.finditer(first)
             if not found[0][0].isalnum() or not _NEGATION.search(first, 0, found.start())
         ]
+        if values := _LABEL_VALUES.search(first):
+            claims.append(self._claim_of(values[1]))
         for line in below[:2]:
             found = self._banner.match(line)
             if found and (not found["sign"] or found["sign"] == "🚨" or self._banner.match(line, found.end())):

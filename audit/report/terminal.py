@@ -55,7 +55,7 @@ def _section(section: Section) -> Iterator[RenderableType]:
 def _entry(entry: Entry) -> Iterator[RenderableType]:
     yield Text.assemble(_text(f"{entry.tag} " if entry.tag else "• ", _STYLES[entry.tone]), _text(entry.title, "bold"))
     details = [_text(entry.facts, "dim")]
-    if entry.quote not in entry.title:
+    if entry.quote.rstrip(".") not in entry.title:
         details.append(_text(f"“{clip(entry.quote, _QUOTE_LENGTH)}”", "italic"))
     details += map(_text, entry.lines)
     link = _text(entry.link or "", "dim underline")
