@@ -1,0 +1,113 @@
+"""What an export holds, once it has been read to its end. The entries themselves wait on disk."""
+
+import pickle
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+from audit.model.history import CHANNEL_OFFSET, ChatKind
+from audit.sources.export import entries
+from audit.sources.export.entries import BadField, Entry
+from audit.sources.export.topics import ReplyChains
+
+_BATCH_ENTRIES, _BATCH_CHARACTERS = 1000, 1_000_000
+_KINDS: dict[str, ChatKind] = {
+    "private_supergroup": "supergroup",
+    "public_supergroup": "supergroup",
+    "private_group": "group",
+    "private_channel": "channel",
+    "public_channel": "channel",
+    "bot_chat": "bot",
+    "personal_chat": "private",
+    "saved_messages": "private",
+}
+
+
+class Spool:
+    """One chat's entries, in a scratch file that all chats share and that only this process can reach."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._waiting: list[Entry] = []
+        self._characters = 0
+        self._offsets: list[int] = []
+
+    def add(self, entry: Entry) -> None:
+        self._waiting.append(entry)
+        self._characters += len(entry.text)
+        if len(self._waiting) == _BATCH_ENTRIES or self._characters > _BATCH_CHARACTERS:
+            self.flush()
+
+    def flush(self) -> None:
+        self._offsets.append(self._file.tell())
+        pickle.dump(self._waiting, self._file)
+        self._waiting, self._characters = [], 0
+
+    def batches(self) -> Iterator[list[Entry]]:
+        for offset in self._offsets:
+            self._file.seek(offset)
+            yield pickle.load(self._file)
+
+
+class History:
+    """A chat's entries, and what can be learnt from them only once all are read."""
+
+    def __init__(self, scratch: IO[bytes]) -> None:
+        self.spool = Spool(scratch)
+        self.chains = ReplyChains()
+        self.names: dict[int | None, str | None] = {}
+        self.written: Counter[int | None] = Counter()
+        """By sender, service entries aside."""
+        self.unsupported = 0
+        self.ends: tuple[Entry, Entry] | None = None
+        """The oldest and the newest."""
+
+    def add(self, entry: Entry) -> None:
+        self.spool.add(entry)
+        self.chains.add(entry)
+        self.names[entry.sender_id] = entry.sender or self.names.get(entry.sender_id)
+        if entry.action is None:
+            self.written[entry.sender_id] += 1
+        first, last = self.ends or (entry, entry)
+        self.ends = (entry if entry.at < first.at else first, entry if entry.at >= last.at else last)
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedChat:
+    id: int
+    name: str | None
+    type: str
+    kind: ChatKind
+    history: History
+    first: Entry
+    last: Entry
+
+    @property
+    def title(self) -> str:
+        if self.type == "saved_messages":
+            return "Saved Messages"
+        return self.name or f"Deleted {'account' if self.id > 0 else 'chat'} {self.id}"
+
+
+@dataclass(slots=True)
+class Export:
+    chats: list[ExportedChat] = field(default_factory=list)
+    whole_account: bool = False
+    owner_id: int | None = None
+    owner_name: str | None = None
+    other_types: Counter[str] = field(default_factory=Counter)
+    """Chats that are left out, such as Telegram's own for replies and verification codes."""
+
+    def add(self, header: Mapping[str, Any], history: History) -> None:
+        if history.ends is None:
+            return
+        type, bare = entries.field(header, "type", str), entries.field(header, "id", entries.peer_id)
+        if type is None or bare is None:
+            raise BadField(f"no `{'type' if type is None else 'id'}`")
+        if type not in _KINDS:
+            self.other_types[type] += 1
+            return
+        kind = _KINDS[type]
+        marked = bare if bare < 0 or kind in ("bot", "private") else -bare if kind == "group" else CHANNEL_OFFSET - bare
+        self.chats.append(ExportedChat(marked, entries.field(header, "name", str), type, kind, history, *history.ends))

@@ -1,0 +1,156 @@
+"""Putting one exported chat into the archive, beside whatever pulls and earlier imports left there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from audit.archive import Archive
+from audit.archive.imports import UPGRADE_SHIFT, ImportStore
+from audit.archive.pulls import PullStore
+from audit.model.history import GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Chat, Message, Reach, RoomKey, Topic
+from audit.model.time import DAY
+from audit.sources.export.contents import ExportedChat
+from audit.sources.export.entries import Entry
+from audit.sources.export.topics import Lookup
+
+ONLY_OWN = 'the whole-account export holds only your own messages here; use "Export chat history" in the chat itself'
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedChat:
+    """What the export held of one chat. Service messages are not counted."""
+
+    chat_id: int
+    title: str
+    messages: int
+    new: int
+    topics: int
+    topic_unknown: int
+    since: int
+    until: int
+    only_own: bool
+    """A whole-account export left out what everyone else wrote."""
+    leaves_hole: bool
+    """There is a stretch between this export and an earlier one that neither covers."""
+
+
+class ChatImport:
+    def __init__(self, archive: Archive, exported: ExportedChat, known: dict[int, Chat], owner_id: int | None) -> None:
+        self._archive = archive
+        self._exported = exported
+        self._known = known.get(exported.id)
+        self._old_group = next((chat.id for chat in known.values() if chat.migrated_to == exported.id), None)
+        self._owner_id = owner_id
+
+    def store(self, *, whole_account: bool, advance: Callable[[int], None]) -> ImportedChat:
+        chat, history = self._exported, self._exported.history
+        before = self._count_held()
+        topic_of = self._store_topics() if self._store_chat().has_topics else None
+        unknown = 0
+        for batch in history.spool.batches():
+            messages = [self._message(entry, topic_of) for entry in batch]
+            self._archive.messages.put(messages, "export")
+            unknown += sum(message.topic_id == UNKNOWN_TOPIC and not message.service for message in messages)
+            advance(sum(not message.service for message in messages))
+        only_own = whole_account and chat.kind in ("group", "supergroup") and set(history.written) == {self._owner_id}
+        return ImportedChat(
+            chat.id,
+            chat.title,
+            messages=history.written.total(),
+            new=self._count_held() - before,
+            topics=len(history.chains.titles),
+            topic_unknown=unknown,
+            since=chat.first.at,
+            until=chat.last.at + 1,
+            only_own=only_own,
+            leaves_hole=not self._extend_reach(only_own),
+        )
+
+    def _count_held(self) -> int:
+        return sum(ImportStore(self._archive.db).count(id) for id in (self._exported.id, self._old_group) if id)
+
+    def _store_chat(self) -> Chat:
+        exported, known, chains = self._exported, self._known, self._exported.history.chains
+        if known and known.origin == "account":
+            return known
+        forum = chains.names_topics() or (exported.kind == "supergroup" and chains.suggests_topics())
+        chat = Chat(exported.id, exported.title, exported.kind, forum, "export", active_at=exported.last.at)
+        if known:
+            newer = known if (known.active_at or 0) > exported.last.at else chat
+            chat = replace(newer, has_topics=forum or known.has_topics, migrated_to=known.migrated_to)
+        self._archive.chats.put(chat)
+        return chat
+
+    def _store_topics(self) -> Lookup:
+        chat_id, chains = self._exported.id, self._exported.history.chains
+        titles = {GENERAL: "General"} | chains.titles
+        self._archive.chats.put_topics((Topic(chat_id, id, title) for id, title in titles.items()), replace=False)
+        topics = self._archive.chats.topics()
+
+        @lru_cache(maxsize=4096)
+        def archived(message_id: int) -> int | None:
+            if RoomKey(chat_id, message_id) in topics:
+                return message_id
+            held = self._archive.messages.get(chat_id, message_id)
+            return held.topic_id if held else None
+
+        return chains.follow(archived)
+
+    def _message(self, entry: Entry, topic_of: Lookup | None) -> Message:
+        chat_id, message_id, topic_id = self._exported.id, entry.id, NO_TOPIC
+        parent = None if entry.parent_elsewhere or entry.action else entry.parent
+        if entry.id < 0 and self._old_group:
+            chat_id, message_id, parent = self._old_group, entry.id + UPGRADE_SHIFT, parent and parent + UPGRADE_SHIFT
+        elif topic_of:
+            topic_id = topic_of(entry.id) or UNKNOWN_TOPIC
+            # A plain post replies to the message that opened its topic, and a parent that is missing may be that one.
+            if parent and topic_of(parent) in (parent, None):
+                parent = None
+        sender_id = entry.sender_id or self._exported.id
+        return Message(
+            chat_id,
+            message_id,
+            topic_id,
+            entry.at,
+            sender_id,
+            entry.text,
+            reply_to=parent,
+            service=entry.action is not None,
+            forwarded=entry.forwarded,
+            outgoing=sender_id == self._owner_id if self._owner_id else None,
+            edited_at=entry.edited_at,
+            media=entry.media,
+            reactions=entry.reactions,
+            owner_reacted=self._owner_reacted(entry),
+        )
+
+    def _owner_reacted(self, entry: Entry) -> bool | None:
+        if not entry.reactions:
+            return False
+        if self._owner_id in entry.reactors:
+            return True
+        return False if self._owner_id and len(entry.reactors) >= sum(entry.reactions.values()) else None
+
+    def _extend_reach(self, only_own: bool) -> bool:
+        """Reach is one unbroken stretch. False if this export does not join the one before: the later is kept."""
+        chat = self._exported
+        had = self._archive.chats.reach()[chat.id] if self._known else Reach()
+        pulled = self._known and self._known.origin == "account" and PullStore(self._archive.db).spans(chat.id)
+        if pulled or (only_own and had.since is not None and had.problem != ONLY_OWN):
+            return True
+        since, until, joins = chat.first.at, chat.last.at + 1, True
+        if had.since is not None and had.until is not None and (only_own or had.problem != ONLY_OWN):
+            joins = only_own or self._joins(had.since, had.until)
+            if joins:
+                since, until = min(since, had.since), max(until, had.until)
+            else:
+                since, until = max((since, until), (had.since, had.until))
+        self._archive.chats.set_reach(chat.id, Reach(since, until, ONLY_OWN if only_own else None))
+        return joins
+
+    def _joins(self, since: int, until: int) -> bool:
+        """Whether the export comes within a day of a stretch, or goes on from it with the next message id."""
+        chat = self._exported
+        neighbours = (self._archive.messages.get(chat.id, id) for id in (chat.first.id - 1, chat.last.id + 1))
+        near = chat.first.at <= until + DAY and since <= chat.last.at + DAY
+        return near or any(message and since <= message.at < until for message in neighbours)

@@ -1,0 +1,73 @@
+"""Which topic a message is in. An export does not say, but each post replies to its topic or to a post in it."""
+
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+
+from audit.model.history import GENERAL, UNKNOWN_TOPIC
+from audit.sources.export.entries import Entry
+
+_NO_PARENT, _ELSEWHERE = 0, -1
+_FEWEST_ORPHANS, _REPLIES_TO_ONE = 3, 10
+
+Lookup = Callable[[int], int | None]
+"""The topic of a message by its id, or None if there is no such message."""
+
+
+class ReplyChains:
+    """One chat's ids and parents, in arrays: a dictionary of millions of messages would not fit in memory."""
+
+    def __init__(self) -> None:
+        self.titles: dict[int, str] = {}
+        self._edited_topic = False
+        self._ids = array("i")
+        self._parents = array("i")
+
+    def add(self, entry: Entry) -> None:
+        if entry.action == "topic_created":
+            self.titles[entry.id] = entry.title or f"Topic {entry.id}"
+        self._edited_topic |= entry.action == "topic_edit"
+        if entry.id > 0:  # the rest is from before an upgrade, when the group could have no topics
+            self._ids.append(entry.id)
+            self._parents.append(_ELSEWHERE if entry.parent_elsewhere else max(entry.parent or 0, _NO_PARENT))
+
+    def names_topics(self) -> bool:
+        return bool(self.titles) or self._edited_topic
+
+    def suggests_topics(self) -> bool:
+        """Whether this looks like a forum exported from a date after its topics were created.
+
+        Every plain post then replies to one of a few messages from before the export, which in other chats is rare.
+        """
+        first = min(self._ids, default=0)
+        orphans = Counter(parent for parent in self._parents if _NO_PARENT < parent < first)
+        most = max(orphans.values(), default=0)
+        return most >= _REPLIES_TO_ONE or orphans.total() >= max(_FEWEST_ORPHANS, len(self._ids) / 2)
+
+    def follow(self, archived: Lookup) -> Lookup:
+        """Place every message. `archived` knows the messages that the export lacks and the archive holds."""
+        ids, parents = self._in_order()
+        topics = array("i")
+
+        def topic_of(message_id: int) -> int | None:
+            place = bisect_left(ids, message_id, hi=len(topics))
+            if place < len(topics) and ids[place] == message_id:
+                return topics[place]
+            return GENERAL if message_id < 0 else archived(message_id)
+
+        for message_id, parent in zip(ids, parents, strict=True):
+            if message_id in self.titles:
+                topics.append(message_id)
+            elif parent == _NO_PARENT:
+                topics.append(GENERAL)
+            else:
+                topics.append((parent != _ELSEWHERE and topic_of(parent)) or UNKNOWN_TOPIC)
+        return topic_of
+
+    def _in_order(self) -> tuple["array[int]", "array[int]"]:
+        if all(earlier <= later for earlier, later in pairwise(self._ids)):
+            return self._ids, self._parents
+        order = sorted(range(len(self._ids)), key=self._ids.__getitem__)
+        return array("i", (self._ids[i] for i in order)), array("i", (self._parents[i] for i in order))

@@ -1,0 +1,107 @@
+"""Files as people bring them: the same result, or a refusal that says what the file is."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from audit.sources.export.reader import LARGEST_EXPORT_GB
+from tests.export.exports import OWNER, PERSON, account, chat, post, topic
+
+EXPORT = account(chat(topic(2, "Infra"), post(3, "Диск 🔥", to=2), post(4, by=OWNER, to=3)))
+CLEAN = json.dumps(EXPORT, indent=1, ensure_ascii=False).encode()
+OTHERS = sorted((Path(__file__).parents[3] / "shared" / "exports").glob("*.json"))
+
+
+def backwards(value):
+    if isinstance(value, dict):
+        return {key: backwards(value[key]) for key in reversed(value)}
+    return list(map(backwards, value)) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [b"\xef\xbb\xbf" + CLEAN, b"\r\n" + CLEAN.replace(b"\n", b"\r\n"), backwards(EXPORT)],
+    ids=["byte order mark", "CRLF", "keys in reverse"],
+)
+def test_a_variant_reads_like_the_clean_file(imported, workspace, variant):
+    messages = imported(variant)
+    workspace.archive_path.unlink()
+    assert imported(CLEAN) == messages
+    assert messages[3].text == "Диск 🔥"
+
+
+def test_the_exports_folder_will_do(cli, tmp_path, home):
+    (tmp_path / "result.json").write_bytes(CLEAN)
+    document = json.loads(cli("import", tmp_path, "--json").stdout)
+    assert (document["user_id"], document["messages"], document["new"]) == (OWNER, 2, 2)
+    assert document["chats"][0]["since"] == "2026-11-01T12:02:00+00:00"
+    assert sorted(path.name for path in (home / "sessions").iterdir() if path.suffix != ".lock") == ["owner.sqlite"]
+
+
+@pytest.mark.parametrize(("holds", "named"), [("messages.html", "HTML export"), ("notes.txt", "no result.json")])
+def test_a_folder_without_json_is_named(cli, tmp_path, holds, named):
+    (tmp_path / holds).write_text("<!DOCTYPE html>")
+    assert named in cli("import", tmp_path).output
+
+
+REFUSED = {
+    "is an HTML export": b"<!DOCTYPE html>\n<html><body>",
+    "is empty": b"",
+    "is cut off after message 3": CLEAN[: CLEAN.index(b'"id": 4,') + 20],
+    "is cut off before its first message": CLEAN[:40],
+    "is cut off after message 4": CLEAN[:-1],
+    "is not valid JSON after message 4": CLEAN + CLEAN,
+    "is not valid JSON after message 2": CLEAN.replace(b'"id": 3,', b'"id": 3,,'),
+    "is not UTF-8 text": CLEAN.decode().encode("cp1251", "ignore"),
+    "zipped or saved in another encoding": CLEAN.decode().encode("utf-16"),
+    "is not JSON": b"PK\x03\x04",
+    "not a Telegram export": {"name": "left-pad", "version": "1.3.0"},
+    "no list of `messages`": [1, 2],
+    "holds no messages": chat(),
+    "message 2 has no `date`": chat(post(1), post(2, date_unixtime=...)),
+    "entry 2 of `messages` has no `id`": chat(post(1), "text"),
+    "message 1 has a `date_unixtime` that cannot be read, 'soon'": chat(post(1, date_unixtime="soon")),
+    "message 1 has a `reactions` that cannot be read": chat(post(1, reactions=[3])),
+    "the chat 'Fleet' has no `id`": chat(post(1), id=None),
+    "nested more than 100 levels": b'{"messages": [{"text": ' + b"[" * 100_000,
+    "more than 100 levels deep": b'{"contacts": ' + b"[" * 100_000,
+    "more than 4 MB": chat(post(1), post(2, "x" * 5 * 2**20)),
+}
+
+
+@pytest.mark.parametrize("named", REFUSED)
+def test_a_bad_file_is_named_and_imports_nothing(run_import, workspace, named):
+    result = run_import(REFUSED[named])
+    assert result.exit_code == 1
+    assert named in result.output
+    assert not workspace.archive_path.exists()
+
+
+def test_a_huge_file_is_refused_unread(cli, tmp_path):
+    with (tmp_path / "result.json").open("wb") as sparse:
+        sparse.truncate(LARGEST_EXPORT_GB * 2**30 + 1)
+    assert "larger than 20 GB" in cli("import", tmp_path).output
+    (tmp_path / "result.json").unlink()
+
+
+def test_groups_that_hold_only_the_owners_messages_are_named(run_import):
+    mine, shared = chat(post(1, by=OWNER)), chat(post(1, by=OWNER), post(2, by=PERSON), name="Friends", id=5)
+    assert "only your own messages in Fleet:" in run_import(account(mine, shared)).output
+    assert "only your own" not in run_import(mine).output
+
+
+def test_login_codes_are_left_out(run_import, stored):
+    codes = chat(post(9, "Your code is 12345"), type="verification_codes", id=489000)
+    assert "Left out: 1 chat of type verification_codes" in run_import(account(chat(post(1)), codes)).output
+    assert len(stored()) == 1
+
+
+@pytest.mark.parametrize("path", OTHERS, ids=lambda path: path.name)
+def test_real_exports_import_and_report(cli, path):
+    assert cli("import", path).exit_code == 0
+    result = cli("report", "--json")
+    assert result.exit_code in (0, 3), result.output
+    report = json.loads(result.stdout)
+    assert (report["identity"]["source"], report["identity"]["is_bot"], report["unread"]) == ("export", None, None)
+    assert report["coverage"]["rooms"] > 0

@@ -1,0 +1,87 @@
+"""An import beside earlier imports, and beside what pulls store."""
+
+import json
+
+import pytest
+
+from audit.archive.pulls import PullStore, Span
+from audit.model.history import NO_TOPIC, Chat, Identity, Message, Reach
+from audit.model.time import DAY
+from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, topic
+
+OLD_GROUP = Chat(-77, "Fleet", "group", False, "account", migrated_to=FORUM)
+
+
+def reach(workspace):
+    with workspace.archive() as archive:
+        return archive.chats.reach()[FORUM]
+
+
+def test_importing_twice_adds_nothing(run_import, stored, workspace):
+    export = chat(post(1), post(2))
+    assert [json.loads(run_import(export, "--json").stdout)["new"] for _ in range(2)] == [2, 0]
+    assert len(stored()) == 2
+    assert reach(workspace) == Reach(NOON + 60, NOON + 121)
+
+
+def test_a_pull_outranks_an_import(imported, workspace):
+    pulled = Message(FORUM, 3, NO_TOPIC, NOON, BOT, "as pulled", silent=True)
+    with workspace.archive() as archive:
+        archive.state.claim(Identity("account", OWNER, False))
+        archive.chats.put(Chat(FORUM, "Pulled", "supergroup", False, "account"))
+        archive.chats.set_reach(FORUM, Reach(NOON, NOON + 5))
+        archive.messages.put([pulled], "account")
+        PullStore(archive.db).add_span(FORUM, Span(3, 3, NOON))
+    messages = imported(account(chat(topic(2, "Once a topic"), post(3, "as exported"), post(4, to=2))))
+    assert (messages[3], messages[4].topic_id) == (pulled, NO_TOPIC)
+    assert reach(workspace) == Reach(NOON, NOON + 5)
+    with workspace.archive() as archive:
+        assert not archive.chats.all()[FORUM].has_topics
+        assert archive.state.identity() == Identity("account", OWNER, False)
+
+
+@pytest.mark.parametrize("pulled_first", [True, False])
+def test_history_from_before_an_upgrade_is_not_doubled(imported, stored, workspace, pulled_first):
+    def pull():
+        with workspace.archive() as archive:
+            archive.chats.put(OLD_GROUP)
+            archive.messages.put([Message(OLD_GROUP.id, 11, NO_TOPIC, NOON, BOT, "as pulled")], "account")
+
+    if pulled_first:
+        pull()
+    imported(
+        chat(post(-999_999_990), post(-999_999_989, to=-999_999_990), post(-999_999_988, to=-999_999_989), post(1))
+    )
+    if not pulled_first:
+        pull()
+    messages = stored()
+    assert set(messages) == {(-77, 10), (-77, 11), (-77, 12), (FORUM, 1)}
+    assert (messages[-77, 11].text, messages[-77, 12].reply_to) == ("as pulled", 11)
+
+
+def test_another_accounts_export_is_refused_untouched(imported, run_import, workspace):
+    imported(account(chat(post(1))))
+    before = workspace.archive_path.read_bytes()
+    result = run_import(account(chat(post(2)), owner=99))
+    assert result.exit_code == 1
+    assert "--account" in result.output
+    assert workspace.archive_path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("next_id", "later", "joins"), [(50, DAY // 2, True), (2, 20 * DAY, True), (50, 20 * DAY, False)]
+)
+def test_reach_never_spans_a_hole(imported, run_import, workspace, next_id, later, joins):
+    imported(chat(post(1, at=NOON)))
+    output = run_import(chat(post(next_id, at=NOON + later))).output
+    assert reach(workspace) == Reach(NOON if joins else NOON + later, NOON + later + 1)
+    assert ("does not join" in output) != joins
+
+
+def test_only_your_own_messages_are_a_gap_until_the_chat_itself_is_imported(imported, workspace):
+    own = account(chat(post(1, by=OWNER), post(9, by=OWNER)))
+    imported(own)
+    assert "only your own messages" in reach(workspace).problem
+    imported(chat(post(4), post(5)))
+    imported(own)
+    assert reach(workspace) == Reach(NOON + 240, NOON + 301)
