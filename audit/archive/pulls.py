@@ -76,5 +76,8 @@ class PullStore(Store):
 
     def count_blank(self) -> int:
         """Pulled messages with neither text nor media: their content is of a kind that was not understood."""
-        query = "SELECT count(*) FROM messages WHERE origin = 'account' AND text = '' AND media IS NULL AND NOT service"
+        query = """
+            SELECT count(*) FROM messages
+            WHERE origin = 'account' AND text = '' AND coalesce(media, 'unsupported') = 'unsupported' AND NOT service
+        """
         return int(self._db.execute(query).fetchone()[0])

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from asyncio import sleep
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -105,7 +106,7 @@ class Connection:
     def _wait(self, seconds: float, why: str) -> None:
         if seconds >= 1:
             self.workspace.progress.note(f"Waiting {span(seconds)} {why}.")
-        self._runner.run(asyncio.sleep(seconds))
+        self._runner.run(sleep(seconds))
 
 
 @contextmanager
