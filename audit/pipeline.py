@@ -108,10 +108,15 @@ class Auditor:
             thresholds=self.workspace.thresholds,
         )
 
+    def adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
+        """Verdicts on the evidence. `only` names the one condition that the caller cares about."""
+        return adjudicate(evidence), []
+
     def audit(self, window: Window, seen_by: int | None = None) -> Audit:
         gaps = self.prepare(window)
         evidence = self.evidence(window, seen_by)
-        return self._measure(evidence, adjudicate(evidence), seen_by, gaps)
+        ruled, more_gaps = self.adjudicate(evidence)
+        return self._measure(evidence, ruled, seen_by, gaps + more_gaps)
 
     def _measure(self, evidence: Evidence, ruled: Adjudication, seen_by: int | None, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope

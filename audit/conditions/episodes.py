@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from audit.model.cards import Card
+from audit.model.cards import Card, Wording
 from audit.model.conditions import Ending, Judged
 from audit.model.time import MINUTE
 
@@ -63,6 +63,15 @@ class Successes:
         same_opening = re.compile(rf"\W*{re.escape(what[1])}(?![\w-])", re.IGNORECASE)
         alike = self._by_opening[fault.source.id, _first_word(what[1])]
         return sorted(card.at for card in alike if same_opening.match(card.wording.template))
+
+
+def bearing_on(wording: Wording, wordings: Collection[Wording]) -> list[int]:
+    """The ids of the wordings whose cards decide this one's episodes: its condition's, and its job's successes."""
+    own = [it for it in wordings if it.condition == wording.condition] if wording.condition else [wording]
+    jobs = {it.source.id for it in own if it.source.job and it.status != "firing"}
+    openings = {(it.source.id, _first_word(it.template)) for it in own if _BEFORE_FAILED.match(it.template.lower())}
+    others = (it for it in wordings if it.source.id in jobs or (it.source.id, _first_word(it.template)) in openings)
+    return list({it.id for it in (*own, *others)})
 
 
 def _first_word(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from audit.report.escape import markdown
-from audit.report.page import Block, Entry, Page, Table, cell_text
+from audit.report.page import Block, Entry, Facts, Page, Table, cell_text
 
 _COMMAND = re.compile(r"(`forum-audit[\w .=:/-]*`)", re.ASCII)
 
@@ -23,6 +23,8 @@ def _block(block: Block) -> Iterator[str]:
         yield _prose(block)
     elif isinstance(block, Table):
         yield _table(block)
+    elif isinstance(block, Facts):
+        yield "\n".join(f"- **{markdown(label)}:** {_prose(line)}" for label, line in block.lines.items() if line)
     else:
         yield from _entry(block)
 

@@ -1,9 +1,6 @@
-"""The one report model: plain text in a few kinds of block, which the terminal and Markdown both render.
+"""The one report model: plain text in a few kinds of block, which the terminal and Markdown both render."""
 
-Text between backticks in a `step` is a command. Everything else is shown exactly as it stands.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,7 +32,14 @@ class Table:
         return not any(isinstance(row[column], str) for row in self.rows)
 
 
-Block = str | Entry | Table
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Labelled lines. One with nothing to say is left out."""
+
+    lines: Mapping[str, str]
+
+
+Block = str | Entry | Table | Facts
 
 
 @dataclass(frozen=True, slots=True)

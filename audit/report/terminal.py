@@ -10,7 +10,7 @@ from rich.text import Text
 
 from audit.phrases import clip
 from audit.report.escape import printable
-from audit.report.page import Entry, Page, Section, Table, Tone, cell_text
+from audit.report.page import Entry, Facts, Page, Section, Table, Tone, cell_text
 
 _WIDEST = 120
 _QUOTE_LENGTH = 200
@@ -44,6 +44,8 @@ def _section(section: Section) -> Iterator[RenderableType]:
             yield _text(block)
         elif isinstance(block, Table):
             yield from _table(block, section.most)
+        elif isinstance(block, Facts):
+            yield _facts(block)
         else:
             shown += 1
             if section.most is None or shown <= section.most:
@@ -72,6 +74,16 @@ def _table(table: Table, most: int | None) -> Iterator[RenderableType]:
     yield grid
     if most is not None and len(table.rows) > most:
         yield _more(len(table.rows) - most)
+
+
+def _facts(facts: Facts) -> RenderableType:
+    grid = rich_table.Table.grid(padding=(0, 2))
+    grid.add_column(style="dim")
+    grid.add_column(overflow="fold")
+    for label, line in facts.lines.items():
+        if line:
+            grid.add_row(_text(label), _text(line))
+    return grid
 
 
 def _more(hidden: int) -> Text:
