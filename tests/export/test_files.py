@@ -10,6 +10,7 @@ from tests.export.exports import OWNER, PERSON, account, chat, post, topic
 
 EXPORT = account(chat(topic(2, "Infra"), post(3, "Диск 🔥", to=2), post(4, by=OWNER, to=3)))
 CLEAN = json.dumps(EXPORT, indent=1, ensure_ascii=False).encode()
+AS_FLOATS = json.loads(CLEAN, parse_int=float)
 OTHERS = sorted((Path(__file__).parents[3] / "shared" / "exports").glob("*.json"))
 
 
@@ -21,8 +22,8 @@ def backwards(value):
 
 @pytest.mark.parametrize(
     "variant",
-    [b"\xef\xbb\xbf" + CLEAN, b"\r\n" + CLEAN.replace(b"\n", b"\r\n"), backwards(EXPORT)],
-    ids=["byte order mark", "CRLF", "keys in reverse"],
+    [b"\xef\xbb\xbf" + CLEAN, b"\r\n" + CLEAN.replace(b"\n", b"\r\n"), backwards(EXPORT), AS_FLOATS],
+    ids=["byte order mark", "CRLF", "keys in reverse", "ids with a decimal point"],
 )
 def test_a_variant_reads_like_the_clean_file(imported, workspace, variant):
     messages = imported(variant)
@@ -55,7 +56,7 @@ REFUSED = {
     "is not valid JSON after message 2": CLEAN.replace(b'"id": 3,', b'"id": 3,,'),
     "is not UTF-8 text": CLEAN.decode().encode("cp1251", "ignore"),
     "zipped or saved in another encoding": CLEAN.decode().encode("utf-16"),
-    "is not JSON": b"PK\x03\x04",
+    "is not JSON: it begins with '```json'": b"```json\n" + CLEAN,
     "not a Telegram export": {"name": "left-pad", "version": "1.3.0"},
     "no list of `messages`": [1, 2],
     "holds no messages": chat(),

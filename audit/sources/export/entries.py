@@ -12,7 +12,7 @@ from audit.sources.export.text import text_of
 
 T = TypeVar("T")
 
-_PEER = re.compile(r"(user|chat|channel|)(-?\d{1,15})")
+_PEER = re.compile(r"(user|chat|channel|)(-?\d{1,15})(?:\.0)?")
 _MEDIA = {
     "photo": "photo",
     "file": "document",
@@ -95,7 +95,7 @@ def peer_id(value: Any) -> int:
 
 
 def _message_id(value: Any) -> int:
-    return _within(int(str(value)), -(2**31), 2**31)
+    return _within(int(str(value).removesuffix(".0")), -(2**31), 2**31)
 
 
 def _time(raw: Mapping[str, Any], key: str, zone: ZoneInfo) -> int | None:
@@ -120,6 +120,7 @@ def _reactions(listed: Any) -> tuple[dict[str, int], list[int]]:
     counts, reactors = {}, []
     for reaction in listed:
         custom = reaction.get("document_id")
-        counts[str(reaction.get("emoji") or (f"custom:{custom}" if custom else "paid"))] = int(reaction.get("count", 1))
+        name = reaction.get("emoji") or (f"custom:{custom}" if custom else "paid")
+        counts[str(name)] = int(reaction.get("count") or 1)
         reactors += [peer_id(it["from_id"]) for it in reaction.get("recent") or () if it.get("from_id")]
     return counts, reactors

@@ -61,8 +61,11 @@ def _check_opening(file: BufferedReader, path: Path) -> None:
         raise _refusal(path, "is empty")
     if head.lstrip().startswith(b"<"):
         raise _refusal(path, "is an HTML export, and only a JSON export can be read")
-    if b"\0" in head[:16] or head.lstrip()[:1] not in b"{[":
-        raise _refusal(path, "is not JSON in UTF-8. If it was zipped or saved in another encoding, undo that")
+    if b"\0" in head[:16]:
+        raise _refusal(path, "is not UTF-8 text. If it was zipped or saved in another encoding, undo that")
+    if head.lstrip()[:1] not in b"{[":
+        start = head.lstrip().splitlines()[0][:20].decode(errors="replace")
+        raise _refusal(path, f"is not JSON: it begins with {start!r}, where an export has an opening brace")
 
 
 class _NotAnExport(Exception):
