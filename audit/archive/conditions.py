@@ -1,6 +1,28 @@
 """Which condition each wording belongs to, and the owner's merges and splits."""
 
+import json
+from collections.abc import Iterable
+from typing import NamedTuple, cast
+
 from audit.archive.store import Store
+from audit.model.cards import Grade, Reading
+
+
+class Remembered(NamedTuple):
+    """A wording that was grouped by comparison."""
+
+    wording_id: int
+    condition: str
+    strand: str
+    tone: tuple[float, float, float]
+    repeats: bool
+    vector: bytes | None
+
+
+class Split(NamedTuple):
+    parent: str
+    words: str
+    condition: str
 
 
 class ConditionStore(Store):
@@ -12,8 +34,52 @@ class ConditionStore(Store):
         """
         return [id for id, _ in self._db.execute(query)]
 
+    def readings(self, wording_id: int) -> list[tuple[Reading, int]]:
+        """The readings of a wording's cards, each with its number of cards."""
+        query = """
+            SELECT grade, confidence, plausible, line, trait, count(*)
+            FROM cards JOIN readings ON readings.id = reading_id WHERE wording_id = ? GROUP BY reading_id
+        """
+        return [
+            (Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait), cards)
+            for grade, confidence, plausible, line, trait, cards in self._db.execute(query, (wording_id,))
+        ]
+
     def assign(self, wording_id: int, condition: str, why: str) -> None:
         self._db.execute("UPDATE wordings SET condition = ?, why = ? WHERE id = ?", (condition, why, wording_id))
+
+    def of_subject(self, source_id: int, subject: str) -> str | None:
+        query = "SELECT condition FROM subjects WHERE source_id = ? AND subject = ?"
+        row = self._db.execute(query, (source_id, subject)).fetchone()
+        return str(row[0]) if row else None
+
+    def add_subject(self, source_id: int, subject: str, condition: str) -> None:
+        self._db.execute("INSERT INTO subjects VALUES (?, ?, ?)", (source_id, subject, condition))
+
+    def remember(self, wording_id: int, strand: str, tone: tuple[float, float, float], vector: bytes | None) -> None:
+        self._db.execute(
+            "REPLACE INTO specimens SELECT NULL, id, source_id, ?, ?, ?, ?, ? FROM wordings WHERE id = ?",
+            (strand, *tone, vector, wording_id),
+        )
+
+    def set_vector(self, wording_id: int, vector: bytes) -> None:
+        self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (vector, wording_id))
+
+    def remembered(self, source_id: int, most: int) -> list[Remembered]:
+        """The wordings of a source that were grouped last, in the order of grouping."""
+        rows = self._db.execute(
+            """
+            SELECT wording_id, condition, strand, fault, normal, recovery, vector,
+                EXISTS (SELECT 1 FROM cards WHERE cards.wording_id = wordings.id LIMIT 1 OFFSET 1)
+            FROM specimens JOIN wordings ON wordings.id = wording_id
+            WHERE specimens.source_id = ? AND condition IS NOT NULL ORDER BY specimens.id DESC LIMIT ?
+            """,
+            (source_id, most),
+        ).fetchall()
+        return [
+            Remembered(id, condition, strand, (fault, normal, recovery), bool(repeats), vector)
+            for id, condition, strand, fault, normal, recovery, vector, repeats in reversed(rows)
+        ]
 
     def starting_with(self, prefix: str) -> set[str]:
         """The conditions whose id, or an alias of theirs, starts with this."""
@@ -22,3 +88,27 @@ class ConditionStore(Store):
             UNION SELECT condition FROM aliases WHERE alias BETWEEN ?1 AND ?1 || 'z'
         """
         return {condition for (condition,) in self._db.execute(query, (prefix,))}
+
+    def wording_ids(self, condition: str) -> list[int]:
+        return [id for (id,) in self._db.execute("SELECT id FROM wordings WHERE condition = ?", (condition,))]
+
+    def move(self, wording_ids: Iterable[int], condition: str, why: str) -> None:
+        self._db.execute(
+            "UPDATE wordings SET condition = ?, why = ? WHERE id IN (SELECT value FROM json_each(?))",
+            (condition, why, json.dumps(list(wording_ids))),
+        )
+
+    def retire(self, condition: str, heir: str) -> None:
+        """Make an id an alias of another, which takes over all that pointed at it."""
+        for table in ("subjects", "aliases", "splits"):
+            self._db.execute(f"UPDATE {table} SET condition = ? WHERE condition = ?", (heir, condition))
+        self._db.execute("UPDATE splits SET parent = ? WHERE parent = ?", (heir, condition))
+        self._db.execute("DELETE FROM splits WHERE parent = condition")
+        self._db.execute("INSERT INTO aliases VALUES (?, ?)", (condition, heir))
+
+    def add_split(self, split: Split) -> None:
+        self._db.execute("INSERT INTO splits VALUES (?, ?, ?)", split)
+
+    def splits(self) -> list[Split]:
+        """Oldest first."""
+        return [Split(*row) for row in self._db.execute("SELECT parent, words, condition FROM splits ORDER BY rowid")]

@@ -8,54 +8,17 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from audit.cards.slots import NUMBER, Slot, find_slots
 from audit.model.time import DAY, HOUR, MINUTE
 
 STATE, SPAN, COUNT = "‹n›", "‹span›", "‹count›"
 """The numeric slots: a measured figure, elapsed time, and a counter of repeats. Only the first is state."""
 
-_NUMBER = r"\d{1,15}(?:[.,]\d{1,15}){0,5}"
-_UNIT = r"(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z])"
-_DURATION = rf"{_NUMBER}\ ?{_UNIT}(?:,?\ ?(?:and\ )?\d{{1,4}}\ ?{_UNIT}){{0,3}}"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
-_ADDRESS = r"\d{1,3}(?:\.\d{1,3}){3}"
-_FREE = r"(?<![a-z0-9_])(?<![^\W\d][-_])(?<![a-z][./])"  # not the tail of a name
-
-# In order: the first alternative that matches at a position wins. `lead` groups are context, and stay.
-_VARIABLE = re.compile(
-    rf"""
-    (?=[\d\#×‹+-]|\b[a-z]|(?<=[-_])[a-z])(?:
-      (?P<url>https?://\S+)
-    | (?P<time>
-          \d{{4}}[-/.]\d\d[-/.]\d\d(?:[T\ _]\d\d[:_-]\d\d(?:[:_-]\d\d)?(?:[.,]\d+)?(?:Z|\ ?[+-]\d\d:?\d\d)?)?
-        | (?<![\d.:])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)(?:\ ?[ap]m\b)?
-        | (?<![\d.])\d\d?(?P<dot>[./])\d\d?(?P=dot)20\d\d\b | \d{{4}}年\d\d?月\d\d?日 | \d\d?月\d\d?日
-        | \b\d\d?(?:st|nd|rd|th)?\ {_MONTH}(?:,?\ 20\d\d)? | \b{_MONTH}\ \d\d?(?:st|nd|rd|th)?\b(?!:)(?:,?\ 20\d\d)?
-        | \b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b | \b(?-i:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b)
-    | (?P<count_lead>\b(?:occurrences?|attempt|retry|reminder|repeat|escalation|streak|consecutive\ \w+|failure\ count)
-          (?:\ no\.)?[:=]?\ ?\#?|×|\((?=x\d)x)(?P<count>\d{{1,9}})\b(?![.,]\d|%|\ ?{_UNIT})
-    | {_FREE}(?P<times>\d{{1,9}})(?:(?:st|nd|rd|th)\b|(?=\ (?:times|consecutive|occurrences|(?:\w+\ )?in\ a\ row)\b))
-    | (?P<span_lead>\b(?:for|after|took|since|lasted|elapsed|duration|(?:up|down)time|age|resolved\ in|(?:done|finished
-          |completed)\ in):?\ (?:about\ |over\ |~)?)(?P<span>{_DURATION})
-    | {_FREE}(?P<ago>{_DURATION})(?=\ (?:ago|old|elapsed|so\ far|now)\b)
-    | (?P<id_lead>\b(?:from|ban(?:ned)?|unban|blocked|client)(?:\ ip)?:?\ (?={_ADDRESS})
-          |\b(?:id|pid|order|invoice|ticket|run|build|job|request|trace|snapshot|batch)(?:\ id)?[:=]?\ ?(?=\d{{3}})|\#)
-      (?P<ref>{_ADDRESS}(?:\ port\ \d+)?|\d+\b(?![.,]\d|%))
-    | (?P<name>\b{_ADDRESS}(?::\d+)?
-        | \b(?:https?|status(?:\ code)?|code|error|returned|returning|responded(?:\ with)?)[:=\ ]{{1,2}}[1-5]\d\d\b(?![.,]\d)
-        | \b(?:exit(?:ed)?(?:\ with)?(?:\ code|\ status)?|rc|errno|signal|port)[:=\ ]{{1,2}}\d{{1,5}}\b
-        | \b(?:server|node|worker|host|vm|ct|shard|replica|rack|unit|camera|sensor|zone|printer|bay|slot|pump|store
-            |room|freezer|line|gpu)\ \#?\d{{1,4}}(?![\w%°/]|[.,]\d|\ ?%))
-    | (?P<id>\b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b
-        | (?<=\w)-(?:[0-9a-f]{{8,10}}-[a-z0-9]{{5}}|\d{{8}}-[a-z0-9]{{5}}|(?=[a-z]{{0,4}}\d)(?=\d{{0,4}}[a-z])[b-df-hj-np-tv-z2-9]{{5}})\b(?!-)
-        | (?<![a-z0-9])(?:0x)?(?=[a-f]{{0,63}}\d)(?=\d{{0,63}}[a-f])[0-9a-f]{{7,128}}(?![a-z0-9])
-        | (?<![a-z0-9])(?=(?:[a-z]{{0,20}}\d{{1,20}}(?=[a-z])){{3}})[a-z0-9]{{10,200}}
-        | \b(?-i:[A-Z]{{2,8}})-\d{{3,}}(?:-\d+)*\b | (?<=[a-z_/-])\d{{5,}} | \d{{16,}} | \bv?\d+\.\d+\.\d+\b(?![.,]\d))
-    | {_FREE}(?P<figure>(?:(?<![\w)%])[-+])?{_NUMBER})
-    | (?P<bracket>‹)
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_MARKS = {"time": "‹time›", "id": "‹id›", "bracket": "<"}
 _SECONDS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": 1}
+_DURATION_PART = re.compile(rf"({NUMBER}) ?([dhms])")
+_URL_ID = re.compile(r"(?<=[^/]/)[\w-]*\d[\w-]*(?![\w.])")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Worded(NamedTuple):
@@ -66,35 +29,29 @@ class Worded(NamedTuple):
 
 
 def word(body: str) -> Worded:
+    pieces: list[str] = []
     figures: list[float] = []
-    counts: list[int] = []
-
-    def mask(found: re.Match[str]) -> str:
-        kind = found.lastgroup or ""
-        match kind:
-            case "figure":
-                if found[0] == "0":
-                    return "0"
-                figures.append(_value(found[0]))
-                return STATE
-            case "count" | "times":
-                counts.append(int(found[kind]))
-                figures.append(counts[-1])
-                return (found["count_lead"] or "") + COUNT
-            case "span" | "ago":
-                figures.append(_seconds(found[kind]))
-                return (found["span_lead"] or "") + SPAN
-            case "id" | "ref":
-                return (found["id_lead"] or "") + "‹id›"
-            case "url":
-                return re.sub(r"(?<=[^/]/)[\w-]*\d[\w-]*(?![\w.])", "‹id›", re.split("[?#‹]", found[0])[0])
-            case "time":
-                return "‹time›"
-            case "bracket":
-                return "<"
-        return found[0]
-
-    return Worded(_VARIABLE.sub(mask, body), figures, counts[0] if counts else None)
+    occurrence = None
+    at = 0
+    for kind, start, end in _slots(body):
+        written = body[start:end]
+        if kind == "figure":
+            if written == "0":
+                continue
+            mark = STATE
+            figures.append(_value(written))
+        elif kind == "span":
+            mark = SPAN
+            figures.append(_seconds(written))
+        elif kind == "count":
+            mark = COUNT
+            figures.append(count := int(written.lower().rstrip("stndrh")))
+            occurrence = count if occurrence is None else occurrence
+        else:
+            mark = _MARKS.get(kind) or _URL_ID.sub("‹id›", re.split("[?#‹]", written)[0])
+        pieces += body[at:start], mark
+        at = end
+    return Worded("".join(pieces) + body[at:], figures, occurrence)
 
 
 @lru_cache(maxsize=4096)
@@ -107,17 +64,30 @@ def state_slots(template: str) -> tuple[int, ...]:
 def written_figure(body: str, slot: int) -> str:
     """A figure as the card wrote it, with its sign of currency and its unit."""
     numeric = [
-        found
-        for found in _VARIABLE.finditer(body)
-        if found.lastgroup in ("figure", "count", "times", "span", "ago") and found[0] != "0"
+        (start, end)
+        for kind, start, end in _slots(body)
+        if kind in ("span", "count") or (kind == "figure" and body[start:end] != "0")
     ]
-    start, end = numeric[slot].span()
+    start, end = numeric[slot]
     unit = re.match(r" ?(?:%|°[CF]?|[KMGT]i?B\b|ms\b|days?\b)|[a-zA-Z]{1,3}\b", body[end:])
     return body[start - (body[start - 1 : start] in tuple("$€£¥")) : end + (unit.end() if unit else 0)]
 
 
+def _slots(body: str) -> tuple[Slot, ...]:
+    """Most cards differ from an earlier one only in their digits, and need not be searched again."""
+    return _slots_of_shape(body.encode(errors="replace").translate(_DIGITS_TO_ZERO))
+
+
+@lru_cache(maxsize=8192)
+def _slots_of_shape(shape: bytes) -> tuple[Slot, ...]:
+    return tuple(find_slots(shape.decode()))
+
+
 def _value(number: str) -> float:
     """Read 1,840 and 1.840,5 alike. A lone separator is a decimal point unless it is a comma before three digits."""
+    if number.isdecimal():
+        return float(number)
+    number = "".join(number.replace("'", "").split())
     if "," not in number and number.count(".") < 2:
         return float(number)
     *whole, last = re.split("[.,]", number)
@@ -126,5 +96,4 @@ def _value(number: str) -> float:
 
 
 def _seconds(duration: str) -> float:
-    parts = re.findall(rf"({_NUMBER}) ?([dhms])", duration.casefold())
-    return sum(_value(number) * _SECONDS[unit] for number, unit in parts)
+    return sum(_value(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(duration.casefold()))

@@ -1,17 +1,65 @@
-"""Giving each new wording its condition."""
+"""Giving each new wording its condition. An assignment is stored and never revised, except by the owner."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from audit.archive import Archive
 from audit.archive.conditions import ConditionStore
-from audit.conditions.ids import provisional_id
+from audit.conditions import reasons
+from audit.conditions.corrections import assign
+from audit.conditions.ids import unused_id
+from audit.conditions.specimens import Specimen, specimen_of
+from audit.model.cards import Reading, Wording
 from audit.progress import Progress
 
+if TYPE_CHECKING:
+    from audit.conditions.likeness import Floats
 
-def group_cards(archive: Archive, embed: Callable[[Sequence[str]], object], progress: Progress) -> None:
+_BATCH = 200
+_SILENCE = "‹silence›"
+
+
+def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Floats]", progress: Progress) -> None:
+    """Group the wordings that have a graded card and no condition, oldest first, committing batch by batch.
+
+    `embed` gives unit vectors. It is called only for wordings that have to be compared with others.
+    """
     store = ConditionStore(archive.db)
-    if waiting := store.waiting():
-        wordings = archive.cards.wordings()
-        for id in waiting:
-            store.assign(id, provisional_id(wordings[id]), "the same wording")
-        archive.commit()
+    waiting = store.waiting()
+    if not waiting:
+        return
+    wordings = archive.cards.wordings()
+    to_compare: dict[int, list[Specimen]] = defaultdict(list)
+    for wording in map(wordings.__getitem__, waiting):
+        if wording.subject is not None:
+            _file_under(store, wording, wording.subject, reasons.named_subject(wording))
+        elif _leaks_silence(wording, readings := store.readings(wording.id)):
+            _file_under(store, wording, _SILENCE, reasons.SILENCE)
+        else:
+            to_compare[wording.source.id].append(specimen_of(wording, readings))
+    archive.commit()
+
+    done, total = 0, sum(map(len, to_compare.values()))
+    for source_id, specimens in to_compare.items():
+        from audit.conditions.memory import Memory  # loads numpy
+
+        memory = Memory(store, source_id, wordings, embed)
+        for start in range(0, len(specimens), _BATCH):
+            memory.place(batch := specimens[start : start + _BATCH])
+            archive.commit()
+            done += len(batch)
+            progress.step("Grouping cards", done, total)
+
+
+def _file_under(store: ConditionStore, wording: Wording, subject: str, why: str) -> None:
+    condition = store.of_subject(wording.source.id, subject)
+    if condition is None:
+        condition = unused_id(store, wording)
+        store.add_subject(wording.source.id, subject, condition)
+    assign(store, wording, condition, why)
+
+
+def _leaks_silence(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> bool:
+    silent = sum(cards for reading, cards in readings if reading.trait == "silence" and reading.grade == "fyi")
+    return wording.status is None and 2 * silent > sum(cards for _, cards in readings)

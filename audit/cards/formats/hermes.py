@@ -46,7 +46,7 @@ def parse(text: str) -> list[Notice]:
             format="hermes",
             job=named["job"].strip() if named else "",
             job_id=(wrapper["id"] or "") if wrapper else "",
-            subject=provider[1] if provider else f"guardrail halt of {halt['tool']}" if halt else None,
+            subject=provider[1] if provider else "guardrail halt" if halt else None,
             status="failed" if failure or halt else None,
         )
     ]

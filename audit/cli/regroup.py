@@ -1,0 +1,68 @@
+"""`merge` and `split`: the owner's word on what is the same thing."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from audit.cli.options import json_option
+from audit.cli.output import print_json, say
+from audit.phrases import count, listing
+from audit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from audit.conditions.corrections import Regrouped
+
+
+@click.command("merge")
+@click.argument("condition")
+@click.argument("others", nargs=-1, required=True, metavar="OTHER...")
+@json_option
+@click.pass_obj
+def merge(workspace: Workspace, condition: str, others: tuple[str, ...], as_json: bool) -> None:
+    """Make several conditions one, now and in later reports.
+
+    The first keeps its id, and the other ids go on working as its aliases.
+
+    \b
+    Example:
+      forum-audit merge 3fa85c1e 9b07d2aa
+    """
+    from audit.conditions import corrections
+
+    with workspace.archive() as archive:
+        merged, aliases = corrections.merge(archive, [condition, *others])
+    if as_json:
+        print_json({"condition": merged._asdict(), "aliases": aliases})
+        return
+    say(f"Merged {listing(aliases)} into {merged.id}." if aliases else "These are one condition already.")
+    say(_line(merged))
+
+
+@click.command("split")
+@click.argument("condition")
+@click.argument("words", nargs=-1, required=True, metavar="WORDS_OR_LINK")
+@json_option
+@click.pass_obj
+def split(workspace: Workspace, condition: str, words: tuple[str, ...], as_json: bool) -> None:
+    """Move some cards of a condition into one of their own.
+
+    Words move every card that holds them, later ones too. A message link moves the cards that are worded like it.
+
+    \b
+    Example:
+      forum-audit split 3fa85c1e "out of memory"
+    """
+    from audit.conditions import corrections
+
+    with workspace.archive() as archive:
+        stayed, left = corrections.split(archive, condition, " ".join(words))
+    if as_json:
+        print_json({"condition": stayed._asdict(), "split_off": left._asdict()})
+        return
+    say(f"Split {left.id} off {stayed.id}. To undo it: forum-audit merge {stayed.id} {left.id}")
+    say(_line(stayed))
+    say(_line(left))
+
+
+def _line(condition: "Regrouped") -> str:
+    return f"  {condition.id}  {count(condition.cards, 'card')}  “{condition.quote}”"

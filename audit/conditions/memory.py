@@ -1,0 +1,135 @@
+"""The wordings of one source that are grouped already, and the placing of new ones among them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit.archive.conditions import ConditionStore
+from audit.conditions import reasons
+from audit.conditions.clusters import cluster
+from audit.conditions.corrections import assign
+from audit.conditions.ids import unused_id
+from audit.conditions.likeness import Floats, compare
+from audit.conditions.specimens import Specimen, Tone
+from audit.model.cards import Wording
+
+# Together these bound the work for one batch, however many wordings a source has.
+_REMEMBERED = 4000
+_RECENT = 200
+LF, LN, LR = 0.08, 0.15, 0.2
+_EXAMPLES = 8
+
+
+@dataclass(slots=True)
+class _Known:
+    specimen: Specimen
+    condition: str
+    strand: str
+    """The condition that grouping chose. Merged conditions go on attracting wordings each on its own."""
+    vector: Floats | None
+
+    @property
+    def cluster(self) -> tuple[str, str]:
+        return self.condition, self.strand
+
+
+class Memory:
+    def __init__(
+        self,
+        store: ConditionStore,
+        source_id: int,
+        wordings: Mapping[int, Wording],
+        embed: Callable[[Sequence[str]], Floats],
+    ) -> None:
+        self._store = store
+        self._embed = embed
+        self._known = [
+            _Known(Specimen(wordings[id], Tone(*tone), repeats), condition, strand, _unpack(vector))
+            for id, condition, strand, tone, repeats, vector in store.remembered(source_id, _REMEMBERED)
+        ]
+
+    def place(self, new: Sequence[Specimen]) -> None:
+        """Give each of these a condition: one that exists, or one that the earliest of its kind starts."""
+        if len(self._known) + len(new) == 1:
+            self._add(new[0], None, reasons.FIRST, None)
+            return
+        vectors = self._vectors(new)
+        old = self._candidates(new, vectors)
+        specimens = [*(it.specimen for it in old), *new]
+        likeness = compare(specimens, np.vstack([*_vectors_of(old), vectors]))
+        numbers: dict[tuple[str, str], int] = {}
+        labels = cluster(
+            likeness,
+            [numbers.setdefault(it.cluster, len(numbers)) for it in old],
+            [0 if it.repeats else LF * it.tone.fault + LN * it.tone.normal + LR * it.tone.recovery for it in new],
+        )
+
+        homes = {number: home for home, number in numbers.items()}
+        rows = defaultdict(list)
+        for row, label in enumerate(labels):
+            rows[label].append(row)
+        for row, (specimen, vector) in enumerate(zip(new, vectors, strict=True), len(old)):
+            home, why = homes.get(labels[row]), reasons.FIRST
+            if home:
+                others = [other for other in rows[labels[row]] if other != row]
+                why = reasons.resemblance(specimen, specimens[others[likeness.score[row, others].argmax()]])
+            homes[labels[row]] = self._add(specimen, home, why, vector)
+        del self._known[:-_REMEMBERED]
+
+    def _add(
+        self, specimen: Specimen, home: tuple[str, str] | None, why: str, vector: Floats | None
+    ) -> tuple[str, str]:
+        wording = specimen.wording
+        condition, strand = home or (unused_id(self._store, wording),) * 2
+        self._known.append(_Known(specimen, assign(self._store, wording, condition, why), strand, vector))
+        self._store.remember(wording.id, strand, specimen.tone, None if vector is None else _pack(vector))
+        return condition, strand
+
+    def _vectors(self, new: Sequence[Specimen]) -> Floats:
+        """Wordings with one frame share one vector, which spares the model a card for every change in a list."""
+        unread = [it for it in self._known if it.vector is None]
+        by_frame = {it.specimen.frame: it.vector for it in self._known if it.vector is not None}
+        wanted = [*(it.specimen for it in unread), *new]
+        texts = {it.frame: it.prose for it in reversed(wanted) if it.frame not in by_frame}
+        if texts:
+            by_frame.update(zip(texts, self._embed(list(texts.values())), strict=True))
+        for known in unread:
+            known.vector = by_frame[known.specimen.frame]
+            self._store.set_vector(known.specimen.wording.id, _pack(known.vector))
+        return np.array([by_frame[it.frame] for it in new], np.float32)
+
+    def _candidates(self, new: Sequence[Specimen], vectors: Floats) -> list[_Known]:
+        """The latest wordings, the older ones that are nearest to a new one, and examples of their conditions."""
+        if len(self._known) <= _RECENT:
+            return list(self._known)
+        nearest = (vectors @ np.array(_vectors_of(self._known)).T).argmax(axis=1)
+        rows = {*range(len(self._known))[-_RECENT:], *map(int, nearest), *self._sharing_rarest_word(new)}
+        members = defaultdict(list)
+        for row, known in enumerate(self._known):
+            members[known.cluster].append(row)
+        examples = {example for row in rows for example in members[self._known[row].cluster][-_EXAMPLES:]}
+        return [self._known[row] for row in sorted(rows | examples)]
+
+    def _sharing_rarest_word(self, new: Sequence[Specimen]) -> Iterator[int]:
+        """An encoder hardly tells web-17 from web-71, so the nearest meaning may be another host's."""
+        wanted = {word for it in new for word in it.frame}
+        rows = defaultdict(list)
+        for row, known in enumerate(self._known):
+            for word in wanted.intersection(known.specimen.frame):
+                rows[word].append(row)
+        for specimen in new:
+            yield from min((rows[word] for word in specimen.frame if word in rows), key=len, default=[])[-2:]
+
+
+def _vectors_of(known: Sequence[_Known]) -> list[Floats]:
+    return [it.vector for it in known if it.vector is not None]
+
+
+def _pack(vector: Floats) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def _unpack(stored: bytes | None) -> Floats | None:
+    return None if stored is None else np.frombuffer(stored, "<f2").astype(np.float32)

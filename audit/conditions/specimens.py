@@ -1,0 +1,115 @@
+"""What grouping knows about a wording: its tone, and its text with the incidental parts left out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from audit.cards.wording import COUNT, SPAN, STATE
+from audit.conditions.vocabulary import COMMON, OUTAGE, RECOVERED
+from audit.model.cards import GRADES, Grade, Reading, Wording
+
+_LONGEST = 1500
+"""What a card is about shows within this many characters."""
+_SLOT = re.compile(r"‹\w+›")
+_STAND_INS = {STATE: "5", COUNT: "5", SPAN: "5 min"}
+_SIGNS = "✅❌⚠🔴🟢🟡"
+# A longer item is a sentence, and one with a label or a sign has news of its own.
+_LIST_ITEM = re.compile(rf"\n[ \t]*(?:[-–—•·*▪◦]|#[.)]|# ?[×x])(?: +(?:[^\s:={_SIGNS}]+|\S+: #\S*)){{1,5}} *(?=\n|\Z)")
+_INLINE_LIST = re.compile(r"(?<=: )[\w.@/+-]+(?:, [\w.@/+-]+)+\.?$", re.MULTILINE)
+_ASIDE = re.compile(
+    r"""(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+
+    | \b(?:user(?:name)?|author|customer|by|via|process)(?:[:=]\ ?|\ )[^\s,;)]+
+    | (?<=\ )\((?-i:[a-z]+)\ [a-z\#:,\ ]*\)$""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_CJK = "\u2e80-\ud7ff"
+_TOKEN = re.compile(rf"[{_CJK}#{_SIGNS}]|[^\W{_CJK}]+(?:[-./'’][^\W{_CJK}]+)*")
+_SENTENCE_END = re.compile(r"\n|(?<=\w{3})[.!](?:\s|$)|。")
+
+
+class Tone(NamedTuple):
+    """How likely a wording is to report a fault, a normal run or a recovery. The three add up to 1."""
+
+    fault: float
+    normal: float
+    recovery: float
+
+
+@dataclass(frozen=True)
+class Specimen:
+    wording: Wording
+    tone: Tone
+    repeats: bool
+    """Whether it has several cards, which suggests that a program wrote it and not a model."""
+
+    @cached_property
+    def prose(self) -> str:
+        """The template as an encoder can read it."""
+        return _SLOT.sub(lambda slot: _STAND_INS.get(slot[0], ""), self.wording.template[:_LONGEST])
+
+    @cached_property
+    def masked(self) -> str:
+        """The template with `#` for every slot."""
+        return _SLOT.sub("#", self.wording.template[:_LONGEST])
+
+    @cached_property
+    def outline(self) -> str:
+        """The masked template without its lists and without asides, such as who did it."""
+        return _ASIDE.sub("", _INLINE_LIST.sub("", _LIST_ITEM.sub("", self.masked))).strip()
+
+    @cached_property
+    def frame(self) -> tuple[str, ...]:
+        return tokens(self.outline)
+
+    @cached_property
+    def headline(self) -> tuple[str, ...]:
+        """The words of the outline's first line or sentence."""
+        return tokens(_SENTENCE_END.split(self.outline, maxsplit=1)[0])
+
+    @cached_property
+    def outage(self) -> str | None:
+        """Such as `api is down`, where the headline says so. Whatever follows is that moment's error text."""
+        line = " ".join(self.headline)
+        found = OUTAGE.search(line)
+        return line[: found.end()] if found and found.start() else None
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """The beginnings of its telling words, and pairs of characters where a script has no spaces."""
+        words = [word for word in tokens(self.prose) if word not in COMMON and not word.isdecimal()]
+        parts = [part for word in words for part in re.split("[-_./'’]", word)]
+        pairs = {a + b for a, b in zip(words, words[1:], strict=False) if len(a) == len(b) == 1}
+        return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
+
+
+def tokens(text: str) -> tuple[str, ...]:
+    """Words in lower case. A name with dots or dashes is one word, and so is each CJK character."""
+    return tuple(_TOKEN.findall(text.casefold()))
+
+
+def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Specimen:
+    """`readings` are those of the wording's cards, each with its number of cards."""
+    return Specimen(wording, _tone(wording, readings), sum(cards for _, cards in readings) > 1)
+
+
+def _tone(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Tone:
+    if wording.status == "resolved":
+        return Tone(0, 0, 1)
+    if wording.status == "firing":
+        return Tone(1, 0, 0)
+    weights: dict[Grade, float] = defaultdict(float)
+    for reading, cards in readings:
+        weights[reading.grade] += cards * reading.confidence
+        others = (reading.plausible if len(reading.plausible) > 1 else set(GRADES)) - {reading.grade}
+        for grade in others:
+            weights[grade] += cards * (1 - reading.confidence) / len(others)
+    fault, normal, recovery = weights["act"] + weights["watch"], weights["fyi"], weights["resolved"]
+    if wording.status == "failed":
+        fault += 2 * sum(weights.values())
+    # Judges mix up "it works" and "it works again", and only the second belongs with a fault.
+    shift = normal / 2 if RECOVERED.search(wording.template[:_LONGEST]) else -recovery / 3
+    total = fault + normal + recovery
+    return Tone(fault / total, (normal - shift) / total, (recovery + shift) / total)
