@@ -118,7 +118,9 @@ def _about_message(auditor: Auditor, message: Message) -> Answer:
         kind = auditor.archive.messages.class_of(message.chat_id, message.id)
         what = _NOT_A_CARD.get(kind, "not a card")
         raise AuditError(f"That message is {what}, so it is not graded. To grade it anyway, paste it with --text.")
-    worst = max(cards, key=lambda card: (SEVERITY[card.reading and card.reading.grade], LOUDNESS[card.claimed]))
+    worst = max(
+        cards, key=lambda card: (SEVERITY[card.reading.grade if card.reading else None], LOUDNESS[card.claimed])
+    )
     return _answer(auditor, worst, window, gaps)
 
 

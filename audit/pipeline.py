@@ -7,13 +7,16 @@ from functools import cached_property
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate
 from audit.archive import Archive
 from audit.archive.rulings import RulingStore
+from audit.archive.talk import TalkStore
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.errors import AuditError
+from audit.findings import Case, find_all
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
 from audit.judge_cards import grade_cards
 from audit.measures import coverage
+from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
 from audit.model.audit import Audit, Gap
@@ -145,7 +148,8 @@ class Auditor:
             conditions=tuple(ruled.conditions),
             cards=tuple(cards),
         )
-        return replace(audit)
+        case = Case(audit, ruled.history, evidence.rulings, TalkStore(archive.db).during(window), evidence.thresholds)
+        return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
 
     def _history_from(self, window: Window) -> int:
         return window.since - self.workspace.thresholds.history_days * DAY

@@ -44,13 +44,15 @@ class CardSearch(Store):
 
     def _hits(self, where: str, scope: Scope, window: Window, **values: str) -> list[Hit]:
         """One hit for each condition, newest first."""
+        passed_over = "status IS 'resolved' AND claimed = 'routine'"  # a plain recovery is not the card in question
         rooms = scope.rooms and json.dumps(list(scope.rooms))
         rows = self._db.execute(
             f"""
-            SELECT max(at), chat_id, message_id, part, count(*) FROM cards JOIN wordings ON wordings.id = wording_id
-            WHERE {_IN_SCOPE} AND {where} GROUP BY coalesce(condition, wording_id) ORDER BY 1 DESC, message_id DESC
+            SELECT at, chat_id, message_id, part, count(*), max(iif({passed_over}, -1, at))
+            FROM cards JOIN wordings ON wordings.id = wording_id
+            WHERE {_IN_SCOPE} AND {where} GROUP BY coalesce(condition, wording_id) ORDER BY at DESC, message_id DESC
             """,
             {"chats": json.dumps(list(scope.chats)), "rooms": rooms, "since": window.since, "until": window.until}
             | values,
         )
-        return [Hit(*row) for row in rows]
+        return [Hit(*row[:-1]) for row in rows]

@@ -1,5 +1,7 @@
 """`ask`: was this urgency right?"""
 
+import sys
+
 import click
 
 from audit.cli.options import json_option, query_options
@@ -54,7 +56,7 @@ def _ask_pasted(workspace: Workspace, text: str, as_json: bool) -> None:
     from audit.report.terminal import print_page
 
     if text == "-":
-        text = decode(click.get_binary_stream("stdin").read(), "Standard input")
+        text = decode(sys.stdin.buffer.read(), "Standard input")
     if not text.strip():
         raise UsageError("--text is empty. Paste the card in quotes, or pipe it in with `--text -`.")
     [graded] = grade_texts([text], EmbeddedJudge(workspace.model_dir, workspace.progress), workspace.config.markers)

@@ -60,5 +60,17 @@ def unread_sentence(unread: Unread | None) -> str:
     return f"{held:,} of {unread.total:,} unread sit in {rooms} ({volume} of the messages)."
 
 
+def volume_sentence(audit: Audit) -> str:
+    """An owner who blames failing jobs for the volume is often wrong."""
+    progress = sum(it.by_class.get("progress", 0) for room in audit.rooms.values() for it in room.senders)
+    parts = {
+        "successful reports": sum(driver.reports for driver in audit.drivers),
+        "failures and recoveries": sum(driver.failures for driver in audit.drivers),
+        "progress bubbles": progress,
+    }
+    ranked = [f"{number:,} {what}" for what, number in sorted(parts.items(), key=lambda part: -part[1])]
+    return f"The machines' volume is {listing(ranked)}."
+
+
 def _was(number: int) -> str:
     return "was" if number == 1 else "were"

@@ -1,14 +1,14 @@
 """The adjudication report as a page: the answer, what needs the owner, the noise, the rooms, the coverage."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from audit.model.audit import Audit, Finding, Room
 from audit.model.conditions import Condition
 from audit.model.history import Identity
-from audit.phrases import count, listing, moment, period, share
+from audit.phrases import count, listing, moment, period, share, span
 from audit.report.entries import condition_entry, findings_entry
-from audit.report.headline import headline
+from audit.report.headline import headline, volume_sentence
 from audit.report.page import Block, Page, Section, Table
 
 BRIEF_CONDITIONS = 10
@@ -21,13 +21,12 @@ def report_page(audit: Audit) -> Page:
     def take(wanted: Callable[[Condition], bool]) -> list[Condition]:
         return [rest.pop(id) for id, condition in list(rest.items()) if wanted(condition)]
 
-    def entries(conditions: Iterable[Condition]) -> list[Block]:
-        return [condition_entry(condition, audit) for condition in conditions]
-
     needs = [condition_entry(it, audit, findings.pop(it.id, ())) for it in take(lambda it: it.needs_owner)]
-    overstated = entries(take(lambda it: it.verdict == "overstated"))
-    unsure = entries(take(lambda it: it.verdict in ("unsure", None)))
-    other_faults = entries(take(lambda it: it.grade in ("act", "watch")))
+    overstated = [
+        condition_entry(it, audit, findings.pop(it.id, ())) for it in take(lambda it: it.verdict == "overstated")
+    ]
+    unsure = [condition_entry(it, audit) for it in take(lambda it: it.verdict in ("unsure", None))]
+    other_faults = [condition_entry(it, audit) for it in take(lambda it: it.grade in ("act", "watch"))]
     patterns = [findings_entry(group, audit) for group in findings.values()]
     sections = [
         Section("Needs you now", needs, most=4),
@@ -36,7 +35,8 @@ def report_page(audit: Audit) -> Page:
         Section("For you to decide", unsure, most=0),
         Section("Over, accepted, or able to wait", other_faults, most=0),
         Section("Where the unread sits", _unread(audit), most=4),
-        Section("Who fills each room", [*_routine(list(rest.values())), *_rooms(audit)], most=4),
+        Section("Who fills each room", [*_volume(audit, list(rest.values())), *_rooms(audit)], most=4),
+        Section("Sources", _sources(audit), most=0),
         coverage_section(audit),
     ]
     return Page(title_for("Alert audit", audit), headline(audit), sections)
@@ -79,11 +79,20 @@ def _by_condition(findings: Iterable[Finding]) -> dict[object, list[Finding]]:
     return groups
 
 
-def _routine(conditions: list[Condition]) -> list[str]:
-    if not conditions:
-        return []
-    cards = sum(len(condition.cards) for condition in conditions)
-    return [f"Routine, with the right urgency: {count(len(conditions), 'condition')} in {count(cards, 'card')}."]
+def _volume(audit: Audit, routine: list[Condition]) -> Iterator[str]:
+    if audit.coverage.graded:
+        yield volume_sentence(audit)
+    if routine:
+        cards = sum(len(condition.cards) for condition in routine)
+        yield f"Routine, with the right urgency: {count(len(routine), 'condition')} in {count(cards, 'card')}."
+
+
+def _sources(audit: Audit) -> list[Block]:
+    rows = [
+        (it.source.name, f"every {span(it.interval)}" if it.interval else it.kind, it.reports, it.failures)
+        for it in audit.drivers
+    ]
+    return [Table(("Source", "Driver", "Reports", "Failures and recoveries"), rows)] if rows else []
 
 
 def _unread(audit: Audit) -> list[Block]:

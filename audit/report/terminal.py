@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich import box
 from rich import table as rich_table
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
@@ -20,21 +20,20 @@ _STYLES: dict[Tone, str] = {"alarm": "bold red", "noise": "bold yellow", "doubt"
 def print_page(page: Page) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, _WIDEST)
-    if page.title:
-        console.print(_text(page.title, "dim"))
-    if page.answer:
-        console.print(_text(" ".join(page.answer), "bold"))
-    for section in page.sections:
-        if section.blocks:
-            console.print()
-            for part in _section(section):
-                console.print(part)
+    with console.capture() as drawn:
+        console.print(Group(*filter(None, (_text(page.title, "dim"), _text(" ".join(page.answer), "bold")))))
+        for section in page.sections:
+            if section.blocks and (parts := list(_section(section))):
+                console.print(Group("", *parts))
+    # rich pads its cells, and trailing spaces get in the way of copying and diffing.
+    console.file.writelines(f"{line.rstrip(' ')}\n" for line in drawn.get().splitlines())
 
 
 def _section(section: Section) -> Iterator[RenderableType]:
     entries = [block for block in section.blocks if isinstance(block, Entry)]
     if section.most == 0:
-        yield Text.assemble(_text(section.title, "bold underline"), f": {len(entries):,} in the written report")
+        if entries:
+            yield Text.assemble(_text(section.title, "bold underline"), f": {len(entries):,} in the written report")
         return
     if section.title:
         yield _text(section.title, "bold underline")

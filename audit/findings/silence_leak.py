@@ -1,0 +1,50 @@
+"""Cards that only say that there is nothing to say."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from audit.findings.case import Case, Harm, finding
+from audit.model.audit import Finding
+from audit.model.cards import Source
+from audit.model.conditions import Judged
+from audit.phrases import clip
+
+_TOKEN = re.compile(
+    r"\[(?i:silent|静默|沉默)\]|\bNO_REPLY\b|\bHEARTBEAT_OK\b|\A\W*(?i:silent|no[ _]reply|静默|沉默)\W*\Z"
+)
+_LONGEST_LEAK = 300
+_REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
+
+
+@lru_cache(maxsize=4096)
+def _holds_token(template: str) -> bool:
+    return bool(_TOKEN.search(template))
+
+
+def is_leak(judged: Judged) -> bool:
+    """Known tokens are found by pattern, and the rest by the model. A card that reports a fault is never a leak."""
+    card = judged.card
+    if card.reading and card.reading.trait == "silence":
+        return judged.grade not in ("act", "watch")
+    is_fault = judged.grade in ("act", "watch") and judged.sure
+    return not is_fault and len(card.wording.template) <= _LONGEST_LEAK and _holds_token(card.wording.template)
+
+
+def silence_token(source: Source) -> str:
+    """What the source's runtime swallows, as the end of "have it reply with"."""
+    return _REAL_TOKEN.get(source.format or "", "nothing but its runtime's silence token")
+
+
+def find(case: Case) -> Iterator[Finding]:
+    wanted = {judged.card.wording.id for it in case.audit.conditions if "wanted" in it.marks for judged in it.cards}
+    for source, cards in case.by_source.items():
+        if leaks := [judged for judged in cards if is_leak(judged) and judged.card.wording.id not in wanted]:
+            yield finding(
+                "silence-leak",
+                leaks,
+                Harm.NOISE,
+                f"{len(leaks):,} of {len(cards):,} cards from {source.name} only say that there is nothing to say, "
+                f"such as “{clip(leaks[-1].card.body, 60)}”.",
+                f"When there is no news, have it reply with {silence_token(source)}.",
+            )
