@@ -28,5 +28,5 @@ def find(case: Case) -> Iterator[Finding]:
                 twins,
                 Harm.NOISE,
                 f"{source.name} delivered {count(len(twins) // 2, 'card')} again, byte for byte, within seconds.",
-                "Look for a send that is retried after a timeout, or a second running copy; the prompt is not at fault.",
+                "Look for a send that is retried, or for a second running copy; the prompt is not at fault.",
             )

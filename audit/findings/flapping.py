@@ -22,5 +22,5 @@ def find(case: Case) -> Iterator[Finding]:
                 Harm.DISTRUST,
                 f"{condition.source.name} failed anew {len(worst):,} times within {span(last - first)}, "
                 f"from {moment(first, case.audit.window)}.",
-                "Have it wait for several failures in a row before it alerts, and for several successes before it clears.",
+                "Have it alert only after several failures in a row, and clear only after several successes.",
             )

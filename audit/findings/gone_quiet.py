@@ -30,7 +30,8 @@ def find(case: Case) -> Iterator[Finding]:
                 Harm.BLIND_SPOT,
                 f"{name} posted every {span(interval)} until {moment(last.at, audit.window)} and has missed "
                 f"{silence // interval:,} runs; a dead job and a silenced one look alike from here.",
-                f"Check that it still runs. If you silenced it: `forum-audit rule {condition_of(last)} --expect-silence`.",
+                "Check that it still runs. If you silenced it on purpose: "
+                f"`forum-audit rule {condition_of(last)} --expect-silence`.",
                 size=silence / interval,
                 interval_seconds=interval,
             )
