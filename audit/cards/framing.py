@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from audit.cards import markers as m
 from audit.config import Markers
@@ -26,6 +26,7 @@ _FAILED = re.compile(
     rf"(?!\s?[:=]\s?0(?![.\d]))|{_EDGE}(?:{'|'.join(m.FAILED_WORDS)}){_END}(?!\s?[:：=]?\s?0(?![.\d]))",
     re.IGNORECASE,
 )
+_FIGURE = re.compile(r"[1-9](?<![Pp].)(?<![Vv].)(?<![Vv][-_ ].)\d*")  # not zero, and not the digit of P1 or SEV-2
 _SENTENCE_END = re.compile(r"(?<=\w\w)[.;]\s|[。\n]")
 _RECOVERY_HEADLINE = re.compile(
     r"^.{0,60}?(?:\b(?:resolved|recover(?:ed|y)|cleared|(?-i:OK)|решен[оа]|восстановлен\w*|behoben|resuelto|resolvido"
@@ -41,9 +42,9 @@ def loudest(claims: Iterable[Claim]) -> Claim:
     return max(claims, key=LOUDNESS.__getitem__, default="routine")
 
 
-def says_failed(body: str) -> bool:
+def _says_failed(head: str) -> bool:
     """Whether the headline reports a failure, as opposed to denying or mentioning one."""
-    headline = _SENTENCE_END.split(body[:_HEAD], maxsplit=1)[0]
+    headline = _SENTENCE_END.split(head, maxsplit=1)[0]
     return any(not _NEGATION.search(headline, 0, found.start()) for found in _FAILED.finditer(headline))
 
 
@@ -83,6 +84,8 @@ class Framing:
             re.MULTILINE,
         )
         self._field_name = re.compile(rf"""(?:{_either(m.SEVERITY_FIELDS)})["*]* ?[:：=]""")
+        self._read_head = lru_cache(maxsize=4096)(self._read_head_uncached)
+        self._claim_of = lru_cache(maxsize=256)(self._claim_of_uncached)
         self._critical_level = _compile(_either(m.CRITICAL_LEVELS))
         self._warning_level = _compile(_either(m.WARNING_LEVELS))
 
@@ -100,9 +103,13 @@ class Framing:
             return "routine", text
         return self._claim_of(text[:end]), text[end if kept is None else kept :].strip() or text
 
-    def headline_claim(self, body: str) -> Claim:
-        """A label inside the first line, or a banner just below a title."""
-        first, *below = body[:_HEAD].split("\n", 3)
+    def read_headline(self, body: str) -> tuple[Claim, bool]:
+        """What a label in the first line or a banner just below it claims, and whether the line says "failed"."""
+        # Figures do not change the answer, so the many cards of one wording share it.
+        return self._read_head(_FIGURE.sub("9", body[:_HEAD]))
+
+    def _read_head_uncached(self, head: str) -> tuple[Claim, bool]:
+        first, *below = head.split("\n", 3)
         claims = [
             self._claim_of(found[0])
             for found in self._label.finditer(first)
@@ -114,7 +121,8 @@ class Framing:
             found = self._banner.match(line)
             if found and (not found["sign"] or found["sign"] == "🚨" or self._banner.match(line, found.end())):
                 claims.append(self.strip_banner(line)[0])
-        return loudest(claims)
+        failed = _says_failed(head)
+        return loudest([*claims, "warning" if failed else "routine"]), failed
 
     def strip_severity(self, body: str, *, recovered: bool) -> tuple[Claim, str]:
         """What a severity field claims, and the body without it. A recovery notice merely repeats the field."""
@@ -136,7 +144,7 @@ class Framing:
         bare = self._field.sub(remove, body).strip() or body
         return ("routine" if recovered or _is_recovery(body) else loudest(claims)), bare
 
-    def _claim_of(self, marker: str) -> Claim:
+    def _claim_of_uncached(self, marker: str) -> Claim:
         if self._critical.search(marker):
             return "critical"
         return "warning" if self._warning.search(marker) else "routine"

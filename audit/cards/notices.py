@@ -3,7 +3,7 @@
 import re
 
 from audit.cards import formats
-from audit.cards.framing import Framing, framing_for, loudest, says_failed
+from audit.cards.framing import Framing, framing_for, loudest
 from audit.cards.secrets import mask_secrets
 from audit.config import Markers
 from audit.model.cards import Claim, Notice
@@ -32,10 +32,10 @@ def _unframe(notice: Notice, banner: Claim, framing: Framing, *, unwrapped: bool
     claims = [notice.claimed, banner, inner, field]
     status = notice.status
     if not recovered:
-        claims.append(framing.headline_claim(body))
-        if says_failed(body):
-            claims.append("warning")
+        headline, failed = framing.read_headline(body)
+        claims.append(headline)
+        if failed:
             status = status or "failed"
         elif not status and "start" in body and _RESTART.match(body):
             status = "restart"
-    return notice._replace(body=body, claimed=loudest(claims), status=status)
+    return Notice(notice.text, body, loudest(claims), notice.format, notice.job, notice.job_id, notice.subject, status)
