@@ -1,0 +1,55 @@
+"""How much of a period the archive holds. Only whole periods are compared."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from audit.model.history import Chat, Reach
+from audit.model.time import DAY, Window
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The stretch of a period from the first moment that any chat's history covers to the last."""
+
+    since: int
+    until: int
+    lacking: tuple[Chat, ...]
+    """The chats whose history does not cover all of the period."""
+
+    @property
+    def whole(self) -> bool:
+        return not self.lacking
+
+    @property
+    def days(self) -> float:
+        return (self.until - self.since) / DAY
+
+
+def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Reach], slack: int) -> Held:
+    """`slack` is how many seconds may be missing at the end, and at the start of an export.
+
+    An export's reach is known only from its first and last message, which never fall on the stroke of midnight.
+    """
+    successors = {chat.migrated_to for chat in chats}
+    stretches, lacking = [], []
+    for chat in chats:
+        held = reach[chat.id]
+        if held.since is None or held.until is None:
+            lacking.append(chat)
+            continue
+        stretches.append((max(held.since, window.since), min(held.until, window.until)))
+        imported = chat.origin != "account"
+        # An upgraded group ends, and its supergroup begins, without anything being lost.
+        starts = held.since <= window.since + slack * imported or (imported and chat.id in successors)
+        ends = held.until >= window.until - slack or (imported and chat.migrated_to is not None)
+        if held.problem or not (starts and ends):
+            lacking.append(chat)
+    if not lacking:
+        return Held(window.since, window.until, ())
+    starts_at, ends_at = zip(*([it for it in stretches if it[0] < it[1]] or [(window.since,) * 2]), strict=True)
+    return Held(min(starts_at), max(ends_at), tuple(lacking))
+
+
+def period_before(window: Window) -> Window:
+    """The period of the same length that ends where this one starts."""
+    return Window(2 * window.since - window.until, window.since, window.zone)
