@@ -11,6 +11,8 @@ from audit.workspace import Workspace
 from tests.fleet import Fleet
 from tests.guard import sitecustomize
 
+pytest_plugins = ["tests.telegram.fixtures"]
+
 sitecustomize.forbid_other_hosts()
 
 

@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.fleet import OPS, OWNER, hermes, link
+
+
+@pytest.fixture
+def cards(fleet):
+    ids = {
+        "first": fleet.post(3 * HOUR, "🚨 Disk /var on db-1 is 97% full", "act"),
+        "repeat": fleet.post(3 * HOUR + MINUTE, "🚨 Disk /var on db-1 is 98% full", "act"),
+        "report": fleet.post(DAY, hermes("weekly", "🚨 URGENT: Größte Platte: Disk report, all fine"), "fyi"),
+    }
+    ids["reply"] = fleet.post(DAY + HOUR, "cleaning up", sender=OWNER, reply_to=ids["first"])
+    fleet.room(OPS, read_up_to=ids["first"])
+    fleet.save()
+    return ids
+
+
+def asked(cli, *arguments):
+    return json.loads(cli("ask", *arguments, "--json").stdout)
+
+
+def test_the_answer_comes_first_and_takes_under_twenty_lines(cli, cards, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    output = cli("ask", link(cards["repeat"]), "--tz", "Asia/Tokyo").stdout
+
+    text = " ".join(output.split())
+    assert len(output.splitlines()) < 20
+    assert text.startswith("Right: framed critical, graded act")
+    for fact in (
+        "did not deserve to interrupt at 12:01",
+        "2 cards",
+        "from 97% to 98%",
+        "Unread",
+        "; answered",
+        " rule ",
+    ):
+        assert fact in text
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "https://t.me/c/1234567890/{}",
+        "t.me/c/1234567890/2/{}?single",
+        "https://telegram.me/c/1234567890/{}?thread=2",
+        "tg://privatepost?channel=1234567890&post={}",
+    ],
+)
+def test_a_link_in_any_form(cli, cards, form):
+    card = asked(cli, form.format(cards["first"]))["card"]
+
+    assert (card["message_ids"], card["deserved"], card["unread"]) == ([cards["first"]], True, False)
+
+
+def test_last_id_and_words_find_the_same_card(cli, cards):
+    last = asked(cli, "--last")
+
+    assert last["card"]["verdict"] == "overstated"
+    assert asked(cli, last["condition"]["id"]) == asked(cli, "GRÖSSTE", "platte") == last
+
+
+def test_several_matches_are_listed(cli, cards):
+    answer = asked(cli, "disk")
+
+    assert (answer["card"], [match["count"] for match in answer["matches"]]) == (None, [1, 2])
+
+
+def test_what_is_not_a_card_is_named(cli, cards):
+    results = cli("ask", link(cards["reply"])), cli("ask", link(9999)), cli("ask", "100%_"), cli("ask")
+
+    assert [result.exit_code for result in results] == [1, 1, 1, 2]
+    for result, cause in zip(results, ("from a person", "not found", "No card", "Name one card"), strict=True):
+        assert cause in result.stderr
+
+
+def test_a_pasted_card_needs_no_account(cli, home):
+    answer = asked(cli, "--text", "🚨 CRITICAL: Daily sales report: 14 orders, revenue $1,200.")
+
+    assert (answer["card"]["verdict"], answer["condition"], home.exists()) == ("overstated", None, False)

@@ -1,0 +1,111 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from audit.config import Config, load_config, save_choice
+from audit.dates import month_of, parse_time
+from audit.errors import AuditError, UsageError
+from audit.workspace import Workspace, find_home
+
+BERLIN = ZoneInfo("Europe/Berlin")
+NOW = int(datetime(2026, 12, 25, 10, 30, tzinfo=BERLIN).timestamp())
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("7d", "2026-12-18 10:30"),
+        ("2W", "2026-12-11 10:30"),
+        ("Yesterday", "2026-12-24 00:00"),
+        ("last month", "2026-11-01 00:00"),
+        ("2026-11", "2026-11-01 00:00"),
+        ("1 Nov", "2026-11-01 00:00"),
+        ("28 Dec", "2025-12-28 00:00"),
+        ("25/11/2026", "2026-11-25 00:00"),
+        ("2026/03/04", "2026-03-04 00:00"),
+        ("3 days ago", "2026-12-22 10:30"),
+        ("2026-07-01T12:00:00Z", "2026-07-01 14:00"),
+    ],
+)
+def test_dates_as_people_type_them(typed, meant):
+    assert f"{datetime.fromtimestamp(parse_time(typed, NOW, BERLIN), BERLIN):%Y-%m-%d %H:%M}" == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "why"),
+    [("03/04", "ambiguous"), ("3.4.2026", "ambiguous"), ("1m", "unit"), ("2026-13", "not a date"), ("soon", "not a")],
+)
+def test_a_date_that_could_be_misread_is_refused(typed, why):
+    with pytest.raises(UsageError, match=why):
+        parse_time(typed, NOW, BERLIN)
+
+
+def test_a_month_follows_daylight_saving():
+    october = month_of(parse_time("2026-10-15", NOW, BERLIN), BERLIN)
+
+    assert october.until - october.since == (31 * 24 + 1) * 3600
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('timzone = "UTC"', "Did you mean 'timezone'"),
+        ("[thresholds]\nburst_card = 3", "Did you mean 'burst_cards'"),
+        ('[thresholds]\nburst_cards = "3"', "`thresholds.burst_cards` must be a whole number"),
+        ("[thresholds]\nwindow_days = -1", "must be between"),
+        ("markers = 3", "must be a table"),
+        ("timezone = “UTC”", "straight quotes"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, text, message):
+    (tmp_path / "audit.toml").write_text(text)
+
+    with pytest.raises(AuditError, match=message):
+        load_config(tmp_path / "audit.toml")
+
+
+def test_settings_saved_by_notepad_are_read_and_survive_a_login(tmp_path):
+    path = tmp_path / "audit.toml"
+    path.write_bytes('# mine\r\nagents = "Zoë"\r\n[llm]\r\nmax_calls = 5\r\n'.encode("utf-8-sig"))
+    assert load_config(path).agents == ("Zoë",)
+
+    save_choice(path, "work", [-1001], "Asia/Tokyo")
+
+    config = load_config(path)
+    assert (config.timezone, config.accounts["work"].chats, config.llm.max_calls) == ("Asia/Tokyo", (-1001,), 5)
+    assert "# mine" in path.read_text()
+    assert load_config(tmp_path / "absent.toml") == Config()
+
+
+def test_where_the_home_is(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+    assert find_home() == tmp_path / "data" / "forum-audit"
+    Workspace(tmp_path / "last").remember_home()
+    assert find_home() == tmp_path / "last"
+    (tmp_path / "sessions").mkdir()
+    assert find_home() == tmp_path
+    monkeypatch.setenv("FORUM_AUDIT_HOME", str(tmp_path / "named"))
+    assert find_home() == tmp_path / "named"
+    assert find_home(tmp_path / "given") == tmp_path / "given"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("report", "--room", "Mony"), "Did you mean 'Money'"),
+        (("report", "--chat", "Flet"), "Did you mean 'Fleet'"),
+        (("report", "--tz", "Europe/Berln"), "Did you mean 'Europe/Berlin'"),
+        (("report", "--since", "2026-12", "--until", "2026-11"), "earlier --since"),
+        (("--account", "../other", "report"), "cannot name an account"),
+        (("reprot",), "Did you mean 'report'"),
+    ],
+)
+def test_a_mistyped_argument_is_a_usage_error_with_the_fix(fleet, cli, arguments, message):
+    fleet.save()
+
+    result = cli(*arguments)
+
+    assert (result.exit_code, message in result.stderr) == (2, True)
