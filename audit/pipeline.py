@@ -4,6 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from audit.adjudication.agreement import agreement_notes, measure_agreement
+from audit.adjudication.llm.consult import consult
+from audit.adjudication.llm.endpoint import named_llm
+from audit.adjudication.llm.sitting import usage_note
+from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate
 from audit.archive import Archive
 from audit.archive.rulings import RulingStore
@@ -19,7 +24,8 @@ from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
-from audit.model.audit import Audit, Gap
+from audit.model.audit import Audit, Gap, LlmUsage
+from audit.model.conditions import Ruling
 from audit.model.history import Identity
 from audit.model.time import DAY, HOUR, Window
 from audit.query import Query
@@ -42,6 +48,8 @@ class Auditor:
         self.archive = archive
         self.query = query
         self._judge = LazyJudge(workspace.model_dir, workspace.progress)
+        self._llm = named_llm(workspace, query.judge)
+        self._llm_usage: LlmUsage | None = None
 
     @property
     def online(self) -> bool:
@@ -98,11 +106,10 @@ class Auditor:
 
     def evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
         """For a prepared window: all cards or those of some wordings, with the read state known at `seen_by`."""
-        rulings = RulingStore(self.archive.db).by_condition()
         as_of = min(window.until, self.last_seen or window.until)
         return Evidence(
             cards=self.archive.cards.between(self._history_from(window), window.until, wordings),
-            rulings=rulings,
+            rulings=self._rulings(),
             answered=self.archive.messages.answered(),
             watermarks=self.archive.watermarks.latest(seen_by),
             window=window,
@@ -113,7 +120,14 @@ class Auditor:
 
     def adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
         """Verdicts on the evidence. `only` names the one condition that the caller cares about."""
-        return adjudicate(evidence), []
+        if not self._llm:
+            return adjudicate(evidence), []
+        self._llm_usage, gaps = consult(self.workspace, self.archive, self._llm, evidence, only)
+        return adjudicate(replace(evidence, rulings=self._rulings())), gaps
+
+    def _rulings(self) -> dict[str, list[Ruling]]:
+        stored = RulingStore(self.archive.db).by_condition()
+        return rulings_in_force(stored, self._llm.by if self._llm else None, self.last_seen)
 
     def audit(self, window: Window, seen_by: int | None = None) -> Audit:
         gaps = self.prepare(window)
@@ -136,12 +150,17 @@ class Auditor:
         if not (self.query.chats or self.query.rooms):
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
+        agreement = measure_agreement(RulingStore(archive.db).by_condition())
+        notes += agreement_notes(agreement)
+        if self._llm_usage and self._llm_usage.calls:
+            notes.append(usage_note(self._llm_usage))
+        covered = coverage.measure_coverage(rooms.values(), cards, reach, gaps, notes)
 
         audit = Audit(
             identity=self.identity,
             window=window,
             as_of=evidence.as_of,
-            coverage=coverage.measure_coverage(rooms.values(), cards, reach, gaps, notes),
+            coverage=replace(covered, agreement=agreement, llm=self._llm_usage),
             urgency=measure_urgency(cards),
             unread=measure_unread(rooms.values()),
             rooms=rooms,

@@ -2,23 +2,66 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from typing import Any
 
 from audit.archive.store import Store
-from audit.model.conditions import Ruling
+from audit.model.conditions import Ruling, Seen
 
 
 class RulingStore(Store):
+    def add(self, ruling: Ruling) -> Ruling:
+        (id,) = self._db.execute(
+            "INSERT INTO rulings VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+            (ruling.chat_id, ruling.message_id, ruling.part, json.dumps(as_record(ruling))),
+        ).fetchone()
+        return replace(ruling, id=id)
+
+    def remove(self, rulings: Iterable[Ruling]) -> None:
+        self._db.executemany("DELETE FROM rulings WHERE id = ?", ((ruling.id,) for ruling in rulings))
+
+    def all(self) -> list[Ruling]:
+        """Oldest first."""
+        rows = self._db.execute("SELECT id, ruling FROM rulings ORDER BY id")
+        return sorted((_ruling(id, json.loads(stored)) for id, stored in rows), key=lambda ruling: ruling.at)
+
     def by_condition(self) -> dict[str, list[Ruling]]:
-        """The rulings on each condition, oldest first, found through the cards that they are anchored to."""
-        rows = self._db.execute(
-            """
-            SELECT condition, rulings.id, ruling FROM rulings
-            JOIN cards USING (chat_id, message_id, part) JOIN wordings ON wordings.id = wording_id
-            WHERE condition IS NOT NULL ORDER BY rulings.id
-            """
-        )
+        """The rulings on each condition, oldest first. After a split, both parts have the rulings on the whole."""
         found = defaultdict(list)
-        for condition, id, stored in rows:
-            fields = json.loads(stored)
-            found[condition].append(Ruling(**fields | {"id": id, "ranges": tuple(map(tuple, fields["ranges"]))}))
+        for ruling in self.all():
+            for condition in self.conditions_of(ruling):
+                found[condition].append(ruling)
         return dict(found)
+
+    def conditions_of(self, ruling: Ruling) -> list[str]:
+        """Where its wordings are now. Its message counts too, once an edit has left that wording with no card."""
+        query = "SELECT condition FROM wordings WHERE digest = ?"
+        digests = [bytes.fromhex(seen.digest) for seen in ruling.seen]
+        rows = [row for digest in digests for row in self._db.execute(query, (digest,))]
+        rows[:0] = self._db.execute(
+            """
+            SELECT condition FROM cards JOIN wordings ON wordings.id = wording_id
+            WHERE (chat_id, message_id, part, at) = (?, ?, ?, ?) AND NOT EXISTS
+                (SELECT * FROM wordings JOIN cards ON wordings.id = wording_id WHERE digest = ?)
+            """,
+            (ruling.chat_id, ruling.message_id, ruling.part, ruling.worst_at, digests[0] if digests else None),
+        )
+        return list(dict.fromkeys(condition for (condition,) in rows if condition))
+
+    def wordings_of(self, condition: str) -> list[int]:
+        return [id for (id,) in self._db.execute("SELECT id FROM wordings WHERE condition = ?", (condition,))]
+
+    def digest_of(self, wording_id: int) -> str:
+        (digest,) = self._db.execute("SELECT digest FROM wordings WHERE id = ?", (wording_id,)).fetchone()
+        return bytes(digest).hex()
+
+
+def as_record(ruling: Ruling) -> dict[str, Any]:
+    """A ruling as JSON holds it. Its id means nothing outside this archive."""
+    return {key: value for key, value in asdict(ruling).items() if key != "id"}
+
+
+def _ruling(id: int, record: dict[str, Any]) -> Ruling:
+    seen = tuple(Seen(**it | {"ranges": tuple(map(tuple, it["ranges"]))}) for it in record["seen"])
+    return Ruling(**record | {"id": id, "seen": seen, "worst": tuple(map(tuple, record["worst"]))})

@@ -75,6 +75,26 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Agreement:
+    """Of the owner's rulings on conditions that a judge had graded, how many gave the same grade."""
+
+    agreed: int
+    rulings: int
+
+
+@dataclass(frozen=True, slots=True)
+class LlmUsage:
+    """What one run asked of an LLM. Answers kept from earlier runs are not counted."""
+
+    judge: str
+    answered: int = 0
+    fell_back: int = 0
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Coverage:
     """What was read and graded, and what was not."""
 
@@ -90,6 +110,9 @@ class Coverage:
     """How many cards each judge had the last word on."""
     notes: tuple[str, ...] = ()
     """Sentences about what was left out on purpose or could not be known."""
+    agreement: Mapping[str, Agreement] = field(default_factory=dict)
+    """By judge."""
+    llm: LlmUsage | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,28 @@ Mark = Literal["accept", "wanted", "fixed", "expect-silence"]
 
 EMBEDDED = "embedded"
 OWNER = "owner"
+AGENT, LLM = "agent:", "llm:"
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """One wording that a ruling was made on."""
+
+    digest: str
+    """Names the wording in every archive that holds a card of it."""
+    template: str
+    ranges: tuple[tuple[int, float, float], ...] = ()
+    """Its figures at the time: slot, lowest, highest."""
+    misread: bool = False
+    """The judge reads it as a recovery, and the ruling says that it is a fault."""
 
 
 @dataclass(frozen=True, slots=True)
 class Ruling:
-    """A word on a condition from the owner, an agent or an LLM, anchored to a card so that it survives regrouping."""
+    """A word on a condition from the owner, an agent or an LLM.
+
+    It holds on to the wordings that it was made on and to their worst card, never to a condition's id.
+    """
 
     chat_id: int
     message_id: int
@@ -29,8 +46,17 @@ class Ruling:
     note: str = ""
     judged: Grade | None = None
     """The embedded judge's worst grade at the time. A worse one reopens the ruling."""
-    ranges: tuple[tuple[str, int, float, float], ...] = ()
-    """The figures that were ruled on: template, slot, lowest, highest. Worse ones reopen the ruling."""
+    seen: tuple[Seen, ...] = ()
+    """The worst card's wording comes first. Worse figures than these reopen the ruling."""
+    worst: tuple[tuple[int, float], ...] = ()
+    """The worst card's figures: slot, value."""
+    worst_at: int = 0
+    last_at: int = 0
+    """When the newest card that it was made on was sent."""
+    knew_history: bool = False
+    """Its history had already made it `act`. An LLM that answered before that is asked again."""
+    title: str = ""
+    """The condition's title at the time, for an archive that does not hold its cards."""
     headline: str = ""
     quote: str = ""
     next_step: str = ""
@@ -38,7 +64,7 @@ class Ruling:
 
     @property
     def rank(self) -> int:
-        return 2 if self.by == OWNER else 1 if self.by.startswith("agent:") else 0
+        return 2 if self.by == OWNER else 1 if self.by.startswith(AGENT) else 0
 
 
 class Judged(NamedTuple):

@@ -57,6 +57,8 @@ def frame_json(audit: Audit) -> Json:
             **{key: getattr(covered, key) for key in ("rooms", "messages", "cards", "graded", "unsure")},
             "gaps": [gap._asdict() for gap in covered.gaps],
             "judges": covered.judges,
+            "agreement": {judge: asdict(it) for judge, it in covered.agreement.items()},
+            "llm": covered.llm and asdict(covered.llm),
             "notes": covered.notes,
         },
     }

@@ -1,4 +1,4 @@
--- Anchored to a card, not to a condition id, so that regrouping orphans nothing.
+-- A ruling names wordings and a card, not a condition id, so that regrouping orphans nothing.
 CREATE TABLE rulings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     chat_id INTEGER NOT NULL,

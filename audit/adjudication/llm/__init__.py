@@ -1,0 +1,1 @@
+"""An LLM as the judge, for an owner who names one. Only `client` loads pydantic-ai."""

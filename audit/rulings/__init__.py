@@ -1,0 +1,1 @@
+"""Making, listing, undoing and moving rulings. `adjudication.rulings` applies them."""
