@@ -1,28 +1,10 @@
 """How much of a period the archive holds. Only whole periods are compared."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from audit.model.history import Chat, Reach
-from audit.model.time import DAY, Window
-
-
-@dataclass(frozen=True, slots=True)
-class Held:
-    """The stretch of a period from the first moment that any chat's history covers to the last."""
-
-    since: int
-    until: int
-    lacking: tuple[Chat, ...]
-    """The chats whose history does not cover all of the period."""
-
-    @property
-    def whole(self) -> bool:
-        return not self.lacking
-
-    @property
-    def days(self) -> float:
-        return (self.until - self.since) / DAY
+from audit.model.review import Held
+from audit.model.time import Window
 
 
 def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Reach], slack: int) -> Held:

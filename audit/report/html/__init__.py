@@ -1,11 +1,15 @@
 """Self-contained HTML pages: no script, no request, and every value escaped."""
 
+import re
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from audit.phrases import count, share
+from audit.phrases import clip, count, share
 from audit.report.escape import printable
 from audit.report.page import cell_text
+
+_COMMAND = re.compile(r"(`forum-audit [^`]*`)")
 
 
 def render_html(template: str, **values: object) -> str:
@@ -18,7 +22,13 @@ def render_html(template: str, **values: object) -> str:
         lstrip_blocks=True,
         finalize=_shown,
     )
-    environment.filters |= {"cell": cell_text, "count": count, "share": share}
+    environment.filters |= {
+        "cell": cell_text,
+        "count": count,
+        "share": share,
+        "clip": clip,
+        "split_commands": _COMMAND.split,
+    }
     return environment.get_template(template).render(values) + "\n"
 
 

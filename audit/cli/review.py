@@ -1,0 +1,53 @@
+"""`review`: the monthly alarm-fatigue review."""
+
+import sys
+
+import click
+
+from audit.cli.options import brief_option, json_option, query_options
+from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.report import report_name
+from audit.files import replacing, write_text
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("review")
+@click.option("--month", metavar="MONTH", help="2026-11, nov or 'this month'. Default: last month.")
+@query_options(without=("since", "until"))
+@brief_option
+@json_option
+@click.pass_obj
+def review(workspace: Workspace, month: str | None, query: Query, brief: bool, as_json: bool) -> None:
+    """Review a month's alarm fatigue, and say what to change.
+
+    Prints the verdict, and writes the whole review to reports/ as one HTML file, Markdown and JSON.
+
+    \b
+    Example:
+      forum-audit review --month 2026-11
+    """
+    from audit.report.document import write_json
+    from audit.report.markdown import render_markdown
+    from audit.report.review.document import review_json
+    from audit.report.review.page import review_page, screen_page
+    from audit.report.review.web import render_review
+    from audit.report.terminal import print_page
+    from audit.review import run_review
+
+    reviewed = run_review(workspace, query, month)
+    window = reviewed.audit.window
+    name = report_name(f"review-{window.local(window.since):%Y-%m}-written", workspace, query)
+    path = write_text(workspace.report_path(f"{name}.html"), render_review(reviewed))
+    write_text(workspace.report_path(f"{name}.md"), render_markdown(review_page(reviewed)))
+    with replacing(workspace.report_path(f"{name}.json")) as file:
+        write_json(review_json(reviewed), file.write)
+
+    StatusLine.clear()
+    if as_json:
+        write_json(review_json(reviewed, brief=brief), sys.stdout.write)
+    else:
+        print_page(screen_page(reviewed, brief=brief))
+    tell = workspace.progress.note if as_json else say
+    tell(f"\nWhole review: {path} (and .md, .json)")
+    exit_if_gaps(reviewed.audit.coverage.gaps)

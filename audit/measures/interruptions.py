@@ -1,0 +1,104 @@
+"""Undeserved interruptions, the changes that would remove the most of them, and the real alarms among the noise."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from audit.model.audit import Audit
+from audit.model.cards import CLAIMS, SEVERITY, Claim
+from audit.model.conditions import Condition, Judged
+from audit.model.review import Change, Merit, Remedy, Undeserved
+
+CHANGES = 5
+WORST = 8
+MERITS: tuple[Merit, ...] = ("act", "watch", "fyi", "unsure")
+
+
+def measure_undeserved(conditions: Iterable[Condition], audit: Audit) -> Undeserved:
+    kinds = Counter(kind for condition in conditions for kind, _ in _undeserved(condition, audit))
+    return Undeserved._make(kinds[kind] for kind in Undeserved._fields)
+
+
+def _undeserved(condition: Condition, audit: Audit) -> Iterator[tuple[str, Judged]]:
+    """Each card with its field of `Undeserved`. A card whose sound or mute state is unknown is taken to sound."""
+    for judged in condition.cards:
+        doubtful = judged.grade is None or ("act" in judged.plausible and not judged.sure)
+        if judged.deserved and not doubtful:
+            continue
+        if "wanted" in condition.marks:
+            yield "wanted", judged
+        elif audit.rooms[judged.card.room].muted:
+            yield "muted", judged
+        elif judged.card.silent:
+            yield "soundless", judged
+        else:
+            yield "unsure" if doubtful else "sounding", judged
+
+
+def best_changes(audit: Audit, sleeping_hours: Collection[int]) -> tuple[Change, ...]:
+    """One job's reports are one change, however they are worded. A fault, or a bot that names no job, stands alone."""
+    groups: dict[tuple[object, Remedy], list[Condition]] = defaultdict(list)
+    for condition in audit.conditions:
+        if "wanted" not in condition.marks:
+            remedy = _remedy(condition)
+            by_job = condition.source.job and remedy != "remind"
+            groups[condition.source if by_job else condition.id, remedy].append(condition)
+
+    changes = []
+    for (_, remedy), conditions in groups.items():
+        cards = (judged.card for it in conditions for kind, judged in _undeserved(it, audit) if kind == "sounding")
+        asleep = sum(audit.window.local(card.at).hour in sleeping_hours for card in cards)
+        loudest = tuple(sorted(conditions, key=lambda condition: -len(condition.cards)))
+        changes.append(Change(loudest[0].source, remedy, loudest, measure_undeserved(conditions, audit), asleep))
+    changes.sort(key=lambda change: (-change.cards.sounding, -change.asleep))
+    return tuple(change for change in changes[:CHANGES] if change.cards.sounding)
+
+
+def _remedy(condition: Condition) -> Remedy:
+    # A condition that held a real alarm is never to be silenced or put off.
+    if condition.grade == "act":
+        return "remind"
+    if condition.grade == "watch":
+        return "defer"
+    reading = condition.lead.card.reading
+    return "hush" if reading and reading.trait else "digest"
+
+
+def missed_alarms(audit: Audit) -> list[Condition]:
+    """What was framed too quietly, and what was still open and unanswered. The audit's order puts the worst first."""
+    return [
+        condition
+        for condition in audit.conditions
+        if "accept" not in condition.marks
+        and (condition.verdict == "understated" or (condition.needs_owner and not condition.episodes[-1].answered))
+    ]
+
+
+def claims_against_merit(cards: Iterable[Judged]) -> dict[Claim, dict[Merit, int]]:
+    counts = Counter((judged.card.claimed, _merit(judged)) for judged in cards)
+    return {claim: {merit: counts[claim, merit] for merit in MERITS} for claim in CLAIMS}
+
+
+def _merit(judged: Judged) -> Merit:
+    if judged.grade is None or judged.verdict == "unsure":
+        return "unsure"
+    return "fyi" if judged.grade == "resolved" else judged.grade
+
+
+def worst_faults(audit: Audit) -> tuple[Condition, ...]:
+    """The gravest first; among equals, those that the judge is sure of, then the longest-lasting."""
+    faults = [condition for condition in audit.conditions if condition.episodes]
+    faults.sort(key=lambda it: (SEVERITY[it.grade], it.verdict != "unsure", time_open(it, audit)), reverse=True)
+    return tuple(faults[:WORST])
+
+
+def open_stretches(condition: Condition, audit: Audit) -> list[tuple[int, int]]:
+    """Each episode's start and end, cut to the window. One that merely stopped is known only up to its last card."""
+    stretches = []
+    for episode in condition.episodes:
+        end = episode.last_at if episode.ending == "stopped" else episode.ended_at or audit.as_of
+        stretches.append((max(episode.started_at, audit.window.since), max(min(end, audit.as_of), audit.window.since)))
+    return stretches
+
+
+def time_open(condition: Condition, audit: Audit) -> int:
+    return sum(end - start for start, end in open_stretches(condition, audit))

@@ -1,0 +1,63 @@
+"""One month against the month before."""
+
+from collections.abc import Callable, Collection
+
+from audit.model.audit import Audit
+from audit.model.review import Comparison, Month, Turnover
+
+_NOTICEABLE = 0.05
+"""A figure that moved by less than this share of itself is called the same."""
+
+
+def _earned_share(month: Month) -> float | None:
+    urgency = month.audit.urgency
+    return urgency.earned / urgency.critical if urgency.critical and month.graded else None
+
+
+def _unread_concentration(month: Month) -> float | None:
+    """The share of the unread that sits in the loudest rooms."""
+    unread = month.audit.unread
+    if unread is None or not unread.total:
+        return None
+    return sum(room.unread or 0 for room in unread.rooms[: unread.top]) / unread.total
+
+
+_FIGURES: dict[str, Callable[[Month], float | None]] = {
+    "earned_share": _earned_share,
+    "understated": lambda month: month.audit.urgency.understated if month.graded else None,
+    "undeserved_per_day": lambda month: month.undeserved_per_day,
+    "sleeping_hours_cards": lambda month: month.asleep,
+    "unread_concentration": _unread_concentration,
+}
+
+
+def figures_of(month: Month) -> dict[str, float | None]:
+    return {name: figure(month) if month.held.days else None for name, figure in _FIGURES.items()}
+
+
+def compare(month: Month, previous: Month) -> tuple[Comparison, ...]:
+    whole, earlier = month.held.whole and previous.held.whole, figures_of(previous)
+    comparisons = []
+    for name, now in figures_of(month).items():
+        before = earlier[name]
+        # Concentration is a diagnosis, not a score, and each month's may be taken over a different number of rooms.
+        if not whole or now is None or before is None or name == "unread_concentration":
+            comparisons.append(Comparison(name, now, before, None))
+        elif abs(now - before) <= _NOTICEABLE * max(now, before):
+            comparisons.append(Comparison(name, now, before, "same"))
+        else:
+            improved = (now > before) == (name == "earned_share")
+            comparisons.append(Comparison(name, now, before, "better" if improved else "worse"))
+    return tuple(comparisons)
+
+
+def measure_turnover(audit: Audit, previous: Audit, seen_earlier: Collection[str]) -> Turnover:
+    """`seen_earlier` holds the conditions that had a card before the previous month began."""
+    now, before = {it.id for it in audit.conditions}, {it.id for it in previous.conditions}
+    fixed = {it.id for it in previous.conditions if it.episodes and it.episodes[-1].ending == "fixed"}
+    returned = (set(seen_earlier) - before) | (fixed & {it.id for it in audit.conditions if it.episodes})
+    return Turnover(
+        new=tuple(it for it in audit.conditions if it.id not in before and it.id not in returned),
+        back=tuple(it for it in audit.conditions if it.id in returned),
+        gone=tuple(it for it in previous.conditions if it.id not in now),
+    )

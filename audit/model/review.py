@@ -1,0 +1,179 @@
+"""The monthly alarm-fatigue review."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal, NamedTuple
+
+from audit.model.audit import Audit, Room
+from audit.model.cards import Claim, Source
+from audit.model.conditions import Condition
+from audit.model.history import Chat, MessageClass
+from audit.model.time import DAY
+
+Remedy = Literal["remind", "defer", "hush", "digest"]
+"""Repeat a real alarm less often; keep a fault for working hours; send nothing; or collect reports into one."""
+Merit = Literal["act", "watch", "fyi", "unsure"]
+"""What a card deserved, for setting against its claim. Recoveries count as `fyi`, and ungraded cards as `unsure`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """The stretch of a period from the first moment that any chat's history covers to the last."""
+
+    since: int
+    until: int
+    lacking: tuple[Chat, ...]
+    """The chats whose history does not cover all of the period."""
+
+    @property
+    def whole(self) -> bool:
+        return not self.lacking
+
+    @property
+    def days(self) -> float:
+        return (self.until - self.since) / DAY
+
+
+class Undeserved(NamedTuple):
+    """The cards that did not earn an interruption. Each is counted once, under the last field that fits."""
+
+    sounding: int
+    unsure: int
+    """They made a sound, and the judge cannot rule out that they deserved to."""
+    soundless: int
+    muted: int
+    wanted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One change to one source, and the cards that it would take away."""
+
+    source: Source
+    remedy: Remedy
+    conditions: tuple[Condition, ...]
+    """Loudest first."""
+    cards: Undeserved
+    asleep: int
+    """How many of the sounding cards came in sleeping hours."""
+
+
+@dataclass(frozen=True, slots=True)
+class Month:
+    """A month's audit, and the figures by which months are compared."""
+
+    audit: Audit
+    held: Held
+    read_as_of: int | None
+    """The pull whose read state the audit uses; None where there is no read state."""
+    undeserved: Undeserved
+    asleep: int
+    """Cards in sleeping hours."""
+
+    @property
+    def graded(self) -> bool:
+        return self.audit.coverage.graded == self.audit.coverage.cards
+
+    @property
+    def undeserved_per_day(self) -> float | None:
+        return self.undeserved.sounding / max(1, self.held.days) if self.graded and self.held.days else None
+
+
+class Comparison(NamedTuple):
+    """One figure in both months. For each of them but `earned_share`, less is better."""
+
+    name: str
+    now: float | None
+    before: float | None
+    trend: Literal["better", "worse", "same"] | None
+    """None unless both figures are known and both months are whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turnover:
+    new: tuple[Condition, ...]
+    back: tuple[Condition, ...]
+    """Absent the month before but seen earlier, or firing again after the owner marked it fixed."""
+    gone: tuple[Condition, ...]
+    """As they were the month before."""
+
+
+class ReadTime(NamedTuple):
+    """Bounds, in seconds, on the median wait of some cards until their room's watermark passed them."""
+
+    room: Room | None
+    """None for all rooms together."""
+    claimed: Claim
+    cards: int
+    waiting: int
+    """How many had still not been passed at the last pull."""
+    at_least: int
+    at_most: int | None
+
+
+class Reception(NamedTuple):
+    """What became of the cards of one claimed urgency. None where the source of the messages does not say."""
+
+    claimed: Claim
+    cards: int
+    replied: int
+    reacted: int
+    muted: int | None
+    soundless: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """When things arrived, by the owner's clock."""
+
+    by_day: Mapping[date, Mapping[MessageClass, int]]
+    """Messages on each day that the archive holds."""
+    by_hour: tuple[tuple[int, ...], ...]
+    """Cards by weekday from Monday, then by hour."""
+    sleeping_hours: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class References:
+    """The month's figures for setting against outside reference points."""
+
+    broken: tuple[Source, ...]
+    """Sources whose critical cards were real less than half of the time, worst first."""
+    alerting: int
+    """How many sources sent a critical card that the judge is sure about."""
+    shifts: int
+    overloaded_shifts: int
+    alarms: int
+    """Cards framed critical or warning."""
+    floods: int
+    peak: int
+    """The most cards in any ten minutes."""
+    episodes: int
+    stale_episodes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    month: Month
+    previous: Month
+    comparisons: tuple[Comparison, ...]
+    turnover: Turnover | None
+    """None unless both months are whole."""
+    changes: tuple[Change, ...]
+    missed: tuple[Condition, ...]
+    """Real alarms that were framed too quietly, or were left open with no answer."""
+    maybe_missed: tuple[Condition, ...]
+    """The same, where the judge is unsure that they are real."""
+    claims: Mapping[Claim, Mapping[Merit, int]]
+    worst: tuple[Condition, ...]
+    """The faults whose episodes are charted."""
+    read_times: tuple[ReadTime, ...]
+    receptions: tuple[Reception, ...]
+    acted_on: tuple[Condition, ...]
+    load: Load
+    references: References
+
+    @property
+    def audit(self) -> Audit:
+        return self.month.audit

@@ -1,0 +1,1 @@
+"""Showing the monthly review: on the terminal, and as Markdown, HTML and JSON."""
