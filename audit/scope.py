@@ -24,17 +24,23 @@ def choose_chats(
 ) -> list[Chat]:
     """The chats that `--chat` names, else the saved choice, else every forum and every imported chat.
 
-    A `--room` that is a whole chat, or a link into one, brings that chat along. So does a supergroup its old group.
+    A `--room` that is a whole chat, or a link into one, brings that chat along. A supergroup and its old group
+    go together.
     """
     if chats:
         chosen = [find_chat(known, name) for name in chats]
     else:
         # A saved chat that the account has left must not stop the audit of the others; coverage names it.
         chosen = [chat for name in saved for chat in chats_called(known, name)]
-        chosen += [chat for chat in known if chat.origin != "account" or (chat.has_topics and not saved)]
+        chosen += [chat for chat in known if _is_imported(chat) or (chat.has_topics and not saved)]
         chosen += [chat for name in rooms for chat in chats_called(known, name)]
-    ids = {chat.id for chat in chosen}
+    ids = {chat.id for chat in chosen} | {chat.migrated_to for chat in chosen if chat.migrated_to}
     return [chat for chat in known if chat.id in ids or chat.migrated_to in ids]
+
+
+def _is_imported(chat: Chat) -> bool:
+    """An import stays in scope once it is pulled too, unless that would pull a private chat that nobody named."""
+    return chat.origin != "account" or (chat.imported and chat.kind != "private")
 
 
 def find_chat(known: Collection[Chat], name: str) -> Chat:

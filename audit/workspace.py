@@ -119,11 +119,11 @@ class Workspace:
         write_text(_last_login(), f"{self.home}\n")
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, name: str = "archive") -> Iterator[None]:
         """One run at a time for each account: its login and its archive are both SQLite files."""
         from filelock import FileLock, Timeout
 
-        lock = FileLock(private_folder(self.home / "sessions") / f"{self.account}.lock", mode=0o600)
+        lock = FileLock(private_folder(self.home / "sessions") / f"{self.account}.{name}.lock", mode=0o600)
         try:
             lock.acquire(timeout=0)
         except Timeout:

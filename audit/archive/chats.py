@@ -12,8 +12,8 @@ class ChatStore(Store):
         """Store or update a chat. What a pull saw is not replaced by an import."""
         self._db.execute(
             """
-            INSERT INTO chats (id, title, kind, has_topics, origin, username, migrated_to, active_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+            INSERT INTO chats (id, title, kind, has_topics, origin, username, migrated_to, active_at, imported)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 OR ?5 = 'export')
             ON CONFLICT DO UPDATE SET
                 title = excluded.title, kind = excluded.kind, has_topics = excluded.has_topics,
                 origin = excluded.origin, username = excluded.username, migrated_to = excluded.migrated_to,
@@ -25,9 +25,15 @@ class ChatStore(Store):
 
     def all(self) -> dict[int, Chat]:
         rows = self._db.execute(
-            "SELECT id, title, kind, has_topics, origin, username, migrated_to, active_at FROM chats ORDER BY title"
+            """
+            SELECT id, title, kind, has_topics, origin, username, migrated_to, active_at, imported
+            FROM chats ORDER BY title
+            """
         )
-        return {row[0]: Chat(row[0], row[1], row[2], bool(row[3]), *row[4:]) for row in rows}
+        return {
+            row[0]: Chat(row[0], row[1], row[2], bool(row[3]), row[4], row[5], row[6], row[7], bool(row[8]))
+            for row in rows
+        }
 
     def set_reach(self, chat_id: int, reach: Reach) -> None:
         self._db.execute(

@@ -47,7 +47,7 @@ def _with_archive(workspace: Workspace, query: Query) -> Iterator[Check]:
         else:
             yield from _attempt("login", lambda: _pull(workspace, archive, query))
         yield from assumptions.compare(archive)
-        yield machine.last_watch(workspace, archive)
+        yield machine.last_watch(workspace)
 
 
 def _pull(workspace: Workspace, archive: Archive, query: Query) -> Iterator[Check]:

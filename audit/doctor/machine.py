@@ -3,12 +3,12 @@
 import shlex
 import sys
 
-from audit.archive import Archive
 from audit.doctor.check import Check
 from audit.judge import version
 from audit.judge.embedded import EmbeddedJudge
 from audit.model.time import HOUR
 from audit.phrases import listing, span
+from audit.watch.memory import recall
 from audit.workspace import Workspace
 
 
@@ -35,8 +35,8 @@ def judge(workspace: Workspace) -> Check:
     return Check("judge", "ok", f"The embedded model {version()} loads and grades.")
 
 
-def last_watch(workspace: Workspace, archive: Archive) -> Check:
-    last = (archive.state.get("watch") or {}).get("last_success")
+def last_watch(workspace: Workspace) -> Check:
+    last = recall(workspace).last_success
     if last is None:
         return Check("watch", "note", "It has never succeeded here. Unread history builds up only while it runs.")
     age = max(workspace.now() - last, 0)
@@ -49,6 +49,7 @@ def last_watch(workspace: Workspace, archive: Archive) -> Check:
 def schedule(workspace: Workspace) -> Check:
     """Cron has neither this shell's PATH nor its folder, so the line spells everything out."""
     words = [sys.executable, "-m", "audit", "--home", str(workspace.home), "--account", workspace.account, "watch"]
+    words += ["--quiet-token", ""]  # cron mails any output
     # To cron, a bare percent sign ends the command.
     line = "*/15 * * * * " + shlex.join(words).replace("%", r"\%")
     return Check("schedule", "note", f"To watch every 15 minutes, add this line with `crontab -e`:\n{line}")

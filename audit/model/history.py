@@ -47,6 +47,8 @@ class Chat:
     """The supergroup that this basic group became."""
     active_at: int | None = None
     """When its newest message was sent."""
+    imported: bool = False
+    """An export of it was imported, whatever its origin is now."""
 
     def link(self, topic_id: int, message_id: int) -> str | None:
         """Telegram has message links only for supergroups and channels."""

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from audit.model.history import Chat
+from audit.watch.memory import Memory, remember
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def test_doctor_passes_a_healthy_home_and_gives_a_cron_line(ops, cli, home):
     assert "agree in 1 of 1 room. Not compared: 2 rooms" in checks(result, "unread")[0][1]
     python, *arguments = shlex.split(checks(result, "schedule")[0][1].splitlines()[1])[5:]
     assert python.startswith("/")
-    assert arguments == ["-m", "audit", "--home", str(home), "--account", "owner", "watch"]
+    assert arguments == ["-m", "audit", "--home", str(home), "--account", "owner", "watch", "--quiet-token", ""]
 
 
 def test_doctor_names_what_contradicts_its_assumptions(world, ops, cli, workspace):
@@ -80,8 +81,7 @@ def test_doctor_names_what_contradicts_its_assumptions(world, ops, cli, workspac
     ops.post(world.owner, "")
     del ops.chat.topics[1]
     workspace.env_path.chmod(0o644)
-    with workspace.archive() as archive:
-        archive.state.put("watch", {"last_success": world.now - 3 * 86400})
+    remember(workspace, Memory(last_success=world.now - 3 * 86400))
 
     result = cli("doctor", now=world.now)
 

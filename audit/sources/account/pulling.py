@@ -46,8 +46,6 @@ def pull(workspace: Workspace, archive: Archive, query: Query, since: int) -> Pu
     """Update the chats that the query means, back to `since`. One that fails gets a `problem`; the rest go on."""
     with _visit(workspace, archive) as visit:
         chosen = choose_chats(visit.known.values(), query.chats, query.rooms, workspace.chosen_chats)
-        # A group that was chosen before its upgrade lives on in its supergroup.
-        chosen += {visit.known[it.migrated_to] for it in chosen if it.migrated_to in visit.known}.difference(chosen)
         visit.store_chats(chosen)
         pulled = {it.id: visit.pull(it, since) for it in chosen if it.origin == "account" and not it.migrated_to}
         # Last, since a supergroup's history may be what reveals the group that it once was.
@@ -105,8 +103,11 @@ class _Visit:
         self.listed = list_dialogs(connection)
         self._stored = archive.chats.all()
         # Telegram no longer says whether a forbidden chat is a forum, so what was stored of it stands.
+        taken_over = {id for id, chat in self._stored.items() if chat.imported and chat.origin == "account"}
         self.known = self._stored | {
-            id: it.chat for id, it in self.listed.items() if not (it.forbidden and id in self._stored)
+            id: replace(it.chat, imported=id in taken_over)
+            for id, it in self.listed.items()
+            if not (it.forbidden and id in self._stored)
         }
 
     def store_chats(self, chosen: list[Chat]) -> None:

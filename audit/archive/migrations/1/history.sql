@@ -11,6 +11,7 @@ CREATE TABLE chats (
     username TEXT,
     migrated_to INTEGER,
     active_at INTEGER,
+    imported INTEGER NOT NULL,
     reach_since INTEGER,
     reach_until INTEGER,
     problem TEXT

@@ -1,0 +1,60 @@
+"""`watch`: one tick for a scheduler."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from audit.cli.options import json_option, query_options
+from audit.cli.output import print_json, say
+from audit.files import write_text
+from audit.progress import Progress
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("watch")
+@click.option("--quiet-token", default="[SILENT]", show_default=True, help="What to print when there is no news.")
+@click.option(
+    "--heartbeat-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the daily heartbeat here instead of printing it.",
+)
+@query_options(without=("since", "until"))
+@json_option
+@click.pass_obj
+def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: Path | None, as_json: bool) -> None:
+    """Check once, and speak only if something needs you.
+
+    Made for cron, a systemd timer or an agent's scheduler. All that it has to say, its own failures included, goes to
+    standard output with exit status 0, so that the scheduler delivers it.
+
+    \b
+    Example:
+      forum-audit watch --quiet-token ''
+    """
+    from audit.report.watch import heartbeat_text, news_json, news_text
+    from audit.watch.memory import recall, remember
+    from audit.watch.tick import tick
+
+    if not sys.stderr.isatty():
+        workspace = replace(workspace, progress=Progress())  # cron mails whatever is written
+    with workspace.lock("watch"):
+        memory = recall(workspace)
+        news = tick(workspace, query, memory)
+        filed = _file_heartbeat(heartbeat_text(news), heartbeat_file)
+        text = news_text(news, with_heartbeat=not filed)
+        if as_json:
+            print_json(news_json(news, text))
+        elif text or quiet_token:
+            say(text or quiet_token)
+        remember(workspace, memory)
+
+
+def _file_heartbeat(heartbeat: str, path: Path | None) -> bool:
+    """A heartbeat that cannot be filed is printed instead, and must not hold up an alarm."""
+    try:
+        return bool(heartbeat and path and write_text(path, f"{heartbeat}\n"))
+    except OSError:
+        return False

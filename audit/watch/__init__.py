@@ -1,0 +1,1 @@
+"""One scheduled check that speaks only when something needs the owner."""
