@@ -54,7 +54,8 @@ def _paragraphs(news: News) -> Iterator[str]:
     if news.audit:
         yield from (_alarm(due, news.audit, news.now) for due in news.alarms)
     if news.failure:
-        yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {clip(news.failure, 600)}"
+        cause = clip(news.failure, 600)
+        yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
     if news.recovered:
         yield f"The watch is working again, after {span(news.failing_for)}, and has read what it missed."
     if news.outpaced:
@@ -74,7 +75,7 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     moved = f", {condition.movement.start} → {condition.movement.end}" if condition.movement else ""
     lines = (
         _TOKEN.sub("", condition.title),
-        condition.quote.rstrip(".") not in condition.title and f"“{clip(condition.quote, 200)}”",
+        "" if condition.quote.rstrip(".") in condition.title else f"“{clip(condition.quote, 200)}”",
         f"{state}: {count(cards, 'card')} in {room} since {moment(due.since, audit.window)}{moved}.",
         condition.link or f"forum-audit ask {condition.id}",
     )
