@@ -18,7 +18,7 @@ _CURRENCIES = tuple("$€£¥")
 
 def severity(card: Card) -> int:
     """By the embedded judge."""
-    return SEVERITY[card.reading and card.reading.grade]
+    return SEVERITY[card.reading.grade if card.reading else None]
 
 
 def worst_card(cards: Sequence[Card], factor: float) -> Card:
@@ -64,7 +64,10 @@ class Extent:
         """Whether the card's figures put it clearly short of the worst card that was ruled on."""
         template, own = card.wording.template, ranges_of([card])
         worst = carried_over(self._worst, template)
-        if own == worst or is_worse(card, worst, self._factor):
+        if self.ruling.judged not in ("act", "watch"):
+            # The judge missed this fault, so it would call "0 of 150 sent" a success after "0 of 400 sent".
+            worst = {key: seen for key, seen in worst.items() if _gauges(template)[key[1]].unit == "%"}
+        if worst.items() <= own.items() or is_worse(card, worst, self._factor):
             return False
         figures = tuple(worst.get((template, slot), (value,))[0] for slot, value in enumerate(card.figures))
         read_as_less = template == self.worst_template and severity(card) < SEVERITY[self.ruling.judged]
@@ -78,8 +81,12 @@ class Extent:
 
 class _Gauge(NamedTuple):
     unit: str
+    label: frozenset[str]
+    """The words of its clause that come before it."""
     words: frozenset[str]
-    """The words of its clause."""
+
+    def likeness(self, other: "_Gauge") -> tuple[int, int]:
+        return len(self.label & other.label), len(self.words & other.words)
 
 
 def carried_over(ranges: Ranges, template: str) -> Ranges:
@@ -90,7 +97,7 @@ def carried_over(ranges: Ranges, template: str) -> Ranges:
             carried[template, slot] = ranges[template, slot]
             continue
         others = ((_gauges(other).get(place), seen) for (other, place), seen in ranges.items())
-        alike = [(len(it.words & gauge.words), seen) for it, seen in others if it and it.unit == gauge.unit]
+        alike = [(it.likeness(gauge), seen) for it, seen in others if it and it.unit == gauge.unit]
         if alike:
             most = max(shared for shared, _ in alike)
             lows, highs = zip(*(seen for shared, seen in alike if shared == most), strict=True)
@@ -107,5 +114,5 @@ def _gauges(template: str) -> dict[int, _Gauge]:
         written = _UNIT.match(after)
         # A bare number, as in "depth: 400", is known by its label.
         unit = before[-1] if before.endswith(_CURRENCIES) else written[1] if written else "".join(leading[-1:])
-        gauges[slot] = _Gauge(unit, frozenset(leading + trailing))
+        gauges[slot] = _Gauge(unit, frozenset(leading), frozenset(leading + trailing))
     return gauges

@@ -49,9 +49,6 @@ class RulingStore(Store):
         )
         return list(dict.fromkeys(condition for (condition,) in rows if condition))
 
-    def wordings_of(self, condition: str) -> list[int]:
-        return [id for (id,) in self._db.execute("SELECT id FROM wordings WHERE condition = ?", (condition,))]
-
     def digest_of(self, wording_id: int) -> str:
         (digest,) = self._db.execute("SELECT digest FROM wordings WHERE id = ?", (wording_id,)).fetchone()
         return bytes(digest).hex()
@@ -63,5 +60,6 @@ def as_record(ruling: Ruling) -> dict[str, Any]:
 
 
 def _ruling(id: int, record: dict[str, Any]) -> Ruling:
-    seen = tuple(Seen(**it | {"ranges": tuple(map(tuple, it["ranges"]))}) for it in record["seen"])
-    return Ruling(**record | {"id": id, "seen": seen, "worst": tuple(map(tuple, record["worst"]))})
+    record["seen"] = tuple(Seen(**it | {"ranges": tuple(map(tuple, it["ranges"]))}) for it in record["seen"])
+    record["worst"] = tuple(map(tuple, record["worst"]))
+    return Ruling(**record, id=id)

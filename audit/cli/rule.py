@@ -38,6 +38,7 @@ _SOURCE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Pat
 @click.pass_obj
 def rule(
     workspace: Workspace,
+    /,
     condition: str | None,
     grade: Grade | None,
     note: str,

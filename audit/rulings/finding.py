@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from audit.archive import Archive
-from audit.archive.rulings import RulingStore
+from audit.archive.conditions import ConditionStore
 from audit.conditions.ids import find_condition
 from audit.errors import AuditError, UsageError
 from audit.links import Link, parse_link
@@ -30,7 +30,7 @@ class Finder:
 
     def cards_of(self, condition: str) -> list[Card]:
         """Of any age, oldest first."""
-        return self._archive.cards.between(0, _END_OF_TIME, RulingStore(self._archive.db).wordings_of(condition))
+        return self._archive.cards.between(0, _END_OF_TIME, ConditionStore(self._archive.db).wording_ids(condition))
 
     def find(self, name: str) -> tuple[str, list[Card]]:
         """The condition, and the cards of it that a link points at."""

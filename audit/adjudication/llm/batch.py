@@ -65,19 +65,20 @@ class Batch:
 
     async def _settle(self, judge: Judge, dossier: Dossier) -> Answer | str:
         """An answer, or why there is none."""
-        failure = None
-        for attempt in range(ATTEMPTS):
-            if failure and not failure.correction:
-                await asyncio.sleep(min(failure.pause or FIRST_PAUSE_SECONDS * attempt, _LONGEST_PAUSE_SECONDS))
-            if obstacle := self._obstacle():
-                return failure.reason if failure else obstacle
-            outcome = await self._attempt(judge, dossier, failure.correction if failure else None)
-            if isinstance(outcome, Answer):
-                self._outages = 0
-                return outcome
-            failure = outcome
-            if failure.fatal or not failure.retry:
+        if obstacle := self._obstacle():
+            return obstacle
+        outcome = await self._attempt(judge, dossier, None)
+        for retry in range(1, ATTEMPTS):
+            if isinstance(outcome, Answer) or outcome.fatal or not outcome.retry:
                 break
+            if not outcome.correction:
+                await asyncio.sleep(min(outcome.pause or FIRST_PAUSE_SECONDS * retry, _LONGEST_PAUSE_SECONDS))
+            if self._obstacle():
+                break
+            outcome = await self._attempt(judge, dossier, outcome.correction)
+        if isinstance(outcome, Answer):
+            self._outages = 0
+            return outcome
         self._outages += outcome.retry and not outcome.correction
         if outcome.fatal or self._outages >= _OUTAGES_IN_A_ROW:
             self._halted = outcome.reason
@@ -102,6 +103,8 @@ class Batch:
             self.output_tokens += usage.output_tokens
 
     def _failure(self, error: Exception) -> _Failure:
+        if getattr(error.__cause__, "status_code", None) in range(300, 400):
+            return _Failure(f"{self._endpoint.place} redirects, which is not followed. Give the final URL.", fatal=True)
         match error:
             case InventedQuote():
                 return _Failure("Its quote was not in the cards.", "Copy `quote` from a card, character for character.")
@@ -124,7 +127,7 @@ class Batch:
         status, llm = error.status_code, self._endpoint.llm
         if status in (401, 403):
             return _Failure(f"The key was refused (HTTP {status}). Check {llm.key_variable}.", fatal=True)
-        if status == 404 or status < 400:
+        if status == 404:
             place = self._endpoint.place
             return _Failure(f"{place} does not serve {llm.model} (HTTP {status}). Check the name and URL.", fatal=True)
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
