@@ -43,7 +43,7 @@ _CANDIDATE = _compile(
       (?P<url>https?://\S+)
     | (?P<calendar>\b(?: {_MONTH}\ {_DAY}\b(?!:){_YEAR} | (?:mon|tues|wednes|thurs|fri|satur|sun)day\b
                        | (?-i:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b ))
-    | [a-z]++(?!\d|[-_./][a-z_./-]{{0,80}}+\d)
+    | [a-z]++(?!\d|[-_./][a-z_./-]{{0,80}}+\d|-[b-df-hj-np-tv-z]{{9}})
     | (?P<date>{_ISO_DATE} | (?:\d\d?\.\d\d?\.|\d\d?/\d\d?/)\d{{4}}\b | (?:\d{{4}}年)?\d\d?月\d\d?日
         | (?<!:)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)(?:\ ?[ap]m\b)? | {_DAY}\ {_MONTH}{_YEAR})
     | (?P<address>\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d)(?::\d+|\ port\ \d+)?)
@@ -83,11 +83,12 @@ _EVENT = "id|pid|order|invoice|ticket|run|build|job|request|trace|snapshot|batch
 _BEFORE_REFERENCE = _compile(rf"\b(?:{_EVENT})(?:\ id)?[:=]?\ ?\Z")
 _BEFORE_VISITOR = _compile(r"\b(?:from|ban(?:ned)?|unban|blocked|client|src|source)(?:\ ip)?[:=]?\ ?\Z")
 
-_THINGS = """server|node|worker|host|vm|ct|lxc|shard|replica|rack|unit|camera|cam|sensor|zone|printer|bay|slot|pump|store
-    |room|freezer|fridge|line|gpu|port|tank|door|gate|floor|dock|till|register|terminal|station|site|rig|miner|fan|psu
-    |drive|inverter|charger|boiler|oven|machine|truck|bed|barn|greenhouse|kiosk|locker|lane|channel|circuit|vlan
+_THINGS = r"""server|node|worker|host|vm|ct|lxc|shard|replica|rack|unit|camera|cam|sensor|zone|printer|bay|slot|pump
+    |store|room|freezer|fridge|line|gpu|port|tank|door|gate|floor|dock|till|register|terminal|station|site|rig|miner
+    |fan|psu|drive|inverter|charger|boiler|oven|machine|truck|bed|barn|greenhouse|kiosk|locker|lane|channel|circuit|vlan
     |sala|c[aá]mara|caja|caixa|tienda|loja|bomba|tanque|l[ií]nea|linha|servidor|serveur|salle|caisse|pompe|ligne|cella
-    |\\w*raum|halle|kasse|linie|pumpe|anlage|drucker|kamera|filiale|сервер|касса|камера|насос|линия|датчик|склад|котёл"""
+    |\w*raum|halle|kasse|linie|pumpe|anlage|drucker|kamera|filiale|сервер|касса|камера|насос|линия|датчик|склад|котёл"""
+"""Things that come numbered."""
 _BEFORE_STATUS = _compile(
     r"\b(?:http(?:s|/\d\.\d)?|status|code|error|return(?:ed|ing|s)|responded(?:\ with)?)[:=\ ]+\Z"
 )

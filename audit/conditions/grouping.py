@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.archive import Archive
 from audit.archive.conditions import ConditionStore
+from audit.cards.formats import silence
 from audit.conditions import reasons
 from audit.conditions.corrections import assign
 from audit.conditions.ids import unused_id
@@ -61,5 +62,12 @@ def _file_under(store: ConditionStore, wording: Wording, subject: str, why: str)
 
 
 def _leaks_silence(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> bool:
-    silent = sum(cards for reading, cards in readings if reading.trait == "silence" and reading.grade == "fyi")
-    return wording.status is None and 2 * silent > sum(cards for _, cards in readings)
+    """Whether most of its cards do, by a known token or by the judge's word. A plain fault never does."""
+    token = silence.holds_token(wording.template)
+    leaks = sum(
+        cards
+        for reading, cards in readings
+        if (token and not reading.plausible <= {"act", "watch"})
+        or (reading.trait == "silence" and reading.grade != "act")
+    )
+    return wording.status is None and 2 * leaks > sum(cards for _, cards in readings)

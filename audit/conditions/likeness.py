@@ -18,63 +18,70 @@ Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
 SHARED_WORDS = 0.8
-SHARED_NAME = 0.05
-OTHER_PROPER_NOUNS = 0.5
 SAME_FRAME = 1.0
 SAME_OUTAGE = 0.5
-BOTH_REPORTS = 0.15
+BOTH_REPORTS = 0.2
 """Reports on one subject share less than faults do, because their content is new each time."""
 REPORTS_OF_ONE_JOB = 0.4
-FAULT_AND_REPORT = 0.15
+OTHER_PROPER_NOUNS = 0.5
+FAULT_AND_REPORT = 0.25
 FAULT_AND_REPORT_ALIKE = 1.0
 """Where few words differ, as in "0 failed" and "2 failed", those few are the news."""
 BOILERPLATE = 1.0
 """Two faults look alike merely for opening with their bot's fixed words. This takes that back."""
-TWO_TEMPLATES = 0.2
+TWO_TEMPLATES = (0, 0.15, 0.75)
+"""A program does not paraphrase itself. By how many signs of a program a wording shows: it repeats; it is terse."""
+NAMESAKE = 0.25
+"""Four pairs that agree on a name outweigh one that does not, so a passing mention cannot break a condition up."""
 _LONGEST_OPENING = 16
 
 
 class Likeness(NamedTuple):
     score: Floats
     rivalry: Floats
-    """1 where two wordings name different things of a kind, -1 where they name the same things, else 0."""
+    """Positive where two wordings name different things of a kind, negative where they name the same things."""
 
 
 def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
+    """All the specimens are of one source."""
+    of_job = bool(specimens[0].wording.source.job)
     fault, normal, recovery = np.array([it.tone for it in specimens], np.float32).T
-    reports, clash = np.outer(normal, normal), _both_ways(fault, normal)
-    trouble = np.outer(fault, fault) + clash
-    repeats = np.array([it.repeats for it in specimens])
+    reports, clash = np.outer(normal, normal), np.outer(fault, normal) + np.outer(normal, fault)
     words = _word_overlap([it.stems for it in specimens])
     opening = _shared_opening([it.frame for it in specimens])
-    frame = _equal([it.frame for it in specimens])
-    outage = _equal([it.outage for it in specimens])
-    rivals, namesakes = _compare_names(names_in(specimens))
-    nouns = _incidence(proper_nouns(specimens))
-    strangers = np.outer(nouns.any(axis=1), nouns.any(axis=1)) & (nouns @ nouns.T == 0)
+    frame, outage = _equal([it.frame for it in specimens]), _equal([it.outage for it in specimens])
+    repeats = np.array([it.repeats for it in specimens]) | (frame.sum(axis=1) > 1)
+    signs = repeats.astype(int) + [it.terse for it in specimens]
+    # A job's own name already says much, so another template of it counts for less.
+    program = np.sqrt(np.array(TWO_TEMPLATES, np.float32)[signs] / (1 + of_job))
+    one_recovers = np.outer(recovery, 1 - recovery) + np.outer(1 - recovery, recovery)
 
-    score = vectors @ vectors.T + SHARED_WORDS * words + SHARED_NAME * namesakes
-    score += SAME_FRAME * frame + SAME_OUTAGE * outage
-    score += (REPORTS_OF_ONE_JOB if specimens[0].wording.source.job else BOTH_REPORTS) * reports
-    score -= OTHER_PROPER_NOUNS * strangers * (1 - reports)
-    score -= ~(frame | outage) * (
-        (FAULT_AND_REPORT + FAULT_AND_REPORT_ALIKE * words**2) * clash
-        + BOILERPLATE * opening * trouble
-        + TWO_TEMPLATES * np.outer(repeats, repeats) * np.outer(1 - recovery, 1 - recovery)
+    together = (
+        vectors @ vectors.T
+        + SHARED_WORDS * words
+        + SAME_FRAME * frame
+        + SAME_OUTAGE * outage
+        + (REPORTS_OF_ONE_JOB if of_job else BOTH_REPORTS) * reports
     )
-    # A report in free words mentions another host every day, and is the same report.
-    templated = frame | (opening > 0.25) | (words > 0.5) | np.outer(repeats, repeats)
-    rivals &= templated | (reports < 0.25)
-    return Likeness(score, np.where(rivals, 1, -1 * namesakes).astype(np.float32))
+    apart = (
+        OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
+        + (FAULT_AND_REPORT + FAULT_AND_REPORT_ALIKE * words**2) * clash
+        + BOILERPLATE * opening * (np.outer(fault, fault) + clash)
+        + np.outer(program, program) * (1 - one_recovers)
+    )
+    rivals, namesakes = _compare_names(names_in(specimens))
+    # A report in free words mentions another host every day, and is still the same report.
+    templated = frame | (opening > 0.25) | (words > 0.5) | (np.minimum.outer(signs, signs) > 0)
+    rivalry = np.where(rivals & (templated | (reports < 0.25)), 1, -NAMESAKE * namesakes)
+    return Likeness((together - apart * ~(frame | outage)).astype(np.float32), rivalry.astype(np.float32))
 
 
 def _word_overlap(stems: Sequence[Collection[str]]) -> Floats:
     """The cosine of the wordings' words, with rare words weighing most."""
     holds = _incidence(stems)
     weighted = holds * np.log1p((len(stems) + 5) / (holds.sum(axis=0) + 1))
-    weighted /= np.maximum(np.linalg.norm(weighted, axis=1, keepdims=True), 1e-6)
-    overlap: Floats = weighted @ weighted.T
-    return overlap
+    unit = weighted / np.maximum(np.linalg.norm(weighted, axis=1, keepdims=True), 1e-6)
+    return np.asarray(unit @ unit.T, np.float32)
 
 
 def _shared_opening(frames: Sequence[Sequence[str]]) -> Floats:
@@ -103,6 +110,13 @@ def _compare_names(names: Sequence[Names]) -> tuple[Flags, Flags]:
     return differ, agree
 
 
+def _disjoint(sets: Sequence[Collection[str]]) -> Flags:
+    """Which pairs both hold something, and nothing in common."""
+    holds = _incidence(sets)
+    disjoint: Flags = np.outer(holds.any(axis=1), holds.any(axis=1)) & (holds @ holds.T == 0)
+    return disjoint
+
+
 def _incidence(sets: Sequence[Collection[str]]) -> Floats:
     """A row for each set and a column for each item, with 1 where the set holds the item."""
     columns = {item: column for column, item in enumerate(sorted(set().union(*sets)))}
@@ -118,7 +132,3 @@ def _equal(keys: Sequence[Hashable]) -> Flags:
     numbers = np.array([first.setdefault(key, row) if key else row for row, key in enumerate(keys)])
     equal: Flags = numbers[:, None] == numbers
     return equal
-
-
-def _both_ways(one: Floats, other: Floats) -> Floats:
-    return np.outer(one, other) + np.outer(other, one)

@@ -18,7 +18,6 @@ from audit.model.cards import Wording
 # Together these bound the work for one batch, however many wordings a source has.
 _REMEMBERED = 4000
 _RECENT = 200
-LF, LN, LR = 0.08, 0.15, 0.2
 _EXAMPLES = 8
 
 
@@ -60,11 +59,8 @@ class Memory:
         specimens = [*(it.specimen for it in old), *new]
         likeness = compare(specimens, np.vstack([*_vectors_of(old), vectors]))
         numbers: dict[tuple[str, str], int] = {}
-        labels = cluster(
-            likeness,
-            [numbers.setdefault(it.cluster, len(numbers)) for it in old],
-            [0 if it.repeats else LF * it.tone.fault + LN * it.tone.normal + LR * it.tone.recovery for it in new],
-        )
+        settled = [numbers.setdefault(it.cluster, len(numbers)) for it in old]
+        labels = cluster(likeness, settled, new)
 
         homes = {number: home for home, number in numbers.items()}
         rows = defaultdict(list)

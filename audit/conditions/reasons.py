@@ -21,10 +21,10 @@ def resemblance(specimen: Specimen, nearest: Specimen) -> str:
     """`nearest` is the wording of the condition that it scores highest with."""
     if specimen.frame == nearest.frame:
         return "the same wording, apart from a list or an aside"
+    if specimen.tone.recovery > 0.5:
+        return "a recovery that is closest to this fault"
     if specimen.outage and specimen.outage == nearest.outage:
         return "the same outage, with another error text"
-    if specimen.tone.recovery > 0.5:
-        return "a recovery that is closest in meaning to this fault"
     if specimen.wording.source.job and min(specimen.tone.normal, nearest.tone.normal) > 0.5:
         return "normal reports of one job"
     return "other words that are close in meaning"

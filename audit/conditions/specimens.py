@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from audit.cards.wording import COUNT, SPAN, STATE
-from audit.conditions.vocabulary import COMMON, OUTAGE, RECOVERED
+from audit.conditions.vocabulary import COMMON, PHASES, RECOVERED, THINGS, UP_OR_DOWN
 from audit.model.cards import GRADES, Grade, Reading, Wording
 
 _LONGEST = 1500
@@ -20,11 +21,11 @@ _SIGNS = "✅❌⚠🔴🟢🟡"
 _LIST_ITEM = re.compile(rf"\n[ \t]*(?:[-–—•·*▪◦]|#[.)]|# ?[×x])(?: +(?:[^\s:={_SIGNS}]+|\S+: #\S*)){{1,5}} *(?=\n|\Z)")
 _INLINE_LIST = re.compile(r"(?<=: )[\w.@/+-]+(?:, [\w.@/+-]+)+\.?$", re.MULTILINE)
 _ASIDE = re.compile(
-    r"""(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+
-    | \b(?:user(?:name)?|author|customer|by|via|process)(?:[:=]\ ?|\ )[^\s,;)]+
-    | (?<=\ )\((?-i:[a-z]+)\ [a-z\#:,\ ]*\)$""",
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+    r"""(?<![\w.+-])(?!root@)[\w.+-]+@[\w-]+\.(?!service)[\w.]+  # somebody's address
+    | \b(?:user(?:name)?|author|by|via|top\ process)(?:[:=]\ ?|\ )[^\s,;)]+""",
+    re.VERBOSE | re.IGNORECASE,
 )
+_ERROR_TEXT = re.compile(r"\b(?:reason|error|err|cause|exception|traceback|stderr)\b\W{0,3}[:=(]", re.IGNORECASE)
 _CJK = "\u2e80-\ud7ff"
 _TOKEN = re.compile(rf"[{_CJK}#{_SIGNS}]|[^\W{_CJK}]+(?:[-./'’][^\W{_CJK}]+)*")
 _SENTENCE_END = re.compile(r"\n|(?<=\w{3})[.!](?:\s|$)|。")
@@ -65,23 +66,39 @@ class Specimen:
         return tokens(self.outline)
 
     @cached_property
+    def terse(self) -> bool:
+        """Whether it reads like a log line: short, and no sentence."""
+        return len(self.frame) <= 30 and not self.outline.endswith((".", "!", "?", "。"))
+
+    @cached_property
     def headline(self) -> tuple[str, ...]:
         """The words of the outline's first line or sentence."""
         return tokens(_SENTENCE_END.split(self.outline, maxsplit=1)[0])
 
     @cached_property
-    def outage(self) -> str | None:
-        """Such as `api is down`, where the headline says so. Whatever follows is that moment's error text."""
+    def statement(self) -> str:
+        """The outline up to an error's own text, whose files and addresses change while the fault stays the same."""
+        found = _ERROR_TEXT.search(self.outline, 12)
+        return self.outline[: found.start()] if found else self.outline
+
+    @cached_property
+    def outage(self) -> tuple[str, ...] | None:
+        """What the headline calls down or up again, or the title of a firing or resolved alert."""
+        if self.wording.status in ("firing", "resolved"):
+            return self.headline
         line = " ".join(self.headline)
-        found = OUTAGE.search(line)
-        return line[: found.end()] if found and found.start() else None
+        found = UP_OR_DOWN.search(line)
+        words = tokens(line[: found.start()]) if found else ()
+        subject = tuple(word for word in words if word not in COMMON and word not in PHASES and word[0].isalnum())
+        # In "Service down: nginx" the subject is still to come.
+        return None if THINGS.issuperset(subject) else subject
 
     @cached_property
     def stems(self) -> frozenset[str]:
         """The beginnings of its telling words, and pairs of characters where a script has no spaces."""
         words = [word for word in tokens(self.prose) if word not in COMMON and not word.isdecimal()]
         parts = [part for word in words for part in re.split("[-_./'’]", word)]
-        pairs = {a + b for a, b in zip(words, words[1:], strict=False) if len(a) == len(b) == 1}
+        pairs = {a + b for a, b in pairwise(words) if len(a) == len(b) == 1}
         return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
 
 

@@ -25,8 +25,19 @@ PHASES = frozenset(
 )
 """One condition passes through these, so they tell no two apart."""
 
-OUTAGE = re.compile(
-    r"\b(?:down|offline|unreachable|unavailable|not responding|nicht erreichbar|injoignable|caíd[oa]|недоступ\w+)\b"
+THINGS = frozenset(
+    """
+    host hostname server node instance service unit job task cron script workflow pipeline monitor check rule name site
+    app device sensor container pod queue topic database db table mount mountpoint volume pool disk env environment
+    namespace cluster repo repository project location target endpoint хост сервер сервис 主机 服务
+    """.split()  # noqa: SIM905
+)
+"""A field or a quotation after one of these is a name."""
+
+UP_OR_DOWN = re.compile(
+    r"""\b(?:(?:down|up)(?!\ (?:to|from)\b)|offline|online|(?:un)?reachable|unavailable|responding
+    |erreichbar|injoignable|caíd[oa]|недоступ\w+)\b""",
+    re.VERBOSE,
 )
 RECOVERED = re.compile(
     r"""\b(?:again|back|resumed?|restored|recover\w+|resolved|cleared|no\ longer|fixed|wieder|behoben|rétabli\w*

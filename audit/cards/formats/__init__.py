@@ -6,6 +6,7 @@ Each `parse` gets a message without its leading banner and returns its notices, 
 from audit.cards.formats import (
     alertmanager,
     ci,
+    forum_audit,
     freqtrade,
     gatus,
     grafana,
@@ -20,26 +21,27 @@ from audit.cards.formats import (
 )
 from audit.model.cards import Notice
 
-_FORMATS = (
-    hermes,
-    openclaw,
-    grafana,
-    alertmanager,
-    uptime_kuma,
-    zabbix,
-    netdata,
-    healthchecks,
-    gatus,
-    watchtower,
-    proxmox,
-    freqtrade,
-    ci,
+_PARSERS = (
+    hermes.parse,
+    forum_audit.parse,
+    openclaw.parse,
+    grafana.parse,
+    alertmanager.parse,
+    uptime_kuma.parse,
+    zabbix.parse,
+    netdata.parse,
+    healthchecks.parse,
+    gatus.parse,
+    watchtower.parse,
+    proxmox.parse,
+    freqtrade.parse,
+    ci.parse,
 )
 
 
 def parse(text: str) -> list[Notice]:
-    for format in _FORMATS:
-        if notices := format.parse(text):
+    for parser in _PARSERS:
+        if notices := parser(text):
             return notices
     return []
 

@@ -7,7 +7,12 @@ from audit.model.cards import Notice, Status
 
 _HEADING = re.compile(r"^(Alerts (?:Firing|Resolved):|\[(?:FIRING|RESOLVED)(?::\d+)?\].*)$", re.MULTILINE)
 _ALERT_START = re.compile(r"^(?=Labels:)", re.MULTILINE)
-_TITLE = re.compile(r"\[(?P<state>FIRING|RESOLVED)(?::\d+)?\] ?\W{0,4}(?P<rule>[^\W\d][\w.-]*)?")
+_TITLE = re.compile(
+    r"""\[(?P<state>FIRING|RESOLVED)(?::\d+)?\]\ ?\W{0,4}
+    # A rule's name, and not the first word of a sentence: DiskFull, disk_full, or a word with only labels after it.
+    (?P<rule>[A-Z][A-Za-z\d]*[a-z][A-Z]\w* | [A-Za-z]+_\w+ | [A-Za-z]\w*(?=\ \(|\ *$))?""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def parse(text: str) -> list[Notice]:

@@ -1,0 +1,16 @@
+"""The tokens with which an agent asks its runtime to deliver nothing. One that reaches a chat has leaked."""
+
+import re
+
+_TOKEN = re.compile(
+    r"""\[(?i:silent|静默|沉默)\] | \bNO_REPLY | \bHEARTBEAT_OK\b
+    | \A\W*(?i:silent|no[\ _]reply|静默|沉默)\W*\Z
+    | \A\W*(?:NO|NOTHING|SILENT|SILENCE)_[A-Z_]+\W*\Z  # one that the agent made up""",
+    re.VERBOSE,
+)
+_LONGEST_LEAK = 300
+"""A longer text has news of its own beside the token."""
+
+
+def holds_token(text: str) -> bool:
+    return len(text) <= _LONGEST_LEAK and _TOKEN.search(text) is not None
