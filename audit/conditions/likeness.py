@@ -54,6 +54,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     signs = repeats.astype(int) + [it.terse for it in specimens]
     # A job's own name already says much, so another template of it counts for less.
     program = np.sqrt(np.array(TWO_TEMPLATES, np.float32)[signs] / (1 + of_job))
+    one_report = _equal([it.headline for it in specimens]) * reports
     one_recovers = np.outer(recovery, 1 - recovery) + np.outer(1 - recovery, recovery)
 
     together = (
@@ -67,7 +68,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
         OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
         + (FAULT_AND_REPORT + FAULT_AND_REPORT_ALIKE * words**2) * clash
         + BOILERPLATE * opening * (np.outer(fault, fault) + clash)
-        + np.outer(program, program) * (1 - one_recovers)
+        + np.outer(program, program) * (1 - one_recovers) * (1 - one_report)
     )
     rivals, namesakes = _compare_names(names_in(specimens))
     # A report in free words mentions another host every day, and is still the same report.

@@ -12,7 +12,7 @@ from audit.conditions.clusters import cluster
 from audit.conditions.corrections import assign
 from audit.conditions.ids import unused_id
 from audit.conditions.likeness import Floats, compare
-from audit.conditions.specimens import Specimen, Tone
+from audit.conditions.specimens import Specimen, Tone, with_lists_known
 from audit.model.cards import Wording
 
 # Together these bound the work for one batch, however many wordings a source has.
@@ -56,7 +56,7 @@ class Memory:
             return
         vectors = self._vectors(new)
         old = self._candidates(new, vectors)
-        specimens = [*(it.specimen for it in old), *new]
+        specimens = with_lists_known([*(it.specimen for it in old), *new])
         likeness = compare(specimens, np.vstack([*_vectors_of(old), vectors]))
         numbers: dict[tuple[str, str], int] = {}
         settled = [numbers.setdefault(it.cluster, len(numbers)) for it in old]
@@ -70,7 +70,7 @@ class Memory:
             home, why = homes.get(labels[row]), reasons.FIRST
             if home:
                 others = [other for other in rows[labels[row]] if other != row]
-                why = reasons.resemblance(specimen, specimens[others[likeness.score[row, others].argmax()]])
+                why = reasons.resemblance(specimens[row], specimens[others[likeness.score[row, others].argmax()]])
             homes[labels[row]] = self._add(specimen, home, why, vector)
         del self._known[:-_REMEMBERED]
 

@@ -69,6 +69,8 @@ def _by_shape(specimen: Specimen) -> Names:
 
 def _kinds_and_names(specimen: Specimen) -> Iterator[tuple[str, str]]:
     yield from ((f"{field}:", name) for field, name in _FIELD.findall(specimen.masked) if _is_telling(name, specimen))
+    if specimen.outage and specimen.terse and specimen.tone.fault > 0.5 and specimen.wording.status != "firing":
+        yield "what is down", " ".join(specimen.outage)
     text = _SOURCE_LINE.sub("", specimen.statement)
     yield from _QUOTED.findall(text)
     yield from (("[tag]", tag) for tag in _TAG.findall(text) if tag.casefold() not in PHASES)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,7 +19,13 @@ _STAND_INS = {STATE: "5", COUNT: "5", SPAN: "5 min"}
 _SIGNS = "✅❌⚠🔴🟢🟡"
 # A longer item is a sentence, and one with a label or a sign has news of its own.
 _LIST_ITEM = re.compile(rf"\n[ \t]*(?:[-–—•·*▪◦]|#[.)]|# ?[×x])(?: +(?:[^\s:={_SIGNS}]+|\S+: #\S*)){{1,5}} *(?=\n|\Z)")
-_INLINE_LIST = re.compile(r"(?<=: )[\w.@/+-]+(?:, [\w.@/+-]+)+\.?$", re.MULTILINE)
+_ITEM = r"[\w.@/+-]+"
+_PHRASE = rf"{_ITEM}(?: {_ITEM})?"
+_INLINE_LIST = re.compile(rf"^(.+: )(?:{_ITEM}, {_ITEM}|{_PHRASE}(?:, {_PHRASE}){{2,}})$", re.MULTILINE)
+_LONE_ITEM = re.compile(rf"^(.+: ){_PHRASE}$", re.MULTILINE)
+# "1 day", "3m 10s" and "512 MB" are the same wording as "2 days", "50s" and "1.2 GB".
+_QUANTITY = re.compile(r"#(?: ?(?:[kmgt]i?b?|b|ms|[dhs]|(?:sec|second|min|minute|hr|hour|day)s?)\b(?: #)?)+", re.I)
+_PLURAL = re.compile(r"(# [a-z]+)s\b")
 _ASIDE = re.compile(
     r"""(?<![\w.+-])(?!root@)[\w.+-]+@[\w-]+\.(?!service)[\w.]+  # somebody's address
     | \b(?:user(?:name)?|author|by|via|top\ process)(?:[:=]\ ?|\ )[^\s,;)]+""",
@@ -45,6 +51,8 @@ class Specimen:
     tone: Tone
     repeats: bool
     """Whether it has several cards, which suggests that a program wrote it and not a model."""
+    lead_ins: frozenset[str] = frozenset()
+    """Words such as `Low stock: `, which its source follows with a list."""
 
     @cached_property
     def prose(self) -> str:
@@ -53,13 +61,16 @@ class Specimen:
 
     @cached_property
     def masked(self) -> str:
-        """The template with `#` for every slot."""
-        return _SLOT.sub("#", self.wording.template[:_LONGEST])
+        """The template with `#` for every slot and its unit."""
+        return _PLURAL.sub(r"\1", _QUANTITY.sub("#", _SLOT.sub("#", self.wording.template[:_LONGEST])))
 
     @cached_property
     def outline(self) -> str:
         """The masked template without its lists and without asides, such as who did it."""
-        return _ASIDE.sub("", _INLINE_LIST.sub("", _LIST_ITEM.sub("", self.masked))).strip()
+        text = _INLINE_LIST.sub(r"\1", _LIST_ITEM.sub("", self.masked))
+        if self.lead_ins:
+            text = _LONE_ITEM.sub(lambda line: line[1] if line[1] in self.lead_ins else line[0], text)
+        return _ASIDE.sub("", text).strip()
 
     @cached_property
     def frame(self) -> tuple[str, ...]:
@@ -72,8 +83,8 @@ class Specimen:
 
     @cached_property
     def headline(self) -> tuple[str, ...]:
-        """The words of the outline's first line or sentence."""
-        return tokens(_SENTENCE_END.split(self.outline, maxsplit=1)[0])
+        """The words of the statement's first line or sentence."""
+        return tokens(_SENTENCE_END.split(self.statement, maxsplit=1)[0])
 
     @cached_property
     def statement(self) -> str:
@@ -86,12 +97,11 @@ class Specimen:
         """What the headline calls down or up again, or the title of a firing or resolved alert."""
         if self.wording.status in ("firing", "resolved"):
             return self.headline
-        line = " ".join(self.headline)
-        found = UP_OR_DOWN.search(line)
-        words = tokens(line[: found.start()]) if found else ()
-        subject = tuple(word for word in words if word not in COMMON and word not in PHASES and word[0].isalnum())
-        # In "Service down: nginx" the subject is still to come.
-        return None if THINGS.issuperset(subject) else subject
+        before, *after = UP_OR_DOWN.split(" ".join(self.headline), maxsplit=1)
+        if not after:
+            return None
+        # In "Service down: nginx" the subject comes last.
+        return next((words for words in map(_telling, (before, *after)) if not THINGS.issuperset(words)), None)
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -105,6 +115,19 @@ class Specimen:
 def tokens(text: str) -> tuple[str, ...]:
     """Words in lower case. A name with dots or dashes is one word, and so is each CJK character."""
     return tuple(_TOKEN.findall(text.casefold()))
+
+
+def _telling(text: str) -> tuple[str, ...]:
+    return tuple(word for word in tokens(text) if word not in COMMON and word not in PHASES and word[0].isalnum())
+
+
+def with_lists_known(specimens: Sequence[Specimen]) -> list[Specimen]:
+    """A list of one item looks like any other news, until a wording beside it shows a longer list in that place."""
+    lead_ins = frozenset(words for it in specimens for words in _INLINE_LIST.findall(it.masked))
+    return [
+        replace(it, lead_ins=lead_ins) if lead_ins.intersection(_LONE_ITEM.findall(it.masked)) else it
+        for it in specimens
+    ]
 
 
 def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Specimen:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.conditions.specimens import Specimen, tokens
-from audit.conditions.vocabulary import COMMON, PHASES
+from audit.conditions.vocabulary import COMMON, PHASES, THINGS
 
 _LONGEST_NAME = 3
 _WITHIN = 16
 """A card says what it is about within this many words of a line."""
-_OWNS = frozenset(["of", "for", "on", "at", "in", "job", "task", "backup", "sync", "host", "service", "site"])
+_OWNS = THINGS | {"of", "for", "on", "at", "in", "backup", "sync", "deploy", "release", "import", "export"}
 """The word after one of these says whose news it is."""
 _LOWER_CASE = re.compile(r"(?<![\w./-])[a-zß-ÿа-яё]+(?![\w/-]|\.\w)")
 

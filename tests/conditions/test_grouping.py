@@ -65,6 +65,9 @@ CASES = {
         act("Blog is down: connection refused"),
     ],
     "lists": [act("Stuck orders:\n• #1001 (Lugo)", "Stuck orders:\n• #1002 (Vigo)\n• #1003 (Soria)\n• #1004 (Jaén)")],
+    "lists in a line": [act("Sold out: lids", "Sold out: oat milk, cups, lids", "Sold out: beans")],
+    "units and plurals": [act("Lag is 900 ms, 1 job lost, 12 MB queued", "Lag is 3m 2s, 8 jobs lost, 1.2 GB queued")],
+    "a name inside another": [act("Shop is down"), act("Shop staging is down")],
     "titles with no labels": [
         [*act("[FIRING:1] Memory is low on edge-1"), ("[RESOLVED] Memory is low on edge-1", "resolved")],
         act("[FIRING:1] Memory is low on edge-2"),
