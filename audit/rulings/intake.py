@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,9 +20,11 @@ from audit.phrases import clip
 from audit.rulings.book import EXPORT_KEY, Book
 
 T = TypeVar("T")
-UNNAMED = "unnamed"
+_UNNAMED = "unnamed"
 _LAST_SECOND = 2**35
 _NAMES = ("condition", "id", "link")
+_WORDS = attrgetter("grade", "note", "headline", "quote", "next_step")
+_RULING = TypeAdapter(Ruling)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,15 @@ class Intake:
     """Docket lines with no grade."""
 
 
+class _Answer(NamedTuple):
+    """A filled-in docket line."""
+
+    condition: str
+    ruling: Ruling
+    dated: bool
+    """It says which cards its writer saw."""
+
+
 def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
     """All of the file or none of it."""
     lines = read_lines(text, name, "dossiers")
@@ -42,11 +54,11 @@ def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
         held = {replace(ruling, id=None) for ruling in book.rulings()}
         new = [ruling for ruling in dict.fromkeys(rulings) if ruling not in held]
     else:
-        agent = _agent(UNNAMED if by is None else by)
+        agent = _agent(_UNNAMED if by is None else by)
         answers = [(place, it) for place, it in _each(name, lines, lambda line: _answer(book, line, agent)) if it]
-        rulings = [ruling for _, (_, ruling) in answers]
+        rulings = [answer.ruling for _, answer in answers]
         held_on = book.store.by_condition()
-        new = [it for id, it in _one_each(name, answers).items() if not _said_before(it, held_on.get(id, ()))]
+        new = [it.ruling for it in _one_each(name, answers) if not _said_before(it, held_on.get(it.condition, ()))]
     return Intake(book.add(new), len(rulings) - len(new), len(lines) - len(rulings))
 
 
@@ -90,10 +102,7 @@ def _exported(record: dict[str, Any]) -> Ruling:
     return replace(ruling, id=None)
 
 
-_RULING = TypeAdapter(Ruling)
-
-
-def _answer(book: Book, record: dict[str, Any], agent: str) -> tuple[str, Ruling] | None:
+def _answer(book: Book, record: dict[str, Any], agent: str) -> _Answer | None:
     if EXPORT_KEY in record:
         raise AuditError("it is an exported ruling, which is taken only from a file of its own and without --by.")
     if "grade" not in record:
@@ -110,7 +119,8 @@ def _answer(book: Book, record: dict[str, Any], agent: str) -> tuple[str, Ruling
         raise AuditError(f"the quote {clip(quote, 60)!r} is not in the cards. Copy it exactly, or leave it out.")
     note, headline, next_step = (as_prose(_text(record, key)) for key in ("note", "headline", "next_step"))
     ruling = ruling_on(book.store, cards, book.factor, book.workspace.now(), agent, grade)
-    return condition, replace(ruling, note=note, headline=headline, quote=verbatim, next_step=next_step)
+    ruling = replace(ruling, note=note, headline=headline, quote=verbatim, next_step=next_step)
+    return _Answer(condition, ruling, dated=bool(record.get("last")))
 
 
 def _text(record: dict[str, Any], key: str) -> str:
@@ -159,20 +169,21 @@ def _time(record: dict[str, Any], key: str) -> float | None:
     raise AuditError(f"`{key}` is {clip(written, 40)!r}. Keep it as the docket wrote it: ISO 8601 with an offset.")
 
 
-def _one_each(name: str, answers: Sequence[tuple[str, tuple[str, Ruling]]]) -> dict[str, Ruling]:
-    first: dict[str, tuple[str, Ruling]] = {}
+def _one_each(name: str, answers: Sequence[tuple[str, _Answer]]) -> list[_Answer]:
+    first: dict[str, tuple[str, _Answer]] = {}
     problems = []
-    for place, (condition, ruling) in answers:
-        other, earlier = first.setdefault(condition, (place, ruling))
-        if earlier.grade != ruling.grade:
-            problems.append(
-                f"{place}: it grades {condition} {ruling.grade}, but {other} says {earlier.grade}. Keep one."
-            )
+    for place, answer in answers:
+        other, earlier = first.setdefault(answer.condition, (place, answer))
+        grade, before = answer.ruling.grade, earlier.ruling.grade
+        if grade != before:
+            problems.append(f"{place}: it grades {answer.condition} {grade}, but {other} says {before}. Keep one.")
     refuse(name, problems)
-    return {condition: ruling for condition, (_, ruling) in first.items()}
+    return [answer for _, answer in first.values()]
 
 
-def _said_before(ruling: Ruling, held: Sequence[Ruling]) -> bool:
-    """Whether it is this agent's present word on the same cards."""
-    own = [it for it in held if it.by == ruling.by]
-    return bool(own) and replace(own[-1], id=None, at=ruling.at, judged=ruling.judged, title=ruling.title) == ruling
+def _said_before(answer: _Answer, held: Sequence[Ruling]) -> bool:
+    """Whether it is this agent's present word. An old file, taken again, must not settle what has reopened since."""
+    own = [it for it in held if it.by == answer.ruling.by]
+    if not own or _WORDS(own[-1]) != _WORDS(answer.ruling):
+        return False
+    return not answer.dated or answer.ruling.last_at <= own[-1].last_at

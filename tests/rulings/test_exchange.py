@@ -133,6 +133,17 @@ def test_an_answer_covers_only_the_cards_that_the_docket_showed(fleet, rule, doc
     assert words(fleet.audit(3 * DAY)) == [("fyi", "agent:unnamed"), ("act", "embedded")]
 
 
+def test_an_old_file_taken_again_does_not_settle_what_has_reopened(fleet, rule, docket, written):
+    fleet.post(0, "Disk /data is 81% full", "watch")
+    bare = {"condition": fleet.audit(DAY).conditions[0].id, "grade": "fyi"}
+    rule("--from", written(bare))
+    fleet.post(2 * DAY, "Disk /data is 99% full", "act")
+    fleet.audit(3 * DAY)
+
+    assert rule("--from", written(bare), at=3 * DAY)["added"] == []
+    assert len(rule("--from", written(docket()[0] | {"grade": "fyi"}), at=3 * DAY)["added"]) == 1
+
+
 def test_a_line_from_an_archive_with_other_ids_is_placed_by_its_link(fleet, rule, docket):
     fleet.post(0, "Backup failed", "act")
     fleet.save(DAY)
