@@ -22,7 +22,7 @@ from audit.workspace import Workspace
 
 def run_review(workspace: Workspace, query: Query, month: str | None = None) -> Review:
     """`month` is any way of naming a moment in it. The query's own `since` and `until` are not used."""
-    window = _month_named(month or "last month", workspace, query)
+    window = _month_named("last month" if month is None else month, workspace, query)
     with workspace.archive() as archive:
         auditor = Auditor(workspace, archive, query)
         auditor.pull(_month_before(window).since)

@@ -30,7 +30,7 @@ def _finding(volume: RoomVolume, people: Sequence[Person], window: Window) -> Fi
     bots, waiting = room.machine_messages, person.unanswered
     summary = f"In {room.title}, bots sent {count(bots, 'message')} and {_said(people, bots, window)}."
     if waiting:
-        summary += f" Nobody answered {len(waiting):,} of {person.sender.name}'s {count(person.messages, 'message')}."
+        summary += f" {count(len(waiting), 'message')} from {person.sender.name} went unanswered."
     return Finding(
         kind=KIND,
         condition=None,

@@ -64,13 +64,16 @@ def _remedy(condition: Condition) -> Remedy:
 
 
 def missed_alarms(audit: Audit) -> list[Condition]:
-    """What was framed too quietly, and what was still open and unanswered. The audit's order puts the worst first."""
-    return [
-        condition
-        for condition in audit.conditions
-        if "accept" not in condition.marks
-        and (condition.verdict == "understated" or (condition.needs_owner and not condition.episodes[-1].answered))
-    ]
+    """In the audit's order, which puts the worst first."""
+    return [it for it in audit.conditions if "accept" not in it.marks and _easy_to_miss(it)]
+
+
+def _easy_to_miss(condition: Condition) -> bool:
+    if condition.verdict == "understated" or (condition.needs_owner and not condition.episodes[-1].answered):
+        return True
+    deserved = [judged for judged in condition.cards if judged.deserved]
+    answered = any(episode.answered for episode in condition.episodes)
+    return bool(deserved) and not answered and all(judged.unread for judged in deserved)
 
 
 def claims_against_merit(cards: Iterable[Judged]) -> dict[Claim, dict[Merit, int]]:
@@ -85,9 +88,9 @@ def _merit(judged: Judged) -> Merit:
 
 
 def worst_faults(audit: Audit) -> tuple[Condition, ...]:
-    """The gravest first; among equals, those that the judge is sure of, then the longest-lasting."""
-    faults = [condition for condition in audit.conditions if condition.episodes]
-    faults.sort(key=lambda it: (SEVERITY[it.grade], it.verdict != "unsure", time_open(it, audit)), reverse=True)
+    """Of those that the judge is sure of: the gravest first, then the longest-lasting."""
+    faults = [condition for condition in audit.conditions if condition.episodes and condition.verdict != "unsure"]
+    faults.sort(key=lambda it: (SEVERITY[it.grade], time_open(it, audit)), reverse=True)
     return tuple(faults[:WORST])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from audit.model.audit import Audit
-from audit.model.review import Comparison, Month, Turnover
+from audit.model.review import Comparison, Month, Trend, Turnover
 
 _NOTICEABLE = 0.05
 """A figure that moved by less than this share of itself is called the same."""
@@ -29,6 +29,7 @@ _FIGURES: dict[str, Callable[[Month], float | None]] = {
     "sleeping_hours_cards": lambda month: month.asleep,
     "unread_concentration": _unread_concentration,
 }
+_TOTALS = ("understated", "sleeping_hours_cards")
 
 
 def figures_of(month: Month) -> dict[str, float | None]:
@@ -39,16 +40,20 @@ def compare(month: Month, previous: Month) -> tuple[Comparison, ...]:
     whole, earlier = month.held.whole and previous.held.whole, figures_of(previous)
     comparisons = []
     for name, now in figures_of(month).items():
-        before = earlier[name]
+        before, trend = earlier[name], None
         # Concentration is a diagnosis, not a score, and each month's may be taken over a different number of rooms.
-        if not whole or now is None or before is None or name == "unread_concentration":
-            comparisons.append(Comparison(name, now, before, None))
-        elif abs(now - before) <= _NOTICEABLE * max(now, before):
-            comparisons.append(Comparison(name, now, before, "same"))
-        else:
-            improved = (now > before) == (name == "earned_share")
-            comparisons.append(Comparison(name, now, before, "better" if improved else "worse"))
+        if whole and now is not None and before is not None and name != "unread_concentration":
+            # February is not better for being short.
+            length = month.held.days / previous.held.days if name in _TOTALS else 1
+            trend = _trend(now, before * length, more_is_better=name == "earned_share")
+        comparisons.append(Comparison(name, now, before, trend))
     return tuple(comparisons)
+
+
+def _trend(now: float, before: float, *, more_is_better: bool) -> Trend:
+    if abs(now - before) <= _NOTICEABLE * max(now, before):
+        return "same"
+    return "better" if (now > before) == more_is_better else "worse"
 
 
 def measure_turnover(audit: Audit, previous: Audit, seen_earlier: Collection[str]) -> Turnover:

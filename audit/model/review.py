@@ -13,6 +13,7 @@ from audit.model.time import DAY
 
 Remedy = Literal["remind", "defer", "hush", "digest"]
 """Repeat a real alarm less often; keep a fault for working hours; send nothing; or collect reports into one."""
+Trend = Literal["better", "worse", "same"]
 Merit = Literal["act", "watch", "fyi", "unsure"]
 """What a card deserved, for setting against its claim. Recoveries count as `fyi`, and ungraded cards as `unsure`."""
 
@@ -86,7 +87,7 @@ class Comparison(NamedTuple):
     name: str
     now: float | None
     before: float | None
-    trend: Literal["better", "worse", "same"] | None
+    trend: Trend | None
     """None unless both figures are known and both months are whole."""
 
 
@@ -162,7 +163,7 @@ class Review:
     """None unless both months are whole."""
     changes: tuple[Change, ...]
     missed: tuple[Condition, ...]
-    """Real alarms that were framed too quietly, or were left open with no answer."""
+    """Real alarms that were framed too quietly, or got no answer and were left open or unread."""
     maybe_missed: tuple[Condition, ...]
     """The same, where the judge is unsure that they are real."""
     claims: Mapping[Claim, Mapping[Merit, int]]

@@ -9,7 +9,6 @@ from audit.model.history import Reach, Sender
 from audit.model.time import DAY, HOUR
 from audit.sources.sample import CLIENT_ROOM, load_sample
 from tests.fleet import BOT, CHAT, CLIENT, MONEY, OPS, OTHER_BOT, OWNER, SHOP, START, hermes, link
-from tests.telegram.fixtures import telegram  # noqa: F401
 
 DIGEST = hermes("Order digest", "Nine orders were paid.")
 
@@ -160,7 +159,7 @@ def test_on_the_sample_fleet(workspace, cli):
     assert f"In {CLIENT_ROOM}, bots sent" in result.stdout.splitlines()[1]
 
 
-def test_through_the_account(telegram, cli):  # noqa: F811
+def test_through_the_account(telegram, cli):
     world = telegram.world
     bot, client, group = world.bot("Hermes"), world.person("Cleo"), world.supergroup("Cleo and us")
     group.members += [bot, client]

@@ -17,9 +17,9 @@ from audit.report.review.figures import CLASS_LABELS, MERIT_LABELS, WEEKDAYS, Ki
 from audit.report.review.svg import COLOUR, canvas, label
 
 _MOST_ROOMS = 8
-_LABEL_CELLS = 52
+_LABEL_CELLS = 50
 _LEGEND: dict[str, Any] = {"loc": "upper left", "borderpad": 0, "borderaxespad": 0.2, "handlelength": 1.3}
-_LEGEND |= {"handletextpad": 0.4, "columnspacing": 1.1, "ncols": 4}
+_LEGEND |= {"handletextpad": 0.4, "columnspacing": 0.9, "ncols": 4}
 
 
 def _solid(role: str) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def _hatched(role: str, hatch: str = "/////") -> dict[str, Any]:
 
 
 def draw_claims(review: Review, figure: Figure) -> None:
-    axes = canvas(figure, 200, left=52, top=22)
+    axes = canvas(figure, 200, left=51, top=22)
     for row, (claim, merits) in enumerate(review.claims.items()):
         for column, (merit, cards) in enumerate(merits.items()):
             verdict = "unsure" if merit == "unsure" else verdict_of(claim, frozenset({merit}))
@@ -42,7 +42,7 @@ def draw_claims(review: Review, figure: Figure) -> None:
             axes.text(
                 column, row + 0.02, f"{cards:,}", ha="center", size=16, weight="bold" if wrong else None, color=ink
             )
-            axes.text(column, row + 0.29, verdict, ha="center", size=10, color=ink if wrong else COLOUR["muted"])
+            axes.text(column, row + 0.29, verdict, ha="center", size=9.5, color=ink if wrong else COLOUR["muted"])
     axes.set(xlim=(-0.5, 3.5), ylim=(2.5, -0.5))
     axes.xaxis.tick_top()
     axes.set_xticks(range(4), MERIT_LABELS)
@@ -72,7 +72,7 @@ def draw_unread(review: Review, figure: Figure) -> None:
 def draw_days(review: Review, figure: Figure) -> None:
     axes = canvas(figure, 220, left=38, top=28, bottom=20)
     days = review.load.by_day
-    fills = (_solid("calm"), _hatched("noise"), _hatched("muted", "....."), _solid("ink"))
+    fills = (_solid("calm"), _hatched("noise"), _hatched("muted", "....."), _hatched("ink", ""))
     stacked = dict.fromkeys(days, 0)
     for kind, name, fill in zip(CLASSES, CLASS_LABELS, fills, strict=True):
         if sent := {day: classes[kind] for day, classes in days.items() if classes[kind]}:
@@ -95,7 +95,7 @@ def draw_hours(review: Review, figure: Figure) -> None:
         axes.axvspan(hour, hour + 1.03, **_solid("wash"))
     slots = [(hour + 0.5, day, cards) for day, row in enumerate(review.load.by_hour) for hour, cards in enumerate(row)]
     hours, weekdays, cards = zip(*(slot for slot in slots if slot[2]), strict=True)
-    axes.scatter(hours, weekdays, [max(1.5, 150 * number / max(cards)) for number in cards], **_solid("calm"))
+    axes.scatter(hours, weekdays, [max(1.5, 125 * number / max(cards)) for number in cards], **_solid("calm"))
     axes.set(xlim=(0, 24), ylim=(6.5, -0.5))
     axes.set_xticks(range(0, 24, 3), [f"{hour:02}" for hour in range(0, 24, 3)])
     axes.set_yticks(range(7), WEEKDAYS)

@@ -55,7 +55,7 @@ def _read_times(review: Review) -> Iterator[Block]:
     yield (
         "Telegram does not record when a message was read. Each range runs from the last pull that found a card "
         "unread to the first that found it passed by the watermark, which does not prove that it was read. "
-        "More frequent pulls narrow it."
+        "More frequent pulls narrow it. “Still unread” is as of the latest pull."
     )
     rows = [
         (it.room.title if it.room else "All rooms", it.claimed, _bounds(it), it.cards, it.waiting)

@@ -14,7 +14,7 @@ from rich.cells import cell_len, set_cell_size
 
 from audit.report.escape import printable
 
-WIDTH = 340
+WIDTH = 312
 """In points. A chart is drawn at the size of a phone's screen, and only ever scaled up."""
 ROLES = ("ink", "muted", "line", "wash", "panel", "alarm", "alarm-wash", "noise", "noise-wash", "calm")
 COLOUR = {role: f"#abcd{place:02x}" for place, role in enumerate(ROLES)}
@@ -28,6 +28,7 @@ _STYLE = {
     "axes.edgecolor": COLOUR["muted"],
     "axes.axisbelow": True,
     "grid.color": COLOUR["line"],
+    "xtick.major.pad": 6,
     "hatch.linewidth": 1.2,
     "legend.frameon": False,
     **{f"axes.spines.{side}": False for side in ("top", "right", "left", "bottom")},

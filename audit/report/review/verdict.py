@@ -10,7 +10,7 @@ from audit.report.headline import urgency_sentence
 from audit.report.page import Entry
 
 _STEPS: dict[Remedy, str] = {
-    "remind": "Repeat it only on the reminder schedule or when it gets worse, and send the rest without sound.",
+    "remind": "Keep the first alarm, then remind only at 1 h, 6 h and daily, or when it gets worse.",
     "defer": "Send it once, without sound: it can wait for working hours.",
     "hush": "Have it send nothing when it has nothing to report.",
     "digest": "Send it without sound, or as one daily digest.",
@@ -87,7 +87,7 @@ def change_entry(change: Change) -> Entry:
     if lead.verdict == "overstated" and lead.grade:
         step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
     return Entry(
-        title=change.source.name,
+        title=change.source.name if change.source.job else f"{change.source.name}: {lead.title}",
         tag=f"{change.cards.sounding:,} fewer",
         tone="noise",
         facts=" · ".join([*facts, f"id {listing([it.id for it in change.conditions], 3)}"]),
@@ -122,11 +122,12 @@ def _apart(cards: Undeserved) -> list[str]:
 def missed_note(review: Review) -> str:
     if not review.month.graded:
         return "Not every card could be graded, so real alarms may be missing here."
-    found = (
-        "Framed too quietly, or still open and unanswered when the month ended." if review.missed else "None was found."
+    found = "Framed too quietly, or never answered and left open or unread." if review.missed else "None was found."
+    doubtful = list(dict.fromkeys(condition.source.name for condition in review.maybe_missed))
+    doubt = (
+        f" The judge is unsure of {count(len(review.maybe_missed), 'other condition')}, from {listing(doubtful, 4)}."
     )
-    doubtful = [condition.id for condition in review.maybe_missed]
-    return f"{found} The judge is unsure of {len(doubtful):,} more: {listing(doubtful)}." if doubtful else found
+    return found + doubt * bool(doubtful)
 
 
 def tiles(review: Review) -> list[Tile]:

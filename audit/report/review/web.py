@@ -20,7 +20,7 @@ from audit.report.review.svg import inline_svg
 from audit.report.summary import coverage_section
 
 # So that the file stays small enough for a phone, each condition gets a share of these, up to its own limit.
-_QUOTED_IN_ALL, _QUOTED_EACH = 3_000, 30
+_QUOTED_IN_ALL, _QUOTED_EACH = 3_000, 20
 _LINKED_IN_ALL, _LINKED_EACH = 20_000, 1_000
 _TEXT_LENGTH = 1_200
 

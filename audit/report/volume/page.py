@@ -43,6 +43,8 @@ def volume_headline(volume: Volume) -> list[str]:
     else:
         place = rooms[0].room.title if len(rooms) == 1 else f"these {len(rooms):,} rooms"
         sentences = [f"Nobody is outshouted in {place}.", totals_sentence(Totals.of(*(it.room for it in rooms)))]
+    if not (volume.whole or gaps):
+        sentences.append("The archive holds only part of the period.")
     return [*sentences, f"The count has {count(len(gaps), 'gap')}: see Coverage."] if gaps else sentences
 
 
