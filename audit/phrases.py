@@ -46,4 +46,7 @@ def listing(items: Sequence[str], most: int = 5) -> str:
 def clip(text: str, length: int) -> str:
     """One line of at most `length` characters."""
     line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    if len(line) <= length:
+        return line
+    whole_words = line[:length].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > length * 0.8 else line[: length - 1]).rstrip() + "…"

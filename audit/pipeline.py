@@ -116,6 +116,7 @@ class Auditor:
             scope=self.scope,
             as_of=as_of,
             thresholds=self.workspace.thresholds,
+            seen_by=seen_by,
         )
 
     def adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
@@ -133,13 +134,13 @@ class Auditor:
         gaps = self.prepare(window)
         evidence = self.evidence(window, seen_by)
         ruled, more_gaps = self.adjudicate(evidence)
-        return self._measure(evidence, ruled, seen_by, gaps + more_gaps)
+        return self._measure(evidence, ruled, gaps + more_gaps)
 
-    def _measure(self, evidence: Evidence, ruled: Adjudication, seen_by: int | None, gaps: list[Gap]) -> Audit:
+    def _measure(self, evidence: Evidence, ruled: Adjudication, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope
         cards = [judged for condition in ruled.conditions for judged in condition.cards]
         cards.sort(key=lambda it: (it.card.at, it.card.chat_id, it.card.message_ids, it.card.part))
-        tallies = [tally for tally in archive.messages.tally(window, seen_by) if tally.room in scope]
+        tallies = [tally for tally in archive.messages.tally(window, evidence.seen_by) if tally.room in scope]
         rooms = measure_rooms(scope, tallies, cards, archive.chats.topics(), archive.senders.all(), evidence.watermarks)
 
         chats = archive.chats.all().values()

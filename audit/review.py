@@ -103,9 +103,6 @@ def _watermarks(auditor: Auditor, since: int) -> reading.History:
 def _month(auditor: Auditor, window: Window, history: reading.History) -> Month:
     seen_by = reading.pull_nearest(window, history)
     audit = auditor.audit(window, seen_by)
-    if seen_by is not None and seen_by + 1 < audit.as_of:
-        tallies = auditor.archive.messages.tally(replace(window, until=seen_by + 1), seen_by)
-        audit = reading.forget_unseen(audit, seen_by, tallies)
     hours = sleeping_hours(auditor.workspace.thresholds)
     return Month(
         audit=audit,

@@ -39,5 +39,6 @@ class Thresholds:
     # Review and volume
     sleep_from_hour: int = 22
     sleep_until_hour: int = 8
+    client_answer_hours: int = 24
     outshouting_messages: int = 20
     outshouting_ratio: float = 3.0

@@ -39,7 +39,7 @@ def run_volume(workspace: Workspace, query: Query) -> Volume:
         whole = not _lacking(auditor, audit.window, audit.window)
         before, uncompared = _rooms_before(auditor, audit, previous)
         owned, mistakes = _owned_rooms(workspace, archive, audit)
-        people = _people(archive, audit, owned)
+        people = _people(archive, audit, owned, workspace.thresholds.client_answer_hours * HOUR)
         cards_before = _cards_by_source(archive.cards.between(previous.since, previous.until))
 
     cards = _cards_by_source(judged.card for judged in audit.cards)
@@ -102,7 +102,7 @@ def _owned_rooms(workspace: Workspace, archive: Archive, audit: Audit) -> tuple[
     return owned, mistakes
 
 
-def _people(archive: Archive, audit: Audit, owned: Owned) -> dict[RoomKey, tuple[Person, ...]]:
+def _people(archive: Archive, audit: Audit, owned: Owned, answer_within: int) -> dict[RoomKey, tuple[Person, ...]]:
     store, window = PeopleStore(archive.db), audit.window
     others = {id: sender for id, sender in archive.senders.all().items() if is_other_person(sender)}
     owners: dict[RoomKey, list[int]] = defaultdict(list)
@@ -119,7 +119,7 @@ def _people(archive: Archive, audit: Audit, owned: Owned) -> dict[RoomKey, tuple
             if key.chat_id == chat_id:
                 present = [others[id] for id in present_in(key, members, owners[key], wrote)]
                 remarks = store.remarks(key, window.since) if present else []
-                people[key] = measure_people(room, present, last_wrote.get(key, {}), remarks, window)
+                people[key] = measure_people(room, present, last_wrote.get(key, {}), remarks, window, answer_within)
     return people
 
 

@@ -33,6 +33,8 @@ class Evidence:
     scope: Scope
     as_of: int
     thresholds: Thresholds
+    seen_by: int | None = None
+    """The pull that the watermarks are from, if not the last. The read state of later cards is unknown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +54,8 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     read: dict[str, list[Judged]] = defaultdict(list)
     for card in evidence.cards:
         mark = evidence.watermarks.get(card.room)
-        unread = not card.deleted and mark.leaves_unread(card.message_ids[-1]) if mark else None
+        seen = evidence.seen_by is None or card.at <= evidence.seen_by
+        unread = not card.deleted and mark.leaves_unread(card.message_ids[-1]) if mark and seen else None
         read[condition_of(card)].append(as_read(card, unread))
     ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), limits.worse_factor) for id, cards in read.items()}
     successes = Successes(judged for it in ruled.values() for judged in it.cards)

@@ -89,11 +89,15 @@ class MessageStore(Store):
         self._db.execute("UPDATE messages SET class = NULL WHERE class IS NOT NULL")
 
     def tally(self, window: Window, seen_by: int | None = None) -> list[Tally]:
-        """The window's messages, service messages aside, against the watermarks known at `seen_by`."""
+        """The window's messages, service messages aside, against the watermarks known at `seen_by`.
+
+        What was sent after that pull is above its watermark without being unread.
+        """
         rows = self._db.execute(
             f"""
             SELECT chat_id, topic_id, sender_id, class, count(*), sum(length(text)), sum(text = ''),
-                total(outgoing IS NOT 1 AND NOT deleted AND (never_opened OR id > read_up_to))
+                total(outgoing IS NOT 1 AND NOT deleted AND (never_opened OR id > read_up_to)
+                    AND (:seen_by IS NULL OR at <= :seen_by))
             FROM messages LEFT JOIN ({LATEST}) USING (chat_id, topic_id)
             WHERE chat_id IN (SELECT id FROM chats) AND at >= :since AND at < :until AND NOT service
             GROUP BY chat_id, topic_id, sender_id, class

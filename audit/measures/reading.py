@@ -2,16 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import inf
 from statistics import median_low
 
-from audit.archive.messages import Tally
-from audit.measures.rooms import measure_unread
 from audit.model.audit import Audit
 from audit.model.cards import CLAIMS, Card, Claim
-from audit.model.conditions import Judged
 from audit.model.history import RoomKey, Watermark
 from audit.model.review import ReadTime, Reception
 from audit.model.time import DAY, HOUR, Window
@@ -36,21 +32,6 @@ def pull_nearest(window: Window, history: History) -> int | None:
     # One pull reaches its chats one after the other, so wait for its first sight of each room.
     sights = (next((it.first_seen for it in marks if it.last_seen >= nearest), 0) for marks in history.values())
     return max([nearest, *(at for at in sights if at < nearest + HOUR)])
-
-
-def forget_unseen(audit: Audit, seen_by: int, tallies: Iterable[Tally]) -> Audit:
-    """What was sent after a pull is above its watermark without being unread. `tallies` end at that pull."""
-    unread: dict[RoomKey, int] = defaultdict(int)
-    for tally in tallies:
-        unread[tally.room] += tally.unread
-    rooms = {key: it if it.unread is None else replace(it, unread=unread[key]) for key, it in audit.rooms.items()}
-
-    def seen(cards: Iterable[Judged]) -> tuple[Judged, ...]:
-        return tuple(judged._replace(unread=None) if judged.card.at > seen_by else judged for judged in cards)
-
-    conditions = tuple(replace(condition, cards=seen(condition.cards)) for condition in audit.conditions)
-    unread_now = measure_unread(rooms.values())
-    return replace(audit, rooms=rooms, unread=unread_now, cards=seen(audit.cards), conditions=conditions)
 
 
 def measure_read_times(audit: Audit, history: History) -> tuple[ReadTime, ...]:

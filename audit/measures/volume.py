@@ -9,7 +9,7 @@ from audit.cards.secrets import mask_secrets
 from audit.model.audit import Room
 from audit.model.cards import Source
 from audit.model.history import RoomKey, Sender
-from audit.model.time import DAY, Window
+from audit.model.time import Window
 from audit.model.volume import Job, OwnerVolume, Person, Totals, Unanswered
 
 
@@ -32,10 +32,15 @@ def present_in(
 
 
 def measure_people(
-    room: Room, present: Iterable[Sender], last_wrote: Mapping[int, int], remarks: Sequence[Remark], window: Window
+    room: Room,
+    present: Iterable[Sender],
+    last_wrote: Mapping[int, int],
+    remarks: Sequence[Remark],
+    window: Window,
+    within: int,
 ) -> tuple[Person, ...]:
     sent = {volume.sender.id: volume.messages for volume in room.senders}
-    waiting = [remark for remark in unanswered(remarks) if remark.at in window]
+    waiting = [remark for remark in unanswered(remarks, within) if remark.at in window]
     people = (
         Person(
             sender,
@@ -48,8 +53,8 @@ def measure_people(
     return tuple(sorted(people, key=lambda it: (-it.messages, -(it.last_wrote or 0), it.sender.id)))
 
 
-def unanswered(remarks: Sequence[Remark]) -> Iterator[Remark]:
-    """Remarks that got no reaction, no reply from anyone else, and no word from anyone else within a day.
+def unanswered(remarks: Sequence[Remark], within: int) -> Iterator[Remark]:
+    """Remarks that got no reaction, no reply from anyone else, and no word from anyone else `within` seconds.
 
     People often answer without using Reply, but a reply to a card is not an answer to the person above it.
     """
@@ -57,12 +62,12 @@ def unanswered(remarks: Sequence[Remark]) -> Iterator[Remark]:
     replied = {remark.reply_to for remark in remarks if authors.get(remark.reply_to or 0) != remark.sender_id}
     for place, remark in enumerate(remarks):
         later = (remarks[it] for it in range(place + 1, len(remarks)))
-        if not (remark.reacted or remark.id in replied or _followed_up(remark, later, authors)):
+        if not (remark.reacted or remark.id in replied or _followed_up(remark, later, authors, within)):
             yield remark
 
 
-def _followed_up(remark: Remark, later: Iterable[Remark], authors: Mapping[int, int]) -> bool:
-    soon = takewhile(lambda it: it.at - remark.at <= DAY, later)
+def _followed_up(remark: Remark, later: Iterable[Remark], authors: Mapping[int, int], within: int) -> bool:
+    soon = takewhile(lambda it: it.at - remark.at <= within, later)
     others = (it for it in soon if it.sender_id != remark.sender_id)
     return any(it.reply_to is None or authors.get(it.reply_to) == remark.sender_id for it in others)
 
