@@ -38,7 +38,9 @@ def grade_lines(workspace: Workspace, content: str, name: str, judge: str | None
     llm = named_llm(workspace, judge)
     lines = read_lines(content, name, "cards")
     refuse(name, [f"{line.place}: {problem}" for line in lines if (problem := _problem(line))])
-    texts = [whole(line.record["text"]) for line in lines]
+    if not lines:
+        workspace.progress.note(f"There is nothing in {name}.")
+    texts = [whole(line.record["text"] or "") for line in lines]
     distinct = [text for text in dict.fromkeys(texts) if text.strip()]
 
     found: dict[str, Fields] = {}
@@ -58,7 +60,7 @@ def _problem(line: Line) -> str | None:
         like = nearest("text", line.record).replace("Did you mean", "Is it under")
         return f'it has no `text`.{like} Each line must look like {{"text": "the card"}}.'
     text = line.record["text"]
-    return None if isinstance(text, str) else f"`text` must be text in quotes, not {clip(json.dumps(text), 40)}."
+    return None if isinstance(text, str | None) else f"`text` must be text in quotes, not {clip(json.dumps(text), 40)}."
 
 
 def _claimed(workspace: Workspace, text: str) -> Claim:

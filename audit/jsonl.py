@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from audit.errors import AuditError
 from audit.files import decode, read_text
 
-_SEPARATOR = re.compile(r"[\s\ufeff]*")
+_SEPARATOR = re.compile(r"(?:[\s\ufeff]+|```[a-z]*)*+")
+"""Between objects: white space, the marks of files that were joined, and the code fence of an agent's reply."""
 _MOST_PROBLEMS = 10
 
 

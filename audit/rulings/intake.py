@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -23,6 +24,7 @@ T = TypeVar("T")
 _UNNAMED = "unnamed"
 _LAST_SECOND = 2**35
 _NAMES = ("condition", "id", "link")
+_IDENTITY = attrgetter("by", "at", "chat_id", "message_id", "part", "grade", "mark")
 _WORDS = attrgetter("grade", "note", "headline", "quote", "next_step")
 _RULING = TypeAdapter(Ruling)
 
@@ -48,11 +50,13 @@ class _Answer(NamedTuple):
 def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
     """All of the file or none of it."""
     lines = read_lines(text, name, "dossiers")
+    if not lines:
+        book.workspace.progress.note(f"There is nothing in {name}.")
     # A docket is written by someone else, so one line of it makes the whole file a docket.
     if by is None and lines and all(line.record.keys() == {EXPORT_KEY} for line in lines):
         rulings = [ruling for _, ruling in _each(name, lines, _exported)]
-        held = {replace(ruling, id=None) for ruling in book.rulings()}
-        new = [ruling for ruling in dict.fromkeys(rulings) if ruling not in held]
+        held = set(map(_IDENTITY, book.rulings()))
+        new = [ruling for ruling in dict.fromkeys(rulings) if _IDENTITY(ruling) not in held]
     else:
         agent = _agent(_UNNAMED if by is None else by)
         answers = [(place, it) for place, it in _each(name, lines, lambda line: _answer(book, line, agent)) if it]
@@ -132,7 +136,8 @@ def _text(record: dict[str, Any], key: str) -> str:
 
 def _grade(record: dict[str, Any]) -> Grade | None:
     written = _text(record, "grade")
-    grade = next((grade for grade in GRADES if grade == written.casefold()), None)
+    plain = normalize("NFKC", written).casefold().rstrip(".")
+    grade = next((grade for grade in GRADES if grade == plain), None)
     if written and not grade:
         hint = nearest(written, GRADES)
         raise AuditError(

@@ -98,7 +98,7 @@ def test_an_agent_ranks_below_the_owner_whatever_its_line_claims(fleet, rule, do
     fleet.post(HOUR, hermes("b", "Queue is stuck", "b" * 12), "act")
     fleet.save(DAY)
     rule(link(backup), "watch")
-    claims = {"grade": " FYI ", "by": "owner", "rank": 2, "mark": "accept"}
+    claims = {"grade": " FYI. ", "by": "owner", "rank": 2, "mark": "accept"}
     file = written(*(line | claims for line in docket("--all")))
 
     first, second = (rule("--from", file, "--by", "owner", at=at) for at in (DAY + 1, DAY + 2))

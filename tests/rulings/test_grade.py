@@ -36,6 +36,7 @@ def test_the_owners_markers_count(cli, home):
     "content",
     [
         '\ufeff{"text": "Backup failed"}\r\n\r\n{"text": "a\u2028b"}',
+        '```jsonl\n{"text": "Backup failed"}\n{"text": "a\u2028b"}\n```\n',
         '[\n  {"text": "Backup failed"},\n  {"text": "a\u2028b"}\n]',
         '{\n  "text": "Backup failed"\n}\n{\n  "text": "a\u2028b"\n}\n',
     ],
@@ -53,9 +54,9 @@ def test_every_bad_line_is_named_and_nothing_is_printed(cli):
 
 
 def test_a_blank_text_is_unknown_and_half_an_emoji_is_no_obstacle(cli):
-    result = cli("grade", input='{"text": " "}\n{"text": "Backup failed \\ud83d"}\n')
+    result = cli("grade", input='{"text": " "}\n{"text": null}\n{"text": "Backup failed \\ud83d"}\n')
 
-    assert [line["grade"] is None for line in lines(result)] == [True, False]
+    assert [line["grade"] is None for line in lines(result)] == [True, True, False]
     assert (result.exit_code, "line 1" in result.stderr) == (3, True)
 
 
