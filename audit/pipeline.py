@@ -168,7 +168,7 @@ class Auditor:
             conditions=tuple(ruled.conditions),
             cards=tuple(cards),
         )
-        case = Case(audit, ruled.history, evidence.rulings, TalkStore(archive.db).during(window), evidence.thresholds)
+        case = Case(audit, ruled, evidence.rulings, TalkStore(archive.db).during(window), evidence.thresholds)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
 
     def _history_from(self, window: Window) -> int:

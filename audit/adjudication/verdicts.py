@@ -14,7 +14,7 @@ from audit.conditions.episodes import Run, Successes, find_runs, is_firing
 from audit.conditions.ids import provisional_id
 from audit.conditions.movement import state_of
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
-from audit.model.conditions import Condition, Episode, Judged, Ruling
+from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
 from audit.model.history import RoomKey, Watermark
 from audit.model.time import Window
 from audit.scope import Scope
@@ -43,6 +43,8 @@ class Adjudication:
     """Those with cards in the window and scope; the ones that matter most come first."""
     history: dict[str, list[Judged]]
     """By condition, every card of the evidence, oldest first."""
+    marks: dict[str, frozenset[Mark]]
+    """By condition, the owner's marks that have not lapsed."""
 
 
 def condition_of(card: Card) -> str:
@@ -70,7 +72,8 @@ def adjudicate(evidence: Evidence) -> Adjudication:
         if condition := _condition(id, it, runs, evidence):
             conditions.append(condition)
     conditions.sort(key=_importance, reverse=True)
-    return Adjudication(conditions, {id: it.cards for id, it in ruled.items()})
+    history = {id: it.cards for id, it in ruled.items()}
+    return Adjudication(conditions, history, {id: it.marks for id, it in ruled.items()})
 
 
 def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -> Condition | None:

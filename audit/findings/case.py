@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from audit.adjudication.verdicts import condition_of
+from audit.adjudication.verdicts import Adjudication, condition_of
 from audit.archive.talk import Talk
 from audit.model.audit import Audit, Finding
 from audit.model.cards import Source
@@ -27,8 +27,8 @@ class Harm(IntEnum):
 @dataclass(frozen=True)
 class Case:
     audit: Audit
-    history: Mapping[str, Sequence[Judged]]
-    """By condition, the cards of the window and of the weeks before it."""
+    ruled: Adjudication
+    """It reaches back into the weeks before the window."""
     rulings: Mapping[str, Sequence[Ruling]]
     talk: Talk
     limits: Thresholds

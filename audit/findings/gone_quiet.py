@@ -39,7 +39,7 @@ def find(case: Case) -> Iterator[Finding]:
 
 def _schedules(case: Case) -> Iterator[tuple[str, Sequence[Judged], int]]:
     """Sources that report on a schedule. One that only ever repeats a fault is expected to stop."""
-    everything = sorted((it for cards in case.history.values() for it in cards), key=lambda it: it.card.at)
+    everything = sorted((it for cards in case.ruled.history.values() for it in cards), key=lambda it: it.card.at)
     for source, cards in by_source(everything).items():
         if all(is_firing(judged) or judged.grade in ("resolved", None) for judged in cards):
             continue
@@ -60,5 +60,4 @@ def _unnamed_jobs(sender: str, cards: Sequence[Judged]) -> Iterator[tuple[str, S
 
 
 def _quietened(case: Case, cards: Sequence[Judged]) -> bool:
-    conditions = {condition_of(judged.card) for judged in cards}
-    return any(ruling.mark == "expect-silence" for id in conditions for ruling in case.rulings.get(id, ()))
+    return any("expect-silence" in case.ruled.marks[id] for id in {condition_of(judged.card) for judged in cards})
