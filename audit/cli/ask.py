@@ -1,26 +1,31 @@
 """`ask`: was this urgency right?"""
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import exit_if_gaps, print_json
+from audit.cli.output import exit_if_gaps, print_json, say
 from audit.errors import UsageError
 from audit.files import decode
 from audit.query import Query
 from audit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from audit.asking import Answer
 
 
 @click.command("ask")
 @click.argument("words", nargs=-1, metavar="[LINK_OR_WORDS]...")
 @click.option("--last", is_flag=True, help="Ask about the newest card that was framed critical.")
 @click.option("--text", metavar="CARD", help="Grade a pasted card, with no account; - reads standard input.")
+@click.option("--fix", is_flag=True, help="Print a task to hand to the agent that sends it.")
 @query_options()
 @json_option
 @click.pass_obj
 def ask(
-    workspace: Workspace, query: Query, words: tuple[str, ...], last: bool, text: str | None, as_json: bool
+    workspace: Workspace, query: Query, words: tuple[str, ...], last: bool, text: str | None, fix: bool, as_json: bool
 ) -> None:
     """Was this card's urgency right?
 
@@ -30,6 +35,7 @@ def ask(
     Examples:
       forum-audit ask https://t.me/c/1234567890/12/3456
       forum-audit ask --last
+      forum-audit ask 3f9a1c2e --fix
       forum-audit ask --text "CRITICAL: nightly backup finished"
     """
     from audit import asking
@@ -39,13 +45,34 @@ def ask(
     question = " ".join(words).strip()
     if bool(question) + last + (text is not None) != 1:
         raise UsageError("Name one card: give its link, its condition id or words from it, or --last, or --text.")
+    if text is not None and fix:
+        raise UsageError("--fix needs the card's history, and a pasted card has none. Give its link or id instead.")
     if text is not None:
         return _ask_pasted(workspace, text, as_json)
     found = asking.ask(workspace, query, question or None)
     if isinstance(found, asking.Matches):
         return print_json(shown.matches_json(found)) if as_json else print_page(shown.matches_page(found))
+    if fix:
+        return _print_brief(workspace, query, found, as_json)
     print_json(shown.answer_json(found)) if as_json else print_page(shown.answer_page(found))
     return exit_if_gaps(found.gaps)
+
+
+def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: bool) -> None:
+    from audit.replay.briefs import brief_on
+    from audit.report.answer import answer_json
+    from audit.report.brief import brief_json, render_brief
+    from audit.report.document import frame_json
+
+    brief, audit = brief_on(workspace, query, answer)
+    if as_json:
+        print_json(frame_json(audit) | answer_json(answer) | {"brief": brief_json(brief, audit.window)})
+    else:
+        say(render_brief(brief, audit.window).rstrip())
+        # Standard output is the task alone, so that it can be piped to an agent.
+        for gap in audit.coverage.gaps:
+            workspace.progress.note(f"Gap: {gap.reason}")
+    exit_if_gaps(audit.coverage.gaps)
 
 
 def _ask_pasted(workspace: Workspace, text: str, as_json: bool) -> None:

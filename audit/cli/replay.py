@@ -1,0 +1,131 @@
+"""`replay`: try a delivery policy on history."""
+
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from audit.cli.options import json_option, query_options
+from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.report import report_name
+from audit.errors import UsageError
+from audit.files import write_text
+from audit.query import Query
+from audit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from audit.replay.policy import Policy
+    from audit.replay.run import Replay
+
+_COUNT = click.IntRange(0, 1_000_000)
+_DURATION = re.compile(r"(\d{1,5}) ?(|m|min|h|d)")
+_MINUTES_IN = {"m": 1, "min": 1, "h": 60, "d": 24 * 60}
+
+
+def _in_minutes(text: str, bare_unit: str) -> int:
+    found = _DURATION.fullmatch(text.strip().lower())
+    if not found:
+        raise click.BadParameter(f"{text!r} is not a length of time. Write it like 30min, 6h or 1d.")
+    return int(found[1]) * _MINUTES_IN[found[2] or bare_unit]
+
+
+def _minutes(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    return None if text is None else _in_minutes(text, "min")
+
+
+def _hours(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    minutes = [_in_minutes(rung, "h") for rung in text.split(",")]
+    if any(rung % 60 for rung in minutes):
+        raise click.BadParameter("Reminders are whole hours, like 1,6,24.")
+    return tuple(rung // 60 for rung in minutes)
+
+
+@click.command("replay")
+@click.option("--policy", "path", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A TOML policy.")
+@click.option("--never-silence", multiple=True, metavar="ID_OR_WORDS", help="Bypasses every rule. Repeatable.")
+@click.option("--min-grade", type=click.Choice(["act", "watch"]), help="The grade that a card needs to speak.")
+@click.option("--debounce", "debounce_minutes", metavar="MINUTES", callback=_minutes, help="A fault must last so long.")
+@click.option("--recovery", "recovery_minutes", metavar="MINUTES", callback=_minutes, help="A recovery must, too.")
+@click.option("--reminders", "reminder_hours", metavar="HOURS", callback=_hours, help="Repeat a fault only at 1,6,24.")
+@click.option("--rollup-after", type=_COUNT, metavar="CARDS", help="Beyond so many, one card a day per condition.")
+@click.option("--min-gap", "min_gap_minutes", metavar="MINUTES", callback=_minutes, help="Between a source's cards.")
+@click.option("--daily-limit", type=_COUNT, metavar="CARDS", help="The most from one source in a day.")
+@click.option("--quiet-hours", metavar="22:00-08:00", help="Hold cards until these hours end.")
+@click.option("--recommend", is_flag=True, help="Recommend a policy around your --quiet-hours and --never-silence.")
+@click.option("--cards", "list_cards", is_flag=True, help="Also list every card with its decision.")
+@query_options()
+@json_option
+@click.pass_obj
+def replay(
+    workspace: Workspace,
+    /,
+    query: Query,
+    path: Path | None,
+    recommend: bool,
+    list_cards: bool,
+    as_json: bool,
+    **rules: Any,
+) -> None:
+    """Try a delivery policy on history, or get one recommended.
+
+    Shows the interruptions that it removes, and every real alarm that it loses or delays. With no rule given, it
+    recommends the quietest policy that loses none, and writes fix briefs for the sources that would have to change.
+    An option overrides the same rule in --policy.
+
+    \b
+    Examples:
+      forum-audit replay
+      forum-audit replay --min-grade watch --reminders 1,6,24 --quiet-hours 22:00-08:00
+      forum-audit replay --policy policy.toml --cards
+    """
+    from audit.replay.run import run_replay
+    from audit.report.document import write_json
+    from audit.report.replay import decision_lines, replay_json, replay_page
+    from audit.report.terminal import print_page
+
+    given = {name: value for name, value in rules.items() if value not in (None, ())}
+    policy = _policy(path, given)
+    if recommend and (others := policy.rules.keys() - {"quiet_hours", "never_silence"}):
+        raise UsageError(f"--recommend chooses {', '.join(sorted(others))} itself. Drop one or the other.")
+    result = run_replay(workspace, query, policy, recommended=recommend or not (path or given))
+    written = _write_recommendation(result, workspace, query) if result.recommended else []
+
+    StatusLine.clear()
+    if as_json:
+        write_json(replay_json(result), sys.stdout.write)
+    else:
+        print_page(replay_page(result))
+        if list_cards:
+            say("\n".join(["", *decision_lines(result)]))
+        if toml := result.trial.policy.as_toml():
+            say(f"\n# The policy, for `forum-audit replay --policy FILE`\n{toml}")
+    for line in written:
+        workspace.progress.note(line) if as_json else say(line)
+    exit_if_gaps(result.audit.coverage.gaps)
+
+
+def _policy(path: Path | None, given: dict[str, Any]) -> "Policy":
+    from audit.replay.policy import Policy, load_policy
+
+    saved = load_policy(path) if path else Policy()
+    try:
+        # The do-not-silence list only ever grows: an option must not unpin what the file pins.
+        return replace(saved, **given).never_silencing(list(saved.never_silence))
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def _write_recommendation(result: "Replay", workspace: Workspace, query: Query) -> list[str]:
+    from audit.report.brief import render_briefs
+
+    name = report_name("replay", workspace, query)
+    files = {
+        "Policy": (f"{name}-policy.toml", result.trial.policy.as_toml()),
+        "Fix briefs": (f"{name}-briefs.md", render_briefs(result.briefs, result.audit.window)),
+    }
+    return [f"{what}: {write_text(workspace.report_path(file), text)}" for what, (file, text) in files.items() if text]

@@ -1,0 +1,51 @@
+"""`triggers`: test alarm words against the grades."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from audit.cli.options import json_option, query_options
+from audit.cli.output import StatusLine, exit_if_gaps
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("triggers")
+@click.argument("keywords", nargs=-1, metavar="[TRIGGER]...")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Triggers, one to a line. Repeatable.",
+)
+@query_options()
+@json_option
+@click.pass_obj
+def triggers(
+    workspace: Workspace, query: Query, keywords: tuple[str, ...], files: tuple[Path, ...], as_json: bool
+) -> None:
+    """Test alarm words: how many matches were real, and what they miss.
+
+    Tests the alarm words and emoji that the fleet uses, and any of your own. A trigger is plain text, matched as whole
+    words in any case. Put re: in front to make it a regular expression.
+
+    \b
+    Examples:
+      forum-audit triggers
+      forum-audit triggers urgent "disk full" 're:fail(ed|ure)'
+      forum-audit triggers --file keywords.txt
+    """
+    from audit.pipeline import run_audit
+    from audit.replay.keywords import supplied_triggers
+    from audit.replay.triggers import try_triggers
+    from audit.report.document import write_json
+    from audit.report.terminal import print_page
+    from audit.report.triggers import triggers_json, triggers_page
+
+    supplied = supplied_triggers(keywords, files)
+    test = try_triggers(run_audit(workspace, query), supplied, workspace.config.markers)
+    StatusLine.clear()
+    write_json(triggers_json(test), sys.stdout.write) if as_json else print_page(triggers_page(test))
+    exit_if_gaps([*test.audit.coverage.gaps, *test.stopped])

@@ -1,0 +1,37 @@
+"""`verify`: did the fix hold?"""
+
+import sys
+
+import click
+
+from audit.cli.options import json_option, query_options
+from audit.cli.output import StatusLine, exit_if_gaps
+from audit.query import Query
+from audit.workspace import Workspace
+
+
+@click.command("verify")
+@click.argument("condition")
+@click.option("--fixed-at", metavar="WHEN", help="When the fix was made. Default: your last `rule --fixed` on it.")
+@query_options()
+@json_option
+@click.pass_obj
+def verify(workspace: Workspace, query: Query, condition: str, fixed_at: str | None, as_json: bool) -> None:
+    """Check whether a fix held.
+
+    CONDITION is an id, or the link to one of its cards. The answer is held, relapsed, replaced by another fault, or
+    cannot tell. Without --since, the period reaches back at least 14 days before the fix.
+
+    \b
+    Example:
+      forum-audit verify 3f9a1c2e --fixed-at "2026-11-16 09:00"
+    """
+    from audit.replay.verify import run_verify
+    from audit.report.document import write_json
+    from audit.report.terminal import print_page
+    from audit.report.verify import verify_json, verify_page
+
+    found = run_verify(workspace, query, condition, fixed_at)
+    StatusLine.clear()
+    write_json(verify_json(found), sys.stdout.write) if as_json else print_page(verify_page(found))
+    exit_if_gaps(found.audit.coverage.gaps)

@@ -1,0 +1,107 @@
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.fleet import START, hermes
+
+DOWN = "[Shop] [🔴 Down] connection refused"
+DONE = hermes("Sync", "Copied all records.")
+
+
+@pytest.fixture
+def noisy(fleet):
+    fleet.repeat(range(0, 3 * DAY, HOUR), DONE, "fyi")
+    fleet.repeat(range(23 * HOUR, 30 * HOUR, 10 * MINUTE), DOWN, "act")
+    return fleet
+
+
+def test_the_recommendation_is_quiet_loses_nothing_and_can_be_run_again(noisy, run, home):
+    document = run("replay")
+    assert document["recommended"]
+    assert document["interruptions"] == {"before": 114, "after": 3, "removed": 111}
+    assert document["act_episodes"]["on_time"] == document["act_episodes"]["total"] == 1
+    assert [probe["delay_seconds"] for probe in document["probes"]] == [0, 0, 0, 0]
+
+    [saved] = home.glob("reports/*-policy.toml")
+    again = run("replay", "--policy", saved)
+    assert (again["recommended"], again["policy"], again["cards"]) == (False, document["policy"], document["cards"])
+
+
+def test_it_becomes_briefs_for_the_sources_that_it_changes(noisy, run, home):
+    noisy.post(0, hermes("Payroll", "The bank rejected the payroll.", "b" * 12), "act")
+    briefs = run("replay")["briefs"]
+    assert [(it["source"], it["changes"][0]["kind"]) for it in briefs] == [
+        ("Sync (Bot)", "silence"),
+        ("Shop (Bot)", "ladder"),
+    ]
+    assert briefs[0]["text"] in next(home.glob("reports/*-briefs.md")).read_text()
+
+
+def test_a_condition_that_the_judge_misread_is_pinned_and_not_lost(noisy, run, cli, id_of):
+    noisy.post(5 * HOUR, hermes("Balance", "The account holds 3 euros.", "b" * 12), "fyi")
+    misread = id_of("euros")
+    cli("rule", misread, "act", now=START + 30 * DAY)
+    assert run("replay", "--min-grade", "act")["act_episodes"]["lost"] == 1
+    document = run("replay")
+    assert document["policy"]["never_silence"] == [misread]
+    assert document["act_episodes"]["lost"] == 0
+
+
+def test_a_blip_that_may_be_act_is_not_debounced_away(fleet, run):
+    for day in range(5):
+        fleet.post(day * DAY, DOWN, "watch", or_else=["act"])
+        fleet.post(day * DAY + MINUTE, "[Shop] [✅ Up] 200 - OK")
+    assert run("replay", "--debounce", "5")["doubtful_episodes"]["lost"] == 5
+    assert run("replay")["doubtful_episodes"]["on_time"] == 5
+
+
+def test_what_the_owner_wants_keeps_coming(noisy, run, cli, id_of):
+    cli("rule", id_of("Copied"), "--wanted", now=START + 30 * DAY)
+    assert run("replay")["interruptions"]["after"] == 72 + 3
+
+
+def test_only_the_owners_quiet_hours_may_delay_an_alarm(noisy, run):
+    document = run("replay", "--recommend", "--quiet-hours", "22:00-08:00")
+    assert (document["policy"]["min_grade"] is not None, document["policy"]["never_silence"]) == (True, [])
+    assert document["act_episodes"]["longest_delay_seconds"] == 9 * HOUR
+
+
+def test_condition_sizes_show_where_a_roll_up_would_start(fleet, run):
+    for job, size in enumerate([1, 2, 3, 40, 50, 60]):
+        fleet.repeat(range(0, size * HOUR, HOUR), hermes(f"Job {job}", "Copied all records.", f"{job:012}"), "fyi")
+    document = run("replay")
+    assert [(it["least"], it["conditions"], it["cards"]) for it in document["condition_sizes"]] == [
+        (1, 1, 1),
+        (2, 2, 5),
+        (25, 3, 150),
+    ]
+    assert document["rollup_threshold"] == 3
+
+
+def test_an_empty_period_says_so(fleet, run):
+    assert "nothing to replay" in run("replay")["headline"]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("min_grad = 'act'", "Did you mean 'min_grade'"),
+        ("min_grade = 'loud'", '"act" or "watch"'),
+        ("daily_limit = -1", "between 0"),
+        ("quiet_hours = '10pm-8am'", "24-hour clock"),
+        ("never_silence = ['']", "is empty"),
+        ("# nothing", "turns no rule on"),
+    ],
+)
+def test_a_bad_policy_file_is_refused_with_its_cause(cli, tmp_path, text, complaint):
+    path = tmp_path / "policy.toml"
+    path.write_text(text)
+    result = cli("replay", "--offline", "--policy", path)
+    assert (result.exit_code, complaint in result.output, str(path) in result.output) == (1, True, True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("--quiet-hours", "8-8"), ("--reminders", "30min"), ("--min-gap", "soon"), ("--recommend", "--daily-limit", "3")],
+)
+def test_bad_options_are_wrong_usage(cli, options):
+    assert cli("replay", "--offline", *options).exit_code == 2

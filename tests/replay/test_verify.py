@@ -1,0 +1,106 @@
+import pytest
+
+from audit.model.time import DAY, HOUR
+from tests.fleet import START, hermes, link
+
+NOISE, DONE = hermes("Sync", "The cache was cold and is slow."), hermes("Sync", "Copied all records.")
+OTHER = hermes("Sync", "The bank rejects our password.")
+FIX = 10 * DAY
+
+
+@pytest.fixture
+def verify(fleet, run):
+    """Noise every six hours until the fix, on 11 November."""
+    first, *_ = fleet.repeat(range(0, FIX, 6 * HOUR), NOISE, "watch")
+    return lambda until=20 * DAY: run("verify", link(first), "--fixed-at", "2026-11-11", until=until)
+
+
+def keep_running(fleet, until=20 * DAY):
+    fleet.repeat(range(3 * HOUR, until, 6 * HOUR), DONE, "fyi")
+
+
+def test_held(fleet, verify):
+    keep_running(fleet)
+    document = verify()
+    assert document["answer"] == "held"
+    assert document["before"] == {"deliveries": 40, "runs_with_it": 40, "runs": 80, "share": 0.5}
+    assert document["after"] == {"deliveries": 0, "runs_with_it": 0, "runs": 40, "share": 0}
+    assert [day["deliveries"] for day in document["by_day"]] == [4] * 10 + [0] * 10
+    assert document["real_alarms"]["still_arrive"] is None
+
+
+def test_relapsed_and_when(fleet, verify):
+    keep_running(fleet)
+    fleet.post(15 * DAY, NOISE, "watch")
+    document = verify()
+    assert (document["answer"], document["relapsed_at"]) == ("relapsed", "2026-11-16T00:00:00+00:00")
+
+
+@pytest.mark.parametrize(("text", "grade"), [(OTHER, "act"), (hermes("Sync", "Nothing new, so [SILENT] it is"), "fyi")])
+def test_replaced_by_another_fault_or_by_a_leak(fleet, verify, text, grade):
+    keep_running(fleet)
+    fleet.post(12 * DAY, text, grade)
+    document = verify()
+    assert (document["answer"], len(document["replaced_by"])) == ("replaced", 1)
+
+
+def test_an_older_fault_is_no_replacement_and_shows_that_alarms_still_arrive(fleet, verify):
+    keep_running(fleet)
+    fleet.repeat([DAY + HOUR, 12 * DAY], OTHER, "act")
+    document = verify()
+    assert (document["answer"], document["real_alarms"]) == ("held", {"before": 1, "after": 1, "still_arrive": True})
+
+
+def test_too_soon_for_its_cadence(fleet, verify):
+    keep_running(fleet, FIX + 10 * HOUR)
+    document = verify(FIX + 10 * HOUR)
+    assert (document["answer"], document["why"], document["needed_seconds"]) == ("cannot-tell", "too-soon", 18 * HOUR)
+
+
+@pytest.mark.parametrize("last_run", [FIX, FIX + 2 * DAY])
+def test_a_source_that_went_silent_proves_nothing(fleet, verify, last_run):
+    keep_running(fleet, last_run)
+    document = verify()
+    assert (document["answer"], document["why"]) == ("cannot-tell", "source-silent")
+
+
+def test_a_recovery_notice_is_no_relapse(fleet, run):
+    first, *_ = fleet.repeat([0, HOUR], "[Shop] [🔴 Down] connection refused", "act")
+    fleet.post(3 * HOUR, "[Shop] [✅ Up] 200 - OK")
+    assert run("verify", link(first), "--fixed-at", "2026-11-01 02:00", until=5 * DAY)["answer"] == "held"
+
+
+def test_dropping_a_false_banner_is_a_fix(fleet, run):
+    first, *_ = fleet.repeat([0, DAY], hermes("Sync", "🚨 CRITICAL: Copied all records."), "fyi")
+    fleet.repeat([3 * DAY, 4 * DAY], DONE, "fyi")
+    document = run("verify", link(first), "--fixed-at", "2026-11-03")
+    assert (document["answer"], document["why"]) == ("held", "reframed")
+
+
+def test_the_time_defaults_to_the_owners_word(fleet, verify, run, cli, id_of):
+    keep_running(fleet)
+    condition = id_of("cache", 20 * DAY)
+    assert "--fixed-at" in cli("verify", condition, "--offline").output
+    cli("rule", condition, "--fixed", now=START + FIX)
+    document = run("verify", condition, until=20 * DAY)
+    assert (document["answer"], document["fixed_at"]) == ("held", "2026-11-11T00:00:00+00:00")
+
+
+def test_an_old_fix_is_compared_with_the_days_before_it(fleet, verify):
+    keep_running(fleet, 90 * DAY)
+    document = verify(90 * DAY)
+    assert (document["answer"], document["before"]["deliveries"]) == ("held", 40)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (("ffffffff", "--fixed-at", "2026-11-11"), "No condition"),
+        ((link(101), "--fixed-at", "2027-01-01"), "future"),
+        ((link(101), "--fixed-at", "2026-11-11", "--since", "2026-11-12"), "earlier --since"),
+    ],
+)
+def test_wrong_usage_names_the_cause(fleet, verify, cli, arguments, complaint):
+    fleet.save()
+    result = cli("verify", *arguments, "--offline", now=START + 30 * DAY)
+    assert (result.exit_code, complaint in result.output) == (2, True)
