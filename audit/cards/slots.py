@@ -41,6 +41,8 @@ _CANDIDATE = _compile(
     rf"""
     (?=[a-z\d‹])(?:
       (?P<url>https?://\S+)
+    | (?P<mac>[0-9a-f]{{2}}(?::[0-9a-f]{{2}}){{5}}\b)
+    | (?<=\d)(?:[dhm]|e-?)(?=\d)  # inside 4h52m or 2e-05
     | (?P<calendar>\b(?: {_MONTH}\ {_DAY}\b(?!:){_YEAR} | (?:mon|tues|wednes|thurs|fri|satur|sun)day\b
                        | (?-i:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b ))
     | [a-z]++(?!\d|[-_./][a-z_./-]{{0,80}}+\d|-[b-df-hj-np-tv-z]{{9}})
@@ -58,6 +60,7 @@ _ID_IN_NAME = _compile(
     rf"""
       -(?:[0-9a-f]{{8,10}}|[b-df-hj-np-tv-z\d]{{9,10}})-[a-z0-9]{{5}}\b(?!-)  # a deployment's pod
     | -(?=[a-z]{{0,4}}\d[a-z])[b-df-hj-np-tv-z\d]{{5}}\b(?!-)  # any other pod
+    | (?<=_)(?-i:(?=[^_]{{0,40}}[a-z])(?=[^_]{{0,40}}[A-Z]))[a-z0-9]{{12,}}  # as in ch_3Nq8LkAxTbWz
     | (?<![a-z0-9])(?:{_ID}) | \d{{5,}}
     """
 )
@@ -82,9 +85,10 @@ _REPEAT_MARK = _compile(r"x\d{1,9}")
 _EVENT = "id|pid|order|invoice|ticket|run|build|job|request|trace|snapshot|batch|pipeline|trade|issue|pr|deploy"
 _BEFORE_REFERENCE = _compile(rf"\b(?:{_EVENT})(?:\ id)?[:=]?\ ?\Z")
 _BEFORE_VISITOR = _compile(r"\b(?:from|ban(?:ned)?|unban|blocked|client|src|source)(?:\ ip)?[:=]?\ ?\Z")
+_AFTER_VISITOR = _compile(r"\ (?:has\ been\ |was\ |is\ )?(?:(?:un)?banned|blocked)")
 
 _THINGS = r"""server|node|worker|host|vm|ct|lxc|shard|replica|rack|unit|camera|cam|sensor|zone|printer|bay|slot|pump
-    |store|room|freezer|fridge|line|gpu|port|tank|door|gate|floor|dock|till|register|terminal|station|site|rig|miner
+    |store|room|freezer|fridge|line|gpu|port|tank|door|gate|dock|till|register|terminal|station|site|rig|miner
     |fan|psu|drive|inverter|charger|boiler|oven|machine|truck|bed|barn|greenhouse|kiosk|locker|lane|channel|circuit|vlan
     |sala|c[aá]mara|caja|caixa|tienda|loja|bomba|tanque|l[ií]nea|linha|servidor|serveur|salle|caisse|pompe|ligne|cella
     |\w*raum|halle|kasse|linie|pumpe|anlage|drucker|kamera|filiale|сервер|касса|камера|насос|линия|датчик|склад|котёл"""
@@ -114,7 +118,9 @@ def find_slots(text: str) -> Iterator[Slot]:
                     yield slot
             case "name":
                 yield from _inside_name(text, *found.span())
-            case "address" if _follows(_BEFORE_VISITOR, text, found.start()):
+            case "address" if _follows(_BEFORE_VISITOR, text, found.start()) or _AFTER_VISITOR.match(text, at):
+                yield Slot("id", *found.span())
+            case "mac":
                 yield Slot("id", *found.span())
             case "date" | "calendar":
                 yield Slot("time", *found.span())

@@ -47,6 +47,8 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     of_job = bool(specimens[0].wording.source.job)
     fault, normal, recovery = np.array([it.tone for it in specimens], np.float32).T
     reports, clash = np.outer(normal, normal), np.outer(fault, normal) + np.outer(normal, fault)
+    # Two doubtful tones clash by chance. They contrast only if they lean opposite ways.
+    contrast = np.sqrt(np.maximum(np.subtract.outer(fault, fault) * -np.subtract.outer(normal, normal), 0))
     words = _word_overlap([it.stems for it in specimens])
     opening = _shared_opening([it.frame for it in specimens])
     frame, outage = _equal([it.frame for it in specimens]), _equal([it.outage for it in specimens])
@@ -66,7 +68,8 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     )
     apart = (
         OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
-        + (FAULT_AND_REPORT + FAULT_AND_REPORT_ALIKE * words**2) * clash
+        + FAULT_AND_REPORT * clash
+        + FAULT_AND_REPORT_ALIKE * words**2 * contrast
         + BOILERPLATE * opening * (np.outer(fault, fault) + clash)
         + np.outer(program, program) * (1 - one_recovers) * (1 - one_report)
     )
@@ -80,7 +83,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
 def _word_overlap(stems: Sequence[Collection[str]]) -> Floats:
     """The cosine of the wordings' words, with rare words weighing most."""
     holds = _incidence(stems)
-    weighted = holds * np.log1p((len(stems) + 5) / (holds.sum(axis=0) + 1))
+    weighted = holds * np.log1p((len(stems) + 5) / (holds.sum(axis=0) + 1), dtype=np.float32)
     unit = weighted / np.maximum(np.linalg.norm(weighted, axis=1, keepdims=True), 1e-6)
     return np.asarray(unit @ unit.T, np.float32)
 
@@ -91,8 +94,7 @@ def _shared_opening(frames: Sequence[Sequence[str]]) -> Floats:
     for length in range(3, _LONGEST_OPENING):
         shared[_equal([frame[:length] if len(frame) >= length else None for frame in frames])] = length
     lengths = np.array([max(len(frame), 1) for frame in frames], np.float32)
-    share: Floats = shared / np.minimum.outer(lengths, lengths)
-    return share
+    return np.asarray(shared / np.minimum.outer(lengths, lengths), np.float32)
 
 
 def _compare_names(names: Sequence[Names]) -> tuple[Flags, Flags]:

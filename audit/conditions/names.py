@@ -22,10 +22,14 @@ _QUOTED = _compile(rf"""\b({_THING})\ ["'“«`]([^"'”»`\n]{{1,60}})["'”»`
 _TAG = _compile(r"\A\W{0,4}?\[([^\]\n\#]{2,40})\]")
 # The numbers that a template keeps are names, unless they say which error it was.
 _NUMBERED = _compile(r"\b([^\W\d]{2,})[\ =](?:\#|№\ ?|n[r°º]\.?\ ?)?([1-9]\d{0,3})(?!\w) | (\d{1,4})([号號番호])")
+_LETTERED = re.compile(r"\b([^\W\d]{3,}) ([A-H])(?![\w'’/&-])")
 _ERROR_CODE = _compile(r"https?|status|code|error|return\w*|responded|with|exit(?:ed)?|rc|errno|signal")
+_FAILURES = _compile(
+    r"(?<![\w.])([0\#])\ (failed|failure|error)s?\b | \b(failed|failure|error)s?[:=]\ ?([0\#])(?!\S*\w)"
+)
 _SOURCE_LINE = _compile(r"""(?<=",\ )line\ \d+""")
 _MOUNT = _compile(
-    r"""(?<![\w/:.<>)\#])/(?!tmp/)[\w-]+(?:/[\w-]+){0,3}(?![\w/\#-]|\.\w)  # but no file, which is one run's detail
+    r"""(?<![\w/:.<>)\#])(?<!\bto\ )/(?!tmp/)[\w-]+(?:/[\w-]+){0,3}(?![\w/\#-]|\.\w)  # a file is one run's detail
     | (?:(?<=\bon\ )|(?<=:\ )|(?<=[(=])|(?<=disk\ )|(?<=mount\ )|(?<=system\ )|^)/(?=[\s,:.)]|$)
     | \b(?-i:[C-H]):(?=[\\\ ])"""
 )
@@ -71,8 +75,12 @@ def _kinds_and_names(specimen: Specimen) -> Iterator[tuple[str, str]]:
     yield from ((f"{field}:", name) for field, name in _FIELD.findall(specimen.masked) if _is_telling(name, specimen))
     if specimen.outage and specimen.terse and specimen.tone.fault > 0.5 and specimen.wording.status != "firing":
         yield "what is down", " ".join(specimen.outage)
+    if specimen.terse and specimen.tone.recovery < 0.5:
+        for before, what, label, after in _FAILURES.findall(specimen.masked):
+            yield f"how many {what or label}", before or after
     text = _SOURCE_LINE.sub("", specimen.statement)
     yield from _QUOTED.findall(text)
+    yield from _LETTERED.findall(text)
     yield from (("[tag]", tag) for tag in _TAG.findall(text) if tag.casefold() not in PHASES)
     yield from (("/mount", path) for path in _MOUNT.findall(text))
     for noun, number, counted, counter in _NUMBERED.findall(text):

@@ -74,7 +74,7 @@ class Specimen:
 
     @cached_property
     def frame(self) -> tuple[str, ...]:
-        return tokens(self.outline)
+        return tuple(word for word in tokens(self.outline) if word != "still")
 
     @cached_property
     def terse(self) -> bool:

@@ -35,9 +35,8 @@ def _contested_gaps(specimens: Sequence[Specimen]) -> dict[tuple[str, ...], list
     fillers = defaultdict(set)
     for specimen in specimens:
         # In a model's prose, twins differ by a synonym. Only a word that is never in lower case is a name there.
-        by_program = specimen.terse or (specimen.repeats and not specimen.wording.source.job)
         for gap, name in _gaps(specimen):
-            if by_program or ordinary.isdisjoint(name):
+            if _by_program(specimen) or ordinary.isdisjoint(name):
                 fillers[gap].add(name)
     gaps_of = defaultdict(list)
     for gap, names in fillers.items():
@@ -53,19 +52,24 @@ def _gaps(specimen: Specimen) -> Iterator[tuple[str, tuple[str, ...]]]:
     fault, _, recovery = specimen.tone
     if recovery > 0.5 or (fault < 0.3 and specimen.wording.source.job):
         return
+    has_id = "‹id›" in specimen.wording.template.partition("\n")[0]
     lines = [specimen.headline]
-    if specimen.terse and fault > 0.5:
+    if _by_program(specimen):
         lines += map(tokens, specimen.statement.splitlines()[1:3])
     for number, words in enumerate(lines):
         for start, end in _spans(min(len(words), _WITHIN)):
             name, before, after = words[start:end], words[:start], words[end:]
             if len(before + after) <= max(len(name), 1 - number) or not _could_be_a_name(name):
                 continue
-            # A report's other words are its content, and those after an outage are its error text.
-            anywhere = fault > 0.4 and not specimen.outage
+            # Other words are a report's content, an outage's error text, or the details of one order or visitor.
+            anywhere = fault > 0.25 and not specimen.outage and not (has_id and "#" in before)
             leads = number == 0 and (not before or (specimen.outage is not None and name[0] in specimen.outage))
             if anywhere or leads or _OWNS.intersection(before[-1:]):
                 yield " ".join((*before, "_", *after)), name
+
+
+def _by_program(specimen: Specimen) -> bool:
+    return specimen.terse or (specimen.repeats and not specimen.wording.source.job)
 
 
 def _could_be_a_name(words: Sequence[str]) -> bool:

@@ -40,7 +40,7 @@ UP_OR_DOWN = re.compile(
     re.VERBOSE,
 )
 RECOVERED = re.compile(
-    r"""\b(?:again|back|resumed?|restored|recover\w+|resolved|cleared|no\ longer|fixed|wieder|behoben|rétabli\w*
-    |de\ nuevo|restablecid\w|restabelecid\w|снова|восстановл\w+)\b|恢复|復旧|복구""",
+    r"""\b(?:again|back|resumed?|restored|recover\w+|resolved|cleared|no\ longer|fixed|renewed|normali[sz]ed|wieder
+    |behoben|rétabli\w*|voltou|de\ nuevo|restablecid\w|restabelecid\w|снова|восстановл\w+)\b|恢复|復旧|복구""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -29,7 +29,7 @@ from audit.model.history import NO_TOPIC, Chat, Message, Sender
 from audit.model.time import HOUR
 from audit.progress import Progress
 
-SETS = [Path(__file__).with_name(f"{name}.jsonl") for name in ("tuning", "tuning-2", "held-out")]
+SETS = [Path(__file__).with_name(f"{name}.jsonl") for name in ("tuning", "tuning-2", "tuning-3", "held-out")]
 STYLES = ("templated", "paraphrased")
 CHAT = Chat(-1, "Benchmark", "group", has_topics=False, origin="sample")
 

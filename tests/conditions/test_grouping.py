@@ -77,6 +77,8 @@ CASES = {
         fyi("Sync: 40 copied, 0 failed", "Sync: 52 copied, 0 failed"),
         act("Sync: 12 copied, 31 failed", "Sync: 9 copied, 44 failed"),
     ],
+    "a failure that the judge took for a report": [fyi("Sync: 40 copied, 0 failed"), fyi("Sync: 9 copied, 4 failed")],
+    "lettered things": [act("Chiller A is at 12 °C"), act("Chiller B is at 13 °C")],
     "two faults behind one fixed opening": [
         act("⚠️ Cron 'feed' failed: Script exited with code 1: KeyError: 'price'"),
         act("⚠️ Cron 'feed' failed: No space left on device"),
