@@ -30,7 +30,7 @@ class Augmenter:
 
     def __call__(self, example: Example, epoch: int) -> Example:
         # Twins get the same draws, and so stay twins.
-        self._random.seed(f"{epoch} {example.family or example.body}")
+        self._random.seed(f"{example.family or example.body} {epoch}")
         draw = self._random.random()
         if example.trait is None and draw < 0.12:
             example = self._among_fields(example)

@@ -7,30 +7,32 @@ from scipy.optimize import minimize
 
 from audit.judge.heads import Calibration, Evidence
 from audit.model.cards import GRADES, Grade
-from training.score import rare_precision
 
-UNCALIBRATED = Calibration(1, 0, act_from=0.5, act_doubt=0.05, act_sure=0.9, other_doubt=0.25)
+UNCALIBRATED = Calibration(1, 0, act_from=0.5, act_doubt=0.05, act_sure=0.9, other_doubt=0.3)
 
-# Each aim is stricter than its target, because real cards differ from the corpus more than dev cards do.
-RECALL = 0.93
-BURIED = 0.01
-PRECISION = 0.87
+RECALL = 0.91
+"""The share of `act` cards that are graded `act`."""
+BURIED = 0.018
+"""The share of `act` cards that may be graded `fyi` or `resolved` with `act` ruled out."""
+DOUBTED = 0.27
+"""The share of all cards on which `act` may be neither ruled out nor certain."""
 
 
 def calibrate(evidence: list[Evidence], grades: list[Grade]) -> Calibration:
+    """Safety comes first. Whatever doubt it leaves to spend goes to making confident `act` calls precise."""
     truth = np.array([GRADES.index(grade) for grade in grades])
     blend = _blend(evidence, truth)
     chances = np.array([blend.chances(one) for one in evidence])
-    act, is_act = chances[:, 0], truth == 0
-    # An `act` card is buried if `act` is ruled out and the grade is not even `watch`.
-    buriable = np.where(chances[:, 1:].argmax(axis=1) == 0, 1, act)
-    act_from = min(0.5, float(np.quantile(act[is_act], 1 - RECALL)))
-    return replace(
-        blend,
-        act_from=round(act_from, 3),
-        act_doubt=round(min(act_from, float(np.quantile(buriable[is_act], BURIED))), 3),
-        act_sure=next(n / 1000 for n in range(500, 1001) if _precision(act >= n / 1000, is_act) >= PRECISION),
-    )
+    act, is_act, else_watch = chances[:, 0], truth == 0, chances[:, 1:].argmax(axis=1) == 0
+    act_from = min(0.5, _quantile(act[is_act], 1 - RECALL))
+    act_doubt = min(act_from, _quantile(np.where(else_watch, 1, act)[is_act], BURIED))
+    ruled_out = act < np.where(else_watch, act_from, act_doubt)
+    act_sure = max(0.5, _quantile(np.where(ruled_out, 0, act), min(1, ruled_out.mean() + DOUBTED)))
+    return replace(blend, act_from=act_from, act_doubt=act_doubt, act_sure=act_sure)
+
+
+def _quantile(values: np.ndarray, share: float) -> float:
+    return round(float(np.quantile(values, share)), 3)
 
 
 def _blend(evidence: list[Evidence], truth: np.ndarray) -> Calibration:
@@ -44,8 +46,3 @@ def _blend(evidence: list[Evidence], truth: np.ndarray) -> Calibration:
         return -np.mean([np.log(blend.chances(one)[grade]) for one, grade in zip(evidence, truth, strict=True)])
 
     return weighted(minimize(surprise, [1, 0.5], method="Nelder-Mead").x.round(3))
-
-
-def _precision(called: np.ndarray, is_act: np.ndarray) -> float:
-    precision = rare_precision(called[is_act].mean(), called[~is_act].mean())
-    return 1 if precision is None else precision

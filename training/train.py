@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save
 
 from audit.judge import WEIGHTS, base
 from audit.judge.embedded import EmbeddedJudge
@@ -24,14 +24,18 @@ from training.tune import items, tune
 
 
 @click.command(help=__doc__)
-@click.option("--epochs", default=6, show_default=True)
+@click.option("--epochs", default=8, show_default=True)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS, help="Where to write them.")
-def main(epochs: int, out: Path) -> None:
+@click.option("--start-from", type=click.Path(exists=True, dir_okay=False), help="Weights to train further.")
+def main(epochs: int, out: Path, start_from: str | None) -> None:
     torch.manual_seed(0)
     train, dev = corpus.load(corpus.CORPUS)
     print(f"{len(train)} cards to learn from, {len(dev)} to calibrate on")
     tokenizer = Tokenizer(base.fetch(base.VOCABULARY, None, Progress()))
     network = Network(base.fetch(base.TENSORS, None, Progress()))
+    if start_from:
+        earlier = load_file(start_from)
+        network.load_state_dict({name: torch.from_numpy(earlier[name]) for name in network.state_dict()})
     tune(network, tokenizer, mark_bystanders(train), dev, epochs)
     tensors = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     export(tensors | words.fit(items(train, tokenizer)), dev, out)
@@ -51,7 +55,7 @@ def export(tensors: dict[str, np.ndarray], dev: list[Example], out: Path) -> Non
 
 def _save(tensors: dict[str, np.ndarray], calibration: Calibration, path: Path) -> None:
     halves = {name: np.ascontiguousarray(tensor, np.float16) for name, tensor in tensors.items()}
-    save_file(halves, path, {"calibration": json.dumps(asdict(calibration))})
+    path.write_bytes(save(halves, {"calibration": json.dumps(asdict(calibration))}))
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Calibration:
     act_from: float
     """The chance of `act` from which it is the grade, even if another is likelier: missing one is the worst error."""
     act_doubt: float
-    """The chance of `act` from which it stays plausible."""
+    """The chance of `act` from which it stays plausible for a card that would otherwise be put aside as harmless."""
     act_sure: float
     """The chance of `act` from which nothing else is plausible."""
     other_doubt: float
@@ -52,7 +52,7 @@ class Calibration:
         plausible = {grade}
         if chance["act"] < self.act_sure:
             plausible |= {rival, *(other for other in GRADES[1:] if chance[other] >= self.other_doubt)}
-        if chance["act"] >= self.act_doubt:
+        if grade != "watch" and chance["act"] >= self.act_doubt:
             plausible.add("act")
         return Reading(grade, round(chance[grade], 3), frozenset(plausible), evidence.line, evidence.trait)
 

@@ -13,6 +13,7 @@ CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, othe
         ((0.80, 0.05, 0.13, 0.02), "act", {"act", "fyi"}),
         ((0.35, 0.60, 0.03, 0.02), "act", {"act", "watch"}),
         ((0.12, 0.03, 0.83, 0.02), "fyi", {"act", "fyi"}),
+        ((0.12, 0.83, 0.03, 0.02), "watch", {"watch"}),
         ((0.05, 0.30, 0.60, 0.05), "fyi", {"watch", "fyi"}),
         ((0.05, 0.05, 0.10, 0.80), "resolved", {"resolved"}),
     ],
