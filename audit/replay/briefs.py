@@ -51,7 +51,7 @@ class Brief:
     keep_loud: tuple[Condition, ...]
     """The source's conditions that are `act`, or have been."""
     undecided: tuple[Condition, ...]
-    """Those that the judge cannot clear, and that are left alone until the owner rules."""
+    """Those that the judge is in doubt about. They stay as loud as they are until the owner rules."""
 
 
 def brief_on(workspace: Workspace, query: Query, answer: Answer) -> tuple[Brief, Audit]:
@@ -107,8 +107,8 @@ class Briefer:
             source,
             tuple(self._audit.rooms[room].title for room, _ in rooms.most_common()),
             tuple(changes),
-            keep_loud=tuple(filter(self._has_been_act, siblings)),
-            undecided=tuple(it for it in siblings if _is_doubtful(it) and not self._has_been_act(it)),
+            keep_loud=tuple(it for it in siblings if self._has_been_act(it) and not _is_doubtful(it)),
+            undecided=tuple(filter(_is_doubtful, siblings)),
         )
 
     def _has_been_act(self, condition: Condition) -> bool:
@@ -153,12 +153,12 @@ class Briefer:
             yield from _reframe(condition)
         if chatter := [it for it in cards if it.card.reading and it.card.reading.trait == "chatter" and not fixed]:
             yield _change("chatter", condition, chatter, "narrated tools or asked a question", remedies.CHATTER)
-        if "wanted" in condition.marks:
+        if "wanted" in condition.marks or _is_doubtful(condition):
             return
         if self._has_been_act(condition):
             by_prompt = not fixed and runtime in (*remedies.AGENT_RUNTIMES, None)
             yield from self._ladder(condition, remedies.ladder(self._limits.reminder_hours, by_prompt=by_prompt))
-        elif condition.grade == "watch" and not _is_doubtful(condition):
+        elif condition.grade == "watch":
             waiting = list(filter(is_firing, cards))
             yield _change("defer", condition, waiting, "interrupted for something that could wait", remedies.DEFER)
 
@@ -213,8 +213,10 @@ def _samples(cards: Sequence[Judged], most: int = _SAMPLES) -> tuple[str, ...]:
 
 
 def _is_doubtful(condition: Condition) -> bool:
-    """Whether a card may be worse than the condition's grade."""
-    worse = {"act"} if condition.grade in ("act", "watch") else {"act", "watch"}
+    """Whether it may be worse than its grade, or is `act` only by a guess."""
+    if condition.grade == "act":
+        return not condition.lead.sure
+    worse = {"act"} if condition.grade == "watch" else {"act", "watch"}
     return any(judged.grade is None or judged.plausible & worse for judged in condition.cards)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from audit.model.conditions import Condition
 from audit.replay.arrivals import Arrival
 from audit.replay.decisions import Reason
-from audit.replay.engine import is_listed
+from audit.replay.engine import listed_places
 from audit.replay.trial import Trial
 
 _BANDS = (1, 2, 5, 10, 25, 100, 1000)
@@ -53,7 +53,8 @@ def flag_rules(arrivals: Sequence[Arrival], trial: Trial) -> Iterator[Flag]:
     reached = len(arrivals)
     for rule in trial.policy.rules if arrivals else ():
         if rule == "never_silence":
-            unused = (it for it in trial.policy.never_silence if not any(is_listed(card, it) for card in arrivals))
+            ids = {arrival.condition for arrival in arrivals}
+            unused = (it for it in trial.policy.never_silence if it not in ids and not listed_places(arrivals, [it]))
             yield from (Flag(rule, "never-fires", entry) for entry in unused)
             if fired[rule] == reached:
                 yield Flag(rule, "bypasses-everything")

@@ -1,7 +1,7 @@
 """The state machine that runs a policy. It meets cards one at a time, oldest first, and never looks ahead."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from heapq import heappop, heappush
@@ -24,10 +24,14 @@ def decide(arrivals: Sequence[Arrival], policy: Policy, zone: ZoneInfo, limits: 
     return _Engine(arrivals, policy, zone, limits).run()
 
 
-def is_listed(arrival: Arrival, entry: str) -> bool:
-    """Whether an entry of the do-not-silence list covers a card."""
-    card, words = arrival.judged.card, entry.strip().casefold()
-    return words == arrival.condition or words in card.text.casefold() or words in card.source.name.casefold()
+def listed_places(arrivals: Sequence[Arrival], entries: Iterable[str]) -> set[int]:
+    """The cards that these entries of a do-not-silence list cover."""
+    folded = {entry.strip().casefold() for entry in entries}
+    places = {place for place, arrival in enumerate(arrivals) if arrival.condition in folded}
+    for words in folded - {arrivals[place].condition for place in places}:
+        cards = enumerate(arrival.judged.card for arrival in arrivals)
+        places.update(n for n, card in cards if words in card.text.casefold() or words in card.source.name.casefold())
+    return places
 
 
 @dataclass(slots=True)
@@ -61,12 +65,12 @@ class _Engine:
         self._spoke_on: Counter[tuple[int, date]] = Counter()
 
     def run(self) -> list[Decision]:
-        listed = self._policy.never_silence
+        listed = listed_places(self._arrivals, self._policy.never_silence)
         for place, arrival in enumerate(self._arrivals):
             now = arrival.judged.card.at
             self._wake(now)
             self._sizes[arrival.condition] += 1
-            if listed and any(is_listed(arrival, entry) for entry in listed):
+            if place in listed:
                 self._close(arrival)
                 self._decisions[place] = Decision(Reason.PINNED, now)
             elif arrival.level:

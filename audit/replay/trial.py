@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from audit.model.audit import Audit
 from audit.model.cards import Card
 from audit.model.conditions import Condition, Judged
-from audit.replay.arrivals import arrivals_of
+from audit.replay.arrivals import Arrival, arrivals_of, level_of
 from audit.replay.decisions import Decision, Reason
 from audit.replay.engine import decide
 from audit.replay.policy import Policy
@@ -26,6 +26,8 @@ class Alarm(NamedTuple):
     opening: int
     places: Sequence[int]
     """The places in the history of `first` and of its later firings. `opening` is that of its very first card."""
+    follows_pause: bool
+    """The episode before it merely stopped, with no recovery."""
 
 
 class Fate(NamedTuple):
@@ -65,7 +67,7 @@ class Bench:
             for arrival, (_, at) in zip(self.arrivals, decisions, strict=True)
             if at is not None
         }
-        fates = [_fate(alarm, decisions) for alarm in self._alarms]
+        fates = [_fate(alarm, self.arrivals, decisions) for alarm in self._alarms]
         return Trial(policy, decisions, len(deliveries), fates, self._injection.run(policy, zone, self.limits))
 
 
@@ -76,18 +78,27 @@ def _message(card: Card) -> tuple[int, int]:
 def _alarms(audit: Audit) -> Iterator[Alarm]:
     place_of = {(*_message(it.card), it.card.part): place for place, it in enumerate(audit.cards)}
     for condition in audit.conditions:
-        for episode in condition.episodes:
+        for number, episode in enumerate(condition.episodes):
             keys = ((*_message(it.card), it.card.part) for it in episode.firings)
             places = [place_of[key] for key in keys if key in place_of]
             acts = [place for place in places if audit.cards[place].grade == "act"]
             if grave := acts or [place for place in places if "act" in audit.cards[place].plausible]:
-                yield Alarm(condition, bool(acts), audit.cards[grave[0]], places[0], places[places.index(grave[0]) :])
+                onward = places[places.index(grave[0]) :]
+                paused = number > 0 and condition.episodes[number - 1].ending == "stopped"
+                yield Alarm(condition, bool(acts), audit.cards[grave[0]], places[0], onward, paused)
 
 
-def _fate(alarm: Alarm, decisions: Sequence[Decision]) -> Fate:
+def _was_open(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> bool:
+    """Whether the owner knew of the fault, as gravely, from the episode before, and never heard that it had ended."""
+    first, opening = decisions[alarm.places[0]].reason, decisions[alarm.opening].reason
+    carried_on = opening is Reason.FLAP or (opening is Reason.REPEAT and alarm.follows_pause)
+    as_grave = arrivals[alarm.places[0]].level >= level_of(alarm.first)
+    return carried_on and as_grave and first in (Reason.FLAP, Reason.REPEAT)
+
+
+def _fate(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> Fate:
     reason = decisions[alarm.places[0]].reason
-    # The owner knew of the fault and was never told that it had recovered, so there was nothing new to hear.
-    if reason in (Reason.FLAP, Reason.REPEAT) and decisions[alarm.opening].reason is Reason.FLAP:
+    if _was_open(alarm, arrivals, decisions):
         return Fate(alarm, "already-open", 0, reason)
     heard = min((at for place in alarm.places if (at := decisions[place].delivered_at) is not None), default=None)
     if heard is None:

@@ -26,10 +26,10 @@ _FLAGS = {
 
 def replay_page(replay: Replay) -> Page:
     audit, trial = replay.audit, replay.trial
-    costs = sorted((it for it in trial.fates if it.outcome != "on-time"), key=_gravity)
+    costs = sorted((it for it in trial.fates if it.outcome in ("lost", "delayed")), key=_gravity)
     briefs = [(it.source.name, summary_of(it)) for it in replay.briefs]
     sections = [
-        Section("Alarms lost or delayed", [_cost(it, audit) for it in costs if it.outcome != "already-open"]),
+        Section("Alarms lost or delayed", [_cost(fate, audit) for fate in costs]),
         Section("Rules to look at", [_flag(flag) for flag in replay.flags]),
         Section("What happened to each card", _reasons(replay)),
         Section("Known-bad cards, injected", _probes(replay)),
@@ -103,7 +103,7 @@ def _cost_sentence(replay: Replay, *, is_act: bool) -> str:
     sentence = f"It {'also ' * (not is_act)}loses {lost or 'none'} of {episodes} and delays {delayed or 'none'}"
     sentence += f", by up to {span(longest)}" * bool(delayed)
     folded = outcomes["already_open"]
-    return f"{sentence}; {folded:,} came back before a recovery was announced." if folded else f"{sentence}."
+    return f"{sentence}; {folded:,} came back while you still knew the fault as open." if folded else f"{sentence}."
 
 
 def _outcomes(replay: Replay, *, is_act: bool) -> dict[str, int]:

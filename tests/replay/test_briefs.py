@@ -49,8 +49,9 @@ def test_a_condition_that_was_act_before_the_window_is_never_silenced(fleet, bri
     assert (kinds(found), len(found["keep_loud"])) == ([], 1)
 
 
-def test_doubt_is_left_alone_until_the_owner_rules(fleet, brief, cli):
-    fleet.post(0, DONE, "fyi", or_else=["act"])
+@pytest.mark.parametrize(("grade", "other"), [("fyi", "act"), ("act", "fyi")])
+def test_doubt_is_left_alone_until_the_owner_rules(fleet, brief, cli, grade, other):
+    fleet.repeat([0, MINUTE], DONE, grade, or_else=[other])
     found = brief("Copied")
     assert kinds(found) == []
     cli("rule", found["undecided"][0]["condition"], "fyi", now=START + 30 * DAY)

@@ -46,6 +46,11 @@ def test_a_fault_that_had_stopped_starts_anew(fleet, run):
     assert document["act_episodes"]["on_time"] == 2
 
 
+def test_a_pause_that_only_hindsight_can_see_leaves_the_alarm_open(fleet, run):
+    fleet.repeat([minute * MINUTE for minute in (0, 40, 42, 44, 46)], DOWN, "act")
+    assert [it["outcome"] for it in run("replay", "--reminders", "1")["episodes"]] == ["on-time", "already-open"]
+
+
 def test_doubt_passes_the_grade_rule(fleet, run):
     fleet.post(0, hermes("A", "Sorted the mail."), "fyi")
     fleet.post(1, hermes("B", "Renders are slow.", "b" * 12), "watch")
