@@ -11,13 +11,12 @@ from audit.cards import read_notices
 from audit.cards.framing import loudest
 from audit.cards.secrets import mask_secrets
 from audit.errors import nearest
-from audit.grading import grade_texts
+from audit.grading import Graded, grade_texts
 from audit.jsonl import Line, read_lines, refuse, whole
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
 from audit.model.audit import Gap
 from audit.model.cards import Claim, verdict_of
-from audit.model.conditions import EMBEDDED
 from audit.phrases import clip, listing
 from audit.workspace import Workspace
 
@@ -41,18 +40,28 @@ def grade_lines(workspace: Workspace, content: str, name: str, judge: str | None
     if not lines:
         workspace.progress.note(f"There is nothing in {name}.")
     texts = [whole(line.record["text"] or "") for line in lines]
-    distinct = [text for text in dict.fromkeys(texts) if text.strip()]
-
-    found: dict[str, Fields] = {}
-    gaps = _ask_llm(workspace, llm, distinct, found) if llm else []
-    gaps += _ask_embedded(workspace, [text for text in distinct if text not in found], found)
+    found, gaps = grade_loose(workspace, texts, llm)
     if blank := [line.place for line, text in zip(lines, texts, strict=True) if not text.strip()]:
         gaps.append(Gap(None, f"Not graded for lack of text: {listing(blank)}."))
-    cards = [
-        line.record | (found.get(text) or dict.fromkeys(_KEYS) | {"claimed": _claimed(workspace, text)})
-        for line, text in zip(lines, texts, strict=True)
-    ]
+    cards = [line.record | _fields(workspace, text, found.get(text)) for line, text in zip(lines, texts, strict=True)]
     return GradedLines(cards, gaps)
+
+
+def grade_loose(
+    workspace: Workspace, texts: Sequence[str], llm: NamedLlm | None
+) -> tuple[dict[str, Graded], list[Gap]]:
+    """By text. The embedded judge reads whatever the LLM, if one is named, did not."""
+    distinct = [text for text in dict.fromkeys(texts) if text.strip()]
+    found: dict[str, Graded] = {}
+    gaps = _ask_llm(workspace, llm, distinct, found) if llm else []
+    gaps += _ask_embedded(workspace, [text for text in distinct if text not in found], found)
+    return found, gaps
+
+
+def _fields(workspace: Workspace, text: str, graded: Graded | None) -> Fields:
+    if graded is None:
+        return dict.fromkeys(_KEYS) | {"claimed": _claimed(workspace, text)}
+    return {key: getattr(graded, key) for key in _KEYS} | {"confidence": round(graded.confidence, 3)}
 
 
 def _problem(line: Line) -> str | None:
@@ -67,7 +76,7 @@ def _claimed(workspace: Workspace, text: str) -> Claim:
     return loudest(notice.claimed for notice in read_notices(text, workspace.config.markers))
 
 
-def _ask_embedded(workspace: Workspace, texts: Sequence[str], found: dict[str, Fields]) -> list[Gap]:
+def _ask_embedded(workspace: Workspace, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
     judge = LazyJudge(workspace.model_dir, workspace.progress)
     for start in range(0, len(texts), _BATCH):
         batch = texts[start : start + _BATCH]
@@ -75,21 +84,19 @@ def _ask_embedded(workspace: Workspace, texts: Sequence[str], found: dict[str, F
             graded = grade_texts(batch, judge, workspace.config.markers)
         except ModelUnavailable as error:
             return [Gap(None, f"Cards could not be graded. {error}")]
-        for text, it in zip(batch, graded, strict=True):
-            values = (it.claimed, it.grade, round(it.confidence, 3), it.verdict, it.quote, EMBEDDED)
-            found[text] = dict(zip(_KEYS, values, strict=True))
+        found.update(zip(batch, graded, strict=True))
         workspace.progress.step("Grading", start + len(batch), len(texts))
     return []
 
 
-def _ask_llm(workspace: Workspace, llm: NamedLlm, texts: Sequence[str], found: dict[str, Fields]) -> list[Gap]:
+def _ask_llm(workspace: Workspace, llm: NamedLlm, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
     """A tool's own recovery notice is a fact, and is not sent."""
     asked = [text for text in texts if any(notice.status != "resolved" for notice in read_notices(text))]
 
     def keep(place: int, answer: "Answer") -> None:
-        claimed = _claimed(workspace, asked[place])
-        values = (claimed, answer.grade, 1.0, verdict_of(claimed, frozenset({answer.grade})), answer.quote, llm.by)
-        found[asked[place]] = dict(zip(_KEYS, values, strict=True))
+        claimed, only = _claimed(workspace, asked[place]), frozenset({answer.grade})
+        verdict = verdict_of(claimed, only)
+        found[asked[place]] = Graded(claimed, answer.grade, 1.0, verdict, answer.quote, only, judge=llm.by)
 
     dossiers = [{"cards": [{"text": shortened(mask_secrets(text))}]} for text in asked]
     return hold_sitting(workspace, llm, dossiers, keep, noun="card", contents="the text of each")[1]

@@ -8,6 +8,7 @@ from audit.cards import read_notices
 from audit.cards.framing import loudest
 from audit.config import Markers
 from audit.model.cards import RECOVERY, SEVERITY, Claim, Grade, Reading, Trait, Verdict, line_of, verdict_of
+from audit.model.conditions import EMBEDDED
 
 _NO_MARKERS = Markers()
 
@@ -26,7 +27,8 @@ class Graded:
     verdict: Verdict
     quote: str
     plausible: frozenset[Grade]
-    trait: Trait | None
+    trait: Trait | None = None
+    judge: str = EMBEDDED
 
 
 def grade_texts(texts: Sequence[str], judge: Reader, markers: Markers = _NO_MARKERS) -> list[Graded]:

@@ -1,6 +1,8 @@
 """The command line: thin click commands that import heavy libraries only once they run."""
 
 import gc
+import io
+import sys
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -79,6 +81,8 @@ def main(ctx: click.Context, home: Path | None, account: str) -> None:
     """
     # An audit builds millions of small records with no cycles; collecting after every 700 only costs time.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that cannot show an emoji still gets the report
     workspace = Workspace(find_home(home), account, StatusLine())
     # A caller that embeds the command line passes its own clock as the context object.
     ctx.obj = replace(workspace, clock=ctx.obj) if ctx.obj else workspace

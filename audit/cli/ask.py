@@ -48,7 +48,7 @@ def ask(
     if text is not None and fix:
         raise UsageError("--fix needs the card's history, and a pasted card has none. Give its link or id instead.")
     if text is not None:
-        return _ask_pasted(workspace, text, as_json)
+        return _ask_pasted(workspace, text, query.judge, as_json)
     found = asking.ask(workspace, query, question or None)
     if isinstance(found, asking.Matches):
         return print_json(shown.matches_json(found)) if as_json else print_page(shown.matches_page(found))
@@ -75,10 +75,10 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
     exit_if_gaps(audit.coverage.gaps)
 
 
-def _ask_pasted(workspace: Workspace, text: str, as_json: bool) -> None:
+def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: bool) -> None:
+    from audit.adjudication.llm.endpoint import named_llm
     from audit.cards.secrets import mask_secrets
-    from audit.grading import grade_texts
-    from audit.judge.embedded import EmbeddedJudge
+    from audit.grade_lines import grade_loose
     from audit.report.answer import pasted_json, pasted_page
     from audit.report.terminal import print_page
 
@@ -86,5 +86,11 @@ def _ask_pasted(workspace: Workspace, text: str, as_json: bool) -> None:
         text = decode(sys.stdin.buffer.read(), "Standard input")
     if not text.strip():
         raise UsageError("--text is empty. Paste the card in quotes, or pipe it in with `--text -`.")
-    [graded] = grade_texts([text], EmbeddedJudge(workspace.model_dir, workspace.progress), workspace.config.markers)
-    print_json(pasted_json(mask_secrets(text), graded)) if as_json else print_page(pasted_page(graded))
+    found, gaps = grade_loose(workspace, [text], named_llm(workspace, judge))
+    for gap in gaps:
+        workspace.progress.note(gap.reason)
+    if as_json:
+        print_json(pasted_json(mask_secrets(text), found.get(text)))
+    elif found:
+        print_page(pasted_page(found[text]))
+    exit_if_gaps(gaps)

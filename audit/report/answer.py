@@ -7,6 +7,7 @@ from audit.adjudication.verdicts import condition_of
 from audit.asking import Answer, Matches
 from audit.grading import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, Claim, Grade, Verdict
+from audit.model.conditions import EMBEDDED
 from audit.phrases import clip, count, moment, span
 from audit.report.document import FORMAT, Json, card_json, condition_json, iso
 from audit.report.entries import ending_phrase
@@ -46,7 +47,7 @@ def answer_json(answer: Answer) -> Json:
 def pasted_page(graded: Graded) -> Page:
     facts = {
         "Quote": f"“{clip(graded.quote, _QUOTE_LENGTH)}”",
-        "Judge": _confidence("embedded", graded.confidence),
+        "Judge": _confidence(graded.judge, graded.confidence),
         "History": "Unknown: a pasted card is graded from its text alone.",
         "Framing": _framing(graded.claimed, graded.grade, graded.verdict),
     }
@@ -58,9 +59,10 @@ def pasted_page(graded: Graded) -> Page:
     return Page("", [verdict, interruption], [Section("", [Facts(facts)])])
 
 
-def pasted_json(text: str, graded: Graded) -> Json:
-    card = {key: getattr(graded, key) for key in ("claimed", "grade", "confidence", "verdict", "quote")}
-    deserved = None if "act" in graded.plausible else False
+def pasted_json(text: str, graded: Graded | None) -> Json:
+    keys = ("claimed", "grade", "confidence", "verdict", "quote", "judge")
+    card = {key: graded and getattr(graded, key) for key in keys}
+    deserved = False if graded and "act" not in graded.plausible else None
     return {"format": FORMAT, "card": {"text": text, **card, "deserved": deserved}, "condition": None}
 
 
@@ -109,7 +111,7 @@ def _interruption(answer: Answer) -> str:
 def _confidence(judge: str | None, confidence: float | None) -> str:
     if judge == "format":
         return "The sender's own status field says that it is over."
-    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence else ""
+    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence and judge == EMBEDDED else judge or ""
 
 
 def _history(answer: Answer) -> Iterator[str]:

@@ -18,10 +18,16 @@ def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Findi
         tone=tone_of(condition),
         facts=" · ".join(_facts(condition, audit)),
         quote=condition.quote,
-        lines=[" ".join([condition.reason, *(finding.summary for finding in findings)])],
+        lines=[" ".join([condition.reason, *(_about_it(finding.summary, condition) for finding in findings)])],
         step=condition.next_step,
         link=condition.link,
     )
+
+
+def _about_it(summary: str, condition: Condition) -> str:
+    """Under its condition, a finding need not name the source again."""
+    name = condition.source.name
+    return f"It{summary.removeprefix(name)}" if summary.startswith(name) else summary.replace(f" from {name}", "", 1)
 
 
 def findings_entry(findings: Sequence[Finding], audit: Audit) -> Entry:

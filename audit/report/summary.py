@@ -31,11 +31,11 @@ def report_page(audit: Audit) -> Page:
     sections = [
         Section("Needs you now", needs, most=4),
         Section("Overstated", overstated, most=3),
-        Section("Patterns to fix", patterns, most=3),
+        Section("Patterns to fix", patterns, most=2),
         Section("For you to decide", unsure, most=0),
         Section("Over, accepted, or able to wait", other_faults, most=0),
-        Section("Where the unread sits", _unread(audit), most=4),
-        Section("Who fills each room", [*_volume(audit, list(rest.values())), *_rooms(audit)], most=4),
+        Section("Where the unread sits", _unread(audit), most=3),
+        Section("Who fills each room", [*_volume(audit, list(rest.values())), *_rooms(audit)], most=3),
         Section("Sources", _sources(audit), most=0),
         coverage_section(audit),
     ]

@@ -235,4 +235,4 @@ def test_findings_about_one_condition_are_one_entry_and_the_worst_comes_first(fl
 
     assert [finding.kind for finding in audit.findings] == ["unanswered", "muted-alarm", "counted-not-suppressed"]
     assert (len(needs.blocks), patterns.blocks) == (1, [])
-    assert all(finding.summary in needs.blocks[0].lines[0] for finding in audit.findings)
+    assert all(words in needs.blocks[0].lines[0] for words in ("without an answer", "muted now", "from 1 to 5"))
