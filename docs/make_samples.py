@@ -12,11 +12,11 @@ from PIL import Image
 
 from audit.pipeline import run_audit
 from audit.query import Query
+from audit.questions.review import run_review
 from audit.report.markdown import render_markdown
 from audit.report.review.page import review_page
 from audit.report.review.web import render_review
 from audit.report.summary import report_page
-from audit.review import run_review
 from audit.sources.sample import load_sample, sample_settings
 from audit.workspace import Workspace
 from tests.browser import chromium, opened

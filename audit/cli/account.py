@@ -12,7 +12,7 @@ from audit.config import save_choice, zone_named
 from audit.errors import AuditError
 from audit.model.history import Chat
 from audit.phrases import count
-from audit.rooms import kind_of
+from audit.questions.rooms import kind_of
 from audit.scope import chats_called
 from audit.workspace import Workspace
 

@@ -13,7 +13,7 @@ from audit.query import Query
 from audit.workspace import Workspace
 
 if TYPE_CHECKING:
-    from audit.asking import Answer
+    from audit.questions.ask import Answer
 
 
 @click.command("ask")
@@ -38,7 +38,7 @@ def ask(
       forum-audit ask 3f9a1c2e --fix
       forum-audit ask --text "CRITICAL: nightly backup finished"
     """
-    from audit import asking
+    from audit.questions import ask as asking
     from audit.report import answer as shown
     from audit.report.terminal import print_page
 
@@ -78,7 +78,7 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
 def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: bool) -> None:
     from audit.adjudication.llm.endpoint import named_llm
     from audit.cards.secrets import mask_secrets
-    from audit.grade_lines import grade_loose
+    from audit.questions.grade import grade_loose
     from audit.report.answer import pasted_json, pasted_page
     from audit.report.terminal import print_page
 

@@ -28,7 +28,7 @@ def grade(workspace: Workspace, file: Path | None, query: Query, as_json: bool) 
     Example:
       echo '{"text": "CRITICAL: nightly backup finished"}' | forum-audit grade
     """
-    from audit.grade_lines import grade_lines
+    from audit.questions.grade import grade_lines
 
     if file is None and sys.stdin.isatty():
         raise UsageError('Name a file of lines such as {"text": "the card"}, or pipe them in.')

@@ -27,13 +27,13 @@ def review(workspace: Workspace, month: str | None, query: Query, brief: bool, a
     Example:
       forum-audit review --month 2026-11
     """
+    from audit.questions.review import run_review
     from audit.report.document import write_json
     from audit.report.markdown import render_markdown
     from audit.report.review.document import review_json
     from audit.report.review.page import review_page, screen_page
     from audit.report.review.web import render_review
     from audit.report.terminal import print_page
-    from audit.review import run_review
 
     reviewed = run_review(workspace, query, month)
     window = reviewed.audit.window

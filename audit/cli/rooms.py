@@ -6,7 +6,7 @@ from audit.cli.options import json_option, query_options
 from audit.cli.output import exit_if_gaps, print_json, say
 from audit.phrases import clip
 from audit.query import Query
-from audit.rooms import ListedChat, ListedRoom, kind_of, list_rooms
+from audit.questions.rooms import ListedChat, ListedRoom, kind_of, list_rooms
 from audit.workspace import Workspace
 
 _TITLE_WIDTH = 40

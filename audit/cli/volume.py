@@ -32,13 +32,13 @@ def volume(workspace: Workspace, query: Query, share: bool, as_csv: bool, brief:
       forum-audit volume
       forum-audit volume --room "Acme Shop" --share
     """
+    from audit.questions.volume import run_volume
     from audit.report.document import write_json
     from audit.report.markdown import render_markdown
     from audit.report.terminal import print_page
     from audit.report.volume.document import volume_json
     from audit.report.volume.page import volume_page
     from audit.report.volume.share import require_names
-    from audit.volume import run_volume
 
     if share:
         require_names(query)

@@ -8,7 +8,6 @@ from typing import Literal
 from audit.archive import Archive
 from audit.archive.fixes import FixStore
 from audit.archive.rulings import RulingStore
-from audit.asking import Answer
 from audit.cards.formats import hermes, openclaw
 from audit.cards.secrets import mask_secrets
 from audit.conditions.episodes import is_all_clear, is_firing
@@ -19,6 +18,7 @@ from audit.model.conditions import Condition, Judged
 from audit.phrases import count
 from audit.pipeline import Auditor
 from audit.query import Query
+from audit.questions.ask import Answer
 from audit.replay import remedies
 from audit.replay.arrivals import Arrival
 from audit.replay.decisions import Reason

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from audit.adjudication.describe import MEANING
 from audit.adjudication.verdicts import condition_of
-from audit.asking import Answer, Matches
 from audit.grading import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, Claim, Grade, Verdict
 from audit.model.conditions import EMBEDDED
 from audit.phrases import clip, count, moment, span
+from audit.questions.ask import Answer, Matches
 from audit.report.document import FORMAT, Json, card_json, condition_json, iso
 from audit.report.entries import ending_phrase
 from audit.report.page import Facts, Page, Section, Table

@@ -7,8 +7,8 @@ import pytest
 from audit.model.history import Topic
 from audit.model.time import DAY, HOUR
 from audit.query import Query
+from audit.questions.review import run_review
 from audit.report.review.web import render_review
-from audit.review import run_review
 from audit.sources.sample import SAMPLE_ZONE, load_sample
 from audit.workspace import Workspace
 from tests.browser import DESKTOP, PHONE, browser, opened  # noqa: F401
