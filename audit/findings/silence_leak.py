@@ -1,25 +1,15 @@
 """Cards that only say that there is nothing to say."""
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from audit.cards.formats.silence import holds_token
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.cards import Source
 from audit.model.conditions import Judged
 from audit.phrases import clip
 
-_TOKEN = re.compile(
-    r"\[(?i:silent|静默|沉默)\]|\bNO_REPLY\b|\bHEARTBEAT_OK\b|\A\W*(?i:silent|no[ _]reply|静默|沉默)\W*\Z"
-)
-_LONGEST_LEAK = 300
 _REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
-
-
-@lru_cache(maxsize=4096)
-def _holds_token(template: str) -> bool:
-    return bool(_TOKEN.search(template))
 
 
 def is_leak(judged: Judged) -> bool:
@@ -28,7 +18,7 @@ def is_leak(judged: Judged) -> bool:
     if card.reading and card.reading.trait == "silence":
         return judged.grade not in ("act", "watch")
     is_fault = judged.grade in ("act", "watch") and judged.sure
-    return not is_fault and len(card.wording.template) <= _LONGEST_LEAK and _holds_token(card.wording.template)
+    return not is_fault and holds_token(card.wording.template)
 
 
 def silence_token(source: Source) -> str:

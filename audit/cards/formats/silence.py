@@ -1,6 +1,7 @@
 """The tokens with which an agent asks its runtime to deliver nothing. One that reaches a chat has leaked."""
 
 import re
+from functools import lru_cache
 
 _TOKEN = re.compile(
     r"""\[(?i:silent|静默|沉默)\] | \bNO_REPLY | \bHEARTBEAT_OK\b
@@ -12,5 +13,6 @@ _LONGEST_LEAK = 300
 """A longer text has news of its own beside the token."""
 
 
+@lru_cache(maxsize=4096)
 def holds_token(text: str) -> bool:
     return len(text) <= _LONGEST_LEAK and _TOKEN.search(text) is not None
