@@ -1,7 +1,7 @@
 """How long the whole `report --offline` takes, beside Drain3 merely grouping the same texts.
 
-    pip install '.[bench]'
-    python benchmarks/speed.py [--large]
+pip install '.[bench]'
+python benchmarks/speed.py [--large]
 """
 
 import os

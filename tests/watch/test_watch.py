@@ -85,7 +85,7 @@ def test_the_first_run_is_one_line_and_history_is_not_replayed(rig):
     assert (first.count("\n"), "1 condition may already need you" in first) == (1, True)
     assert [rig.tick(after=HOUR) for _ in range(3)] == [SILENT] * 3
     rig.post(BACKUP)
-    assert rig.tick().startswith("backup: The backup did not run.")
+    assert rig.tick().startswith("The backup did not run.")
 
 
 def test_it_is_marked_reported_only_after_it_was_printed(running, monkeypatch):
