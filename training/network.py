@@ -19,13 +19,13 @@ _HALF = torch.bfloat16
 
 
 class Linear(nn.Module):
-    def __init__(self, tensors: dict[str, Tensor], *names: str) -> None:
+    def __init__(self, tensors: dict[str, Tensor], rank: int, *names: str) -> None:
         super().__init__()
         self.frozen = torch.cat([tensors[f"{name}.weight"] for name in names]).to(_HALF)
         outputs, inputs = self.frozen.shape
         self.bias = nn.Parameter(torch.cat([tensors[f"{name}.bias"] for name in names]))
-        self.down = nn.Parameter(torch.randn(RANK, inputs) / inputs**0.5)
-        self.up = nn.Parameter(torch.zeros(outputs, RANK))
+        self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
         frozen = functional.linear(x, self.frozen, self.bias.to(_HALF))
@@ -57,11 +57,11 @@ class Dropout(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, tensors: dict[str, Tensor], index: int, dropout: Dropout) -> None:
+    def __init__(self, tensors: dict[str, Tensor], index: int, rank: int, dropout: Dropout) -> None:
         super().__init__()
         prefix = f"encoder.layer.{index}"
         for role, names in base.LINEARS.items():
-            self.add_module(role, Linear(tensors, *(f"{prefix}.{name}" for name in names)))
+            self.add_module(role, Linear(tensors, rank, *(f"{prefix}.{name}" for name in names)))
         for role, name in base.NORMS.items():
             self.add_module(role, Norm(tensors, f"{prefix}.{name}"))
         self.dropout = dropout
@@ -75,7 +75,7 @@ class Layer(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, base_tensors: Path) -> None:
+    def __init__(self, base_tensors: Path, rank: int = RANK) -> None:
         super().__init__()
         tensors = load_file(base_tensors)
         self.words = tensors["embeddings.word_embeddings.weight"]
@@ -84,13 +84,16 @@ class Network(nn.Module):
         self.marks = nn.Parameter(torch.zeros(MARKS, base.WIDTH))
         self.norm = Norm(tensors, "embeddings")
         self.dropout = Dropout()
-        self.layers = nn.ModuleList(Layer(tensors, index, self.dropout) for index in range(base.LAYERS))
+        self.layers = nn.ModuleList(Layer(tensors, index, rank, self.dropout) for index in range(base.LAYERS))
         self.head = nn.Linear(base.WIDTH, OUTPUTS)
 
     def forward(self, ids: Tensor, marks: Tensor, real: Tensor) -> Tensor:
         """The outputs for each piece of a padded batch. `real` is false on the padding."""
-        x = self.norm(self.words[ids] + marks @ self.marks + self.positions[: ids.shape[1]])
+        return self.head(self.states(self.words[ids] + marks @ self.marks, real))
+
+    def states(self, words: Tensor, real: Tensor) -> Tensor:
+        x = self.norm(words + self.positions[: words.shape[1]])
         x = self.dropout(x.to(_HALF).flatten(0, 1))
         for layer in self.layers:
             x = layer(x, real)
-        return self.head(x.float()).view(*ids.shape, OUTPUTS)
+        return x.float().view_as(words)

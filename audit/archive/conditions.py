@@ -65,6 +65,9 @@ class ConditionStore(Store):
     def set_vector(self, wording_id: int, vector: bytes) -> None:
         self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (vector, wording_id))
 
+    def clear_vectors(self) -> None:
+        self._db.execute("UPDATE specimens SET vector = NULL")
+
     def remembered(self, source_id: int, most: int) -> list[Remembered]:
         """The wordings of a source that were grouped last, in the order of grouping."""
         rows = self._db.execute(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from audit.conditions.likeness import Likeness
 from audit.conditions.specimens import Specimen
 
-ALIKE = 0.42
+ALIKE = 0.4
 """Two clusters join if their wordings score this much on average."""
 LEEWAY = 0.1
 """A lone report may fall this far short, and a recovery twice as far. A lone fault may not: it could be new."""

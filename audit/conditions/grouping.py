@@ -11,6 +11,7 @@ from audit.conditions import reasons
 from audit.conditions.corrections import assign
 from audit.conditions.ids import unused_id
 from audit.conditions.specimens import Specimen, specimen_of
+from audit.judge import LIKENESS, version
 from audit.model.cards import Reading, Wording
 from audit.progress import Progress
 
@@ -30,6 +31,9 @@ def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Floats]", pr
     waiting = store.waiting()
     if not waiting:
         return
+    if archive.state.get("likeness") != version(LIKENESS):
+        store.clear_vectors()  # those of other weights cannot be compared with new ones
+        archive.state.put("likeness", version(LIKENESS))
     wordings = archive.cards.wordings()
     to_compare: dict[int, list[Specimen]] = defaultdict(list)
     for wording in map(wordings.__getitem__, waiting):

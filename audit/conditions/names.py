@@ -19,7 +19,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 _THING = "|".join(sorted(THINGS))
 _FIELD = _compile(rf"""(?:^[^\w\n]*|[,|{{]\ ?"?|\ (?=\w+=))({_THING})["*]*\ ?[:=：][\ "*]*([^\s,|"\#]+)""")
 _QUOTED = _compile(rf"""\b({_THING})\ ["'“«`]([^"'”»`\n]{{1,60}})["'”»`]""")
-_TAG = _compile(r"\A\W{0,4}?\[([^\]\n\#]{2,40})\]")
+_TAG = _compile(r"\A\W{0,4}?(?:\w+\ ){0,2}\[([^\]\n\#]{2,40})\]")
 # The numbers that a template keeps are names, unless they say which error it was.
 _NUMBERED = _compile(r"\b([^\W\d]{2,})[\ =](?:\#|№\ ?|n[r°º]\.?\ ?)?([1-9]\d{0,3})(?!\w) | (\d{1,4})([号號番호])")
 _LETTERED = re.compile(r"\b([^\W\d]{3,}) ([A-H])(?![\w'’/&-])")

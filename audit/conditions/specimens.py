@@ -19,6 +19,7 @@ _STAND_INS = {STATE: "5", COUNT: "5", SPAN: "5 min"}
 _SIGNS = "✅❌⚠🔴🟢🟡"
 # A longer item is a sentence, and one with a label or a sign has news of its own.
 _LIST_ITEM = re.compile(rf"\n[ \t]*(?:[-–—•·*▪◦]|#[.)]|# ?[×x])(?: +(?:[^\s:={_SIGNS}]+|\S+: #\S*)){{1,5}} *(?=\n|\Z)")
+_ADDRESS_LINE = re.compile(r"\n[-•* ]*\d{1,3}(?:\.\d{1,3}){3}\b.{0,30}(?=\n|\Z)")
 _ITEM = r"[\w.@/+-]+"
 _PHRASE = rf"{_ITEM}(?: {_ITEM})?"
 _INLINE_LIST = re.compile(rf"^(.+: )(?:{_ITEM}, {_ITEM}|{_PHRASE}(?:, {_PHRASE}){{2,}})$", re.MULTILINE)
@@ -56,8 +57,7 @@ class Specimen:
 
     @cached_property
     def prose(self) -> str:
-        """The template as an encoder can read it."""
-        return _SLOT.sub(lambda slot: _STAND_INS.get(slot[0], ""), self.wording.template[:_LONGEST])
+        return as_prose(self.wording.template)
 
     @cached_property
     def masked(self) -> str:
@@ -67,7 +67,7 @@ class Specimen:
     @cached_property
     def outline(self) -> str:
         """The masked template without its lists and without asides, such as who did it."""
-        text = _INLINE_LIST.sub(r"\1", _LIST_ITEM.sub("", self.masked))
+        text = _INLINE_LIST.sub(r"\1", _LIST_ITEM.sub("", _ADDRESS_LINE.sub("", self.masked)))
         if self.lead_ins:
             text = _LONE_ITEM.sub(lambda line: line[1] if line[1] in self.lead_ins else line[0], text)
         return _ASIDE.sub("", text).strip()
@@ -110,6 +110,11 @@ class Specimen:
         parts = [part for word in words for part in re.split("[-_./'’]", word)]
         pairs = {a + b for a, b in pairwise(words) if len(a) == len(b) == 1}
         return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
+
+
+def as_prose(template: str) -> str:
+    """A template as an encoder can read it."""
+    return _SLOT.sub(lambda slot: _STAND_INS.get(slot[0], ""), template[:_LONGEST])
 
 
 def tokens(text: str) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from pathlib import Path
 from audit.errors import AuditError
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
+LIKENESS = Path(__file__).with_name("likeness.safetensors")
+"""A second, smaller change to the same base model, which brings wordings of one condition close together."""
 
 
 class ModelUnavailable(AuditError):

@@ -12,7 +12,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from audit.judge import WEIGHTS, base
+from audit.judge import LIKENESS, WEIGHTS, base
 from audit.judge.heads import Evidence, Floats, Heads
 from audit.judge.store import Store
 from audit.judge.tokens import Tokenizer
@@ -55,7 +55,7 @@ class EmbeddedJudge:
         self._store.vocabulary()
         self._store.words()
         self._store.encoder(self._weights)
-        self._store.encoder(None)
+        self._store.encoder(LIKENESS)
 
     def read(self, bodies: Sequence[str]) -> list[Reading]:
         """One reading for each body, which depends on that body alone."""
@@ -66,8 +66,8 @@ class EmbeddedJudge:
         return self._each("Grading cards", partial(_weigh, self._tuned, self._heads), bodies) if bodies else []
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Unit vectors, close for texts about the same thing. They come from the untuned model, blind to grades."""
-        vectors = self._each("Comparing cards", partial(_embed, self._untuned), texts) if texts else []
+        """Unit vectors, close for texts about the same fault or report."""
+        vectors = self._each("Comparing cards", partial(_embed, self._likeness), texts) if texts else []
         return np.array(vectors, np.float32).reshape(-1, base.WIDTH)
 
     def _each(self, label: str, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
@@ -91,14 +91,14 @@ class EmbeddedJudge:
         return self._load(self._weights)
 
     @cached_property
-    def _untuned(self) -> _Encoder:
-        return self._load(None)
+    def _likeness(self) -> _Encoder:
+        return self._load(LIKENESS)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         return Tokenizer(self._store.vocabulary())
 
-    def _load(self, weights: Path | None) -> _Encoder:
+    def _load(self, weights: Path) -> _Encoder:
         self.prepare()
         options = onnxruntime.SessionOptions()
         # Cards run side by side instead: one card is too little work to share between cores.

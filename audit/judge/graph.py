@@ -20,8 +20,8 @@ _FUSED = "com.microsoft"
 Floats = NDArray[np.float32]
 
 
-def write(target: Path, base_tensors: Path, weights: Path | None) -> None:
-    """The base model's encoder, with our changes added if `weights` is given."""
+def write(target: Path, base_tensors: Path, weights: Path) -> None:
+    """The base model's encoder, with our changes added."""
     graph = _Graph(base_tensors, weights)
     x = graph.embeddings()
     for index in range(base.LAYERS):
@@ -36,7 +36,7 @@ def _tensor(path: Path, name: str) -> Floats:
 
 
 class _Graph:
-    def __init__(self, base_tensors: Path, weights: Path | None) -> None:
+    def __init__(self, base_tensors: Path, weights: Path) -> None:
         self._base, self._weights = base_tensors, weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -47,7 +47,7 @@ class _Graph:
         length = self._node("Shape", INPUT, start=1, end=2)
         zero, one = self._constant(np.array([0])), self._constant(np.array([1]))
         positions = self._node("Slice", self._constant(table[None]), zero, length, one)
-        return self._norm(INPUT, positions, "norm", "embeddings")
+        return self._norm(INPUT, positions, "norm")
 
     def layer(self, x: str, index: int) -> str:
         ours, theirs = f"layers.{index}", f"encoder.layer.{index}"
@@ -56,7 +56,7 @@ class _Graph:
             return self._linear(value, f"{ours}.{role}", [f"{theirs}.{name}" for name in base.LINEARS[role]])
 
         def norm(role: str, value: str, skipped: str) -> str:
-            return self._norm(value, skipped, f"{ours}.{role}", f"{theirs}.{base.NORMS[role]}")
+            return self._norm(value, skipped, f"{ours}.{role}")
 
         x = norm("mix_norm", linear("mix", self._attention(linear("attend", x))), x)
         return norm("narrow_norm", linear("narrow", self._node("Gelu", linear("widen", x), domain=_FUSED)), x)
@@ -76,18 +76,14 @@ class _Graph:
         self._nodes.append(helper.make_node("Split", [joined], parts, axis=2))
         return self._node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=base.HEADS)
 
-    def _norm(self, x: str, skipped: str, ours: str, theirs: str) -> str:
-        path, name = (self._weights, ours) if self._weights else (self._base, f"{theirs}.LayerNorm")
-        scale, shift = (self._constant(_tensor(path, f"{name}.{part}")) for part in ("weight", "bias"))
+    def _norm(self, x: str, skipped: str, name: str) -> str:
+        scale, shift = (self._constant(_tensor(self._weights, f"{name}.{part}")) for part in ("weight", "bias"))
         return self._node("SkipLayerNormalization", x, skipped, scale, shift, domain=_FUSED, epsilon=base.NORM_EPSILON)
 
     def _linear(self, x: str, ours: str, theirs: list[str]) -> str:
-        matrix, bias = (
-            np.concatenate([_tensor(self._base, f"{name}.{part}") for name in theirs]) for part in ("weight", "bias")
-        )
-        if self._weights:
-            matrix += _tensor(self._weights, f"{ours}.up") @ _tensor(self._weights, f"{ours}.down")
-            bias = _tensor(self._weights, f"{ours}.bias")
+        matrix = np.concatenate([_tensor(self._base, f"{name}.weight") for name in theirs])
+        matrix += _tensor(self._weights, f"{ours}.up") @ _tensor(self._weights, f"{ours}.down")
+        bias = _tensor(self._weights, f"{ours}.bias")
         scales = np.abs(matrix).max(axis=1) / 127
         rounded = self._constant(np.rint(matrix.T / scales).astype(np.int8))
         return self._node(

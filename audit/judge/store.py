@@ -30,15 +30,15 @@ class Store:
         """The word vectors. They are four fifths of the model and mostly unused, so they are mapped, not loaded."""
         return self._built("words.float16", self._write_words)
 
-    def encoder(self, weights: Path | None) -> Path:
-        """The encoder's graph: tuned by `weights`, or as its makers left it."""
+    def encoder(self, weights: Path) -> Path:
+        """The encoder's graph, tuned by `weights`."""
 
         def write(target: Path) -> None:
             from audit.judge import graph
 
             graph.write(target, self._tensors, weights)
 
-        return self._built(f"tuned-{version(weights)}.onnx" if weights else "base.onnx", write)
+        return self._built(f"tuned-{version(weights)}.onnx", write)
 
     @cached_property
     def _tensors(self) -> Path:

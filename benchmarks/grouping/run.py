@@ -29,7 +29,7 @@ from audit.model.history import NO_TOPIC, Chat, Message, Sender
 from audit.model.time import HOUR
 from audit.progress import Progress
 
-SETS = [Path(__file__).with_name(f"{name}.jsonl") for name in ("tuning", "tuning-2", "tuning-3", "held-out")]
+SETS = sorted(Path(__file__).parent.glob("*.jsonl"), key=lambda path: path.stem)
 STYLES = ("templated", "paraphrased")
 CHAT = Chat(-1, "Benchmark", "group", has_topics=False, origin="sample")
 
@@ -97,14 +97,15 @@ def main(paths: Sequence[Path]) -> None:
         examples = load(path)
         conditions = len({(it.sender, it.condition) for it in examples})
         print(f"\n{path.name}: {len(examples)} cards in {conditions} conditions. F1 (precision, recall)")
-        print(f"{'':28}" + "".join(f"{style:22}" for style in STYLES).rstrip())
+        styles = [style for style in STYLES if any(it.style == style for it in examples)]
+        print(f"{'':28}" + "".join(f"{style:22}" for style in styles).rstrip())
         for method, groups in {
             "forum-audit": by_forum_audit(examples, judge, per_run=len(examples)),
             "forum-audit, card by card": by_forum_audit(examples, judge, per_run=1),
             "Drain3": by_drain3(examples),
             "digit masking": by_digit_masking(examples),
         }.items():
-            cells = ["{2:.3f} ({0:.2f}, {1:.2f})".format(*score(examples, groups, style)) for style in STYLES]
+            cells = ["{2:.3f} ({0:.2f}, {1:.2f})".format(*score(examples, groups, style)) for style in styles]
             print(f"{method:28}" + "".join(f"{cell:22}" for cell in cells).rstrip())
 
 
