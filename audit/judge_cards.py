@@ -6,6 +6,7 @@ where those disagree (a disk at 81% and at 99%), it bisects along that figure un
 
 from collections.abc import Generator, Sequence
 from itertools import pairwise
+from math import isclose
 
 from audit.archive import Archive
 from audit.archive.cards import Ungraded
@@ -18,6 +19,8 @@ _READ_ALL_UP_TO = 4
 _MOST_FIGURES = 12
 """A long report holds many figures; beyond this many, only those that vary most are probed."""
 _MOST_BISECTIONS = 24
+_CLOSE_ENOUGH = 0.03
+"""A boundary is found once the cards on either side of it differ by this share of their figure."""
 _WORDINGS_AT_ONCE = 64
 
 Stored = tuple[int, Reading]
@@ -115,7 +118,7 @@ def _between_disagreements(ordered: list[Ungraded], read: dict[tuple[float, ...]
         ordered[(left + right) // 2]
         for left, right in pairwise(places)
         if right - left > 1
-        and ordered[left].figures[slot] != ordered[right].figures[slot]
+        and not isclose(ordered[left].figures[slot], ordered[right].figures[slot], rel_tol=_CLOSE_ENOUGH)
         and read[ordered[left].figures][1].grade != read[ordered[right].figures][1].grade
     ]
 

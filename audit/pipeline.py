@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
 from audit.adjudication.llm.consult import consult
@@ -139,7 +140,7 @@ class Auditor:
     def _measure(self, evidence: Evidence, ruled: Adjudication, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope
         cards = [judged for condition in ruled.conditions for judged in condition.cards]
-        cards.sort(key=lambda it: (it.card.at, it.card.chat_id, it.card.message_ids, it.card.part))
+        cards.sort(key=attrgetter("card.at", "card.room.chat_id", "card.message_ids", "card.part"))
         tallies = [tally for tally in archive.messages.tally(window, evidence.seen_by) if tally.room in scope]
         rooms = measure_rooms(scope, tallies, cards, archive.chats.topics(), archive.senders.all(), evidence.watermarks)
 

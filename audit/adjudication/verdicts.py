@@ -78,7 +78,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
 
 def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -> Condition | None:
     since, scope = evidence.window.since, evidence.scope
-    cards = tuple(judged for judged in ruled.cards if judged.card.at >= since and judged.card[:2] in scope)
+    cards = tuple(judged for judged in ruled.cards if judged.card.at >= since and judged.card.room in scope)
     if not cards:
         return None
     current = (run for run in runs if run.ended_at is None or run.ended_at >= since)

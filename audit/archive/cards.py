@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from hashlib import blake2b
+from sys import intern
 from typing import NamedTuple, cast
 
-from audit.archive.store import Store
+from audit.archive.store import Store, flag
 from audit.model.cards import Card, Grade, Notice, Reading, Source, Wording
-from audit.model.history import Message
+from audit.model.history import Message, RoomKey
 
 
 class NewCard(NamedTuple):
@@ -123,6 +125,7 @@ class CardStore(Store):
     def _select(self, where: str, *values: object) -> list[Card]:
         wordings = self.wordings()
         readings = dict(self._readings(""))
+        room = cache(RoomKey)
         rows = self._db.execute(
             f"""
             SELECT chat_id, topic_id, message_id, later_parts, at, text, body, claimed, wording_id, figures,
@@ -131,25 +134,12 @@ class CardStore(Store):
             """,
             values,
         )
-        return [
-            Card(
-                chat,
-                topic,
-                (id, *map(int, later.split())) if later else (id,),
-                at,
-                text,
-                text if body is None else body,
-                claimed,
-                wordings[wording],
-                _figures(figures),
-                count,
-                readings.get(reading),
-                None if silent is None else bool(silent),
-                bool(gone),
-                part,
-            )
-            for chat, topic, id, later, at, text, body, claimed, wording, figures, count, reading, silent, gone, part in rows  # noqa: E501
-        ]
+        cards = []
+        for chat, topic, id, later, at, text, body, claim, wording, figures, count, read, silent, gone, part in rows:
+            place = (room(chat, topic), (id, *map(int, later.split())) if later else (id,), at)
+            content = (text, body or text, intern(claim), wordings[wording], _figures(figures), count)
+            cards.append(Card(*place, *content, readings.get(read), flag(silent), bool(gone), part))
+        return cards
 
 
 def _figures(stored: str) -> tuple[float, ...]:

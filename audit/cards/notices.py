@@ -20,7 +20,7 @@ def read_notices(text: str, markers: Markers = _NO_MARKERS) -> list[Notice]:
     if formats.is_restart(text):
         return [Notice(text, bare, banner, subject="restart", status="restart")]
     notices = formats.parse(bare) or [Notice(text, bare)]
-    if len(notices) == 1:
+    if len(notices) == 1 and notices[0].text is not text:
         notices[0] = notices[0]._replace(text=text)
     return [_unframe(notice, banner, framing, unwrapped=notice.body is not bare) for notice in notices]
 

@@ -1,6 +1,6 @@
 """Bots that answer one another with no person taking part."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.cards import Card
 from audit.model.conditions import Judged
+from audit.model.history import RoomKey
 from audit.model.time import MINUTE
 from audit.phrases import listing, moment
 
@@ -16,12 +17,12 @@ _REPLY_WITHIN = 30 * MINUTE
 
 
 def find(case: Case) -> Iterator[Finding]:
-    chains: dict[tuple[int, int], list[list[Judged]]] = defaultdict(list)
+    chains: dict[RoomKey, list[list[Judged]]] = defaultdict(list)
     for judged in case.audit.cards:
         card = judged.card
         if card.source.job:
             continue  # a job's output answers nobody, and does not interrupt those who do
-        in_room = chains[card[:2]]
+        in_room = chains[card.room]
         if in_room and _answers(card, in_room[-1][-1].card, case.talk):
             in_room[-1].append(judged)
         elif in_room and len(in_room[-1]) == 1:
@@ -46,11 +47,12 @@ def find(case: Case) -> Iterator[Finding]:
 def _answers(card: Card, previous: Card, talk: Talk) -> bool:
     if card.source.sender_id == previous.source.sender_id or card.at - previous.at > _REPLY_WITHIN:
         return False
-    people = talk.people_spoke.get(card.room, ())
-    if bisect_right(people, card.at) > bisect_left(people, previous.at + 1):
-        return False
-    if (card.chat_id, card.message_ids[0]) in talk.bot_replies:
-        return True
     # With no reply to go by, only quick, plain talk counts: two monitors that take turns are not a loop.
     plain = not (card.figures or card.wording.status) and card.claimed == "routine"
-    return plain and card.at - previous.at < MINUTE // 2
+    if (
+        not (plain and card.at - previous.at < MINUTE // 2)
+        and (card.chat_id, card.message_ids[0]) not in talk.bot_replies
+    ):
+        return False
+    people = talk.people_spoke.get(card.room, ())
+    return bisect_right(people, card.at) == bisect_right(people, previous.at)

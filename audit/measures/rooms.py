@@ -26,7 +26,7 @@ def measure_rooms(
     by_room |= {RoomKey(chat.id, NO_TOPIC): [] for chat in scope.chats.values() if not chat.has_topics}
     for tally in tallies:
         by_room.setdefault(tally.room, []).append(tally)
-    card_counts = Counter(judged.card[:2] for judged in cards)
+    card_counts = Counter(judged.card.room for judged in cards)
 
     rooms = []
     for key in filter(scope.__contains__, by_room):

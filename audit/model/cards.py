@@ -94,8 +94,7 @@ RECOVERY = Reading("resolved", 1.0, frozenset({"resolved"}))
 class Card(NamedTuple):
     """One outcome that a machine reported unasked. Secrets in its text are already masked."""
 
-    chat_id: int
-    topic_id: int
+    room: RoomKey
     message_ids: tuple[int, ...]
     at: int
     text: str
@@ -113,8 +112,12 @@ class Card(NamedTuple):
     """Its place in a message that holds a batch."""
 
     @property
-    def room(self) -> RoomKey:
-        return RoomKey(self.chat_id, self.topic_id)
+    def chat_id(self) -> int:
+        return self.room.chat_id
+
+    @property
+    def topic_id(self) -> int:
+        return self.room.topic_id
 
     @property
     def source(self) -> Source:

@@ -137,8 +137,7 @@ def _episode_json(episode: Episode, window: Window) -> Json:
 def card_json(judged: Judged, window: Window) -> Json:
     card = judged.card
     return {
-        "chat_id": card.chat_id,
-        "topic_id": card.topic_id if card.topic_id > 0 else None,
+        **room_key_json(card.room),
         "message_ids": card.message_ids,
         "at": iso(card.at, window),
         "condition": condition_of(card),

@@ -53,4 +53,4 @@ def is_progress(text: str) -> bool:
 
 def is_restart(text: str) -> bool:
     """Whether a message is a runtime's restart notice: chatter alone, a crash loop in numbers."""
-    return bool(hermes.RESTART.match(text) or openclaw.RESTART.match(text))
+    return "Gateway" in text and bool(hermes.RESTART.match(text) or openclaw.RESTART.match(text))

@@ -10,6 +10,8 @@ _DOMAIN = re.compile(r"Domain name (?P<name>\S+) will expire in")
 
 
 def parse(text: str) -> list[Notice]:
+    if not text.startswith(("[", "Domain name")):
+        return []
     notice = Notice(text, text, format="uptime-kuma")
     if found := _STATE.match(text):
         status: Status = "resolved" if found["up"] else "firing"
