@@ -8,7 +8,7 @@ from sys import intern
 from typing import NamedTuple, cast
 
 from audit.archive.store import Store, flag
-from audit.model.cards import Card, Grade, Notice, Reading, Source, Wording
+from audit.model.cards import Card, Claim, Grade, Notice, Reading, Source, Wording
 from audit.model.history import Message, RoomKey
 
 
@@ -136,9 +136,9 @@ class CardStore(Store):
         )
         cards = []
         for chat, topic, id, later, at, text, body, claim, wording, figures, count, read, silent, gone, part in rows:
-            place = (room(chat, topic), (id, *map(int, later.split())) if later else (id,), at)
-            content = (text, body or text, intern(claim), wordings[wording], _figures(figures), count)
-            cards.append(Card(*place, *content, readings.get(read), flag(silent), bool(gone), part))
+            ids = (id, *map(int, later.split())) if later else (id,)
+            content = (text, body or text, cast(Claim, intern(claim)), wordings[wording], _figures(figures), count)
+            cards.append(Card(room(chat, topic), ids, at, *content, readings.get(read), flag(silent), bool(gone), part))
         return cards
 
 

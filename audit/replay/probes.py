@@ -88,6 +88,4 @@ def _planted(probe: Probe, host: Card, at: int, id: int) -> Judged:
     """A card from the host's source. Its negative id is one that no stored wording or message has."""
     text, body, claimed = probe.notice.text, probe.notice.body, probe.notice.claimed
     wording = Wording(id, host.source, None, None, body, condition=f"probe{id}")
-    return as_read(
-        Card(host.chat_id, host.topic_id, (id,), at, text, body, claimed, wording, (), None, probe.reading), None
-    )
+    return as_read(Card(host.room, (id,), at, text, body, claimed, wording, (), None, probe.reading), None)
