@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
@@ -26,17 +27,29 @@ class Augmenter:
         self._fields: dict[str, list[str]] = defaultdict(list)
         for example in healthy:
             self._fields[example.lang] += filter(_FIELD.fullmatch, example.body.splitlines()[1:])
+        self._bad_lines = [line for example in examples if (line := _bad_line(example))]
         self._short = [e for e in examples if len(e.body) < 130 and "\n" not in e.body and not e.trait]
 
     def __call__(self, example: Example, epoch: int) -> Example:
         # Twins get the same draws, and so stay twins.
         self._random.seed(f"{example.family or example.body} {epoch}")
         draw = self._random.random()
-        if example.trait is None and draw < 0.12:
+        if example.trait is None and draw < 0.08:
             example = self._among_fields(example)
-        elif example.trait is None and draw < 0.2:
+        elif example.trait is None and draw < 0.15:
             example = self._beside_milder(example)
         return self._framed(example) if self._random.random() < 0.15 else example
+
+    def long_reports(self, count: int, epoch: int) -> Iterator[Example]:
+        """Healthy reports, every other one with a twin that has one bad line. Without them, length reads as trouble."""
+        self._random.seed(epoch)
+        for index in range(count):
+            fields = self._random.sample(self._fields["en"], self._random.randint(5, 26))
+            family = f"report {index}"
+            yield Example("\n".join(fields), "fyi", family=family)
+            if index % 2:
+                bad, cut = self._random.choice(self._bad_lines), self._random.randint(0, len(fields))
+                yield _between(fields[:cut], replace(bad, family=family), fields[cut:])
 
     def _among_fields(self, example: Example) -> Example:
         """The card inside a healthy report, now and then a long one."""
@@ -74,6 +87,13 @@ def mark_bystanders(examples: list[Example]) -> list[Example]:
         return replace(example, bystanders=shared) if len(shared) < len(lines) else example
 
     return [marked(example) for example in examples]
+
+
+def _bad_line(example: Example) -> Example | None:
+    """The one short line that parts a bad report from its healthy twin, if there is one."""
+    lines = [line for index, line in enumerate(example.body.splitlines()) if index not in example.bystanders]
+    found = example.grade in ("act", "watch") and example.bystanders and len(lines) == 1 and len(lines[0]) < 130
+    return Example(lines[0], example.grade) if found else None
 
 
 def _between(before: list[str], example: Example, after: list[str]) -> Example:

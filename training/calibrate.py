@@ -14,7 +14,7 @@ RECALL = 0.91
 """The share of `act` cards that are graded `act`."""
 BURIED = 0.018
 """The share of `act` cards that may be graded `fyi` or `resolved` with `act` ruled out."""
-DOUBTED = 0.27
+DOUBTED = 0.25
 """The share of all cards on which `act` may be neither ruled out nor certain."""
 
 

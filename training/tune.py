@@ -22,6 +22,7 @@ from training.network import Network
 
 BATCH_PIECES = 800
 SCRIPTED_SHARE = 0.08
+REPORT_SHARE = 0.03
 LEARNING_RATES = {"up": 1.8e-3, "down": 5e-4, "marks": 5e-4, "weight": 5e-4, "bias": 5e-4}
 WARM_UP = 0.05
 SMOOTHING = 0.05
@@ -50,6 +51,7 @@ def tune(network: Network, tokenizer: Tokenizer, train: list[Example], dev: list
     for epoch in range(epochs):
         started = time.monotonic()
         examples = [augment(example, epoch) for example in train + scripted(int(len(train) * SCRIPTED_SHARE), random)]
+        examples += augment.long_reports(int(len(train) * REPORT_SHARE), epoch)
         batches = list(_batches(items(examples, tokenizer), random))
         random.shuffle(batches)
         network.train()
