@@ -1,10 +1,14 @@
 """Grades a card from its text alone. Importing this package loads no model and no numerical library."""
 
 import hashlib
+import os
 from functools import cache
 from pathlib import Path
 
 from audit.errors import AuditError
+
+# Unless this is set before it is imported, onnxruntime stores a device id and reports its use to Microsoft.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 LIKENESS = Path(__file__).with_name("likeness.safetensors")

@@ -32,7 +32,7 @@ def vocabulary():
 
 def python(tmp_path, port, *arguments):
     """Runs Python as a new user whose hub is on loopback."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "FORUM_AUDIT_"))}
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "ORT_", "FORUM_AUDIT_"))}
     env |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{port}"}
     return subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
 
@@ -75,6 +75,11 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path, empty_cache):
     empty_cache.write_text("a file where the folder should be")
     with pytest.raises(ModelUnavailable, match="could not be set up in"):
         EmbeddedJudge(tmp_path).read([CARD])
+
+
+def test_onnxruntime_keeps_no_device_id_and_queues_no_telemetry(tmp_path):
+    assert python(tmp_path, 0, "-c", "import audit.judge.embedded").returncode == 0
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_with_no_network_it_says_how_to_get_the_model(tmp_path):
