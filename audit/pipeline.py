@@ -20,7 +20,7 @@ from audit.errors import AuditError
 from audit.findings import Case, find_all
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
-from audit.judge_cards import grade_cards
+from audit.judge.stored import grade_cards
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread

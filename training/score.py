@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from audit.grading import Graded, Reader, grade_texts
 from audit.judge import WEIGHTS, version
 from audit.judge.embedded import EmbeddedJudge
+from audit.judge.texts import Graded, Reader, grade_texts
 from training import corpus
 from training.baseline import KeywordJudge
 

@@ -46,8 +46,7 @@ class EmbeddedJudge:
     def __init__(
         self, model_dir: Path | None = None, progress: Progress | None = None, *, weights: Path = WEIGHTS
     ) -> None:
-        self._progress = progress or Progress()
-        self._store = Store(model_dir, self._progress)
+        self._store = Store(model_dir, progress or Progress())
         self._weights = weights
 
     def prepare(self) -> None:
@@ -63,24 +62,12 @@ class EmbeddedJudge:
 
     def weigh(self, bodies: Sequence[str]) -> list[list[Evidence]]:
         """The uncalibrated evidence in each window of each body."""
-        return self._each("Grading cards", partial(_weigh, self._tuned, self._heads), bodies) if bodies else []
+        return _each(partial(_weigh, self._tuned, self._heads), bodies) if bodies else []
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Unit vectors, close for texts about the same fault or report."""
-        vectors = self._each("Comparing cards", partial(_embed, self._likeness), texts) if texts else []
+        vectors = _each(partial(_embed, self._likeness), texts) if texts else []
         return np.array(vectors, np.float32).reshape(-1, base.WIDTH)
-
-    def _each(self, label: str, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
-        distinct = list(dict.fromkeys(texts))
-        results: dict[str, T] = {}
-        pool = ThreadPoolExecutor(_THREADS)
-        try:
-            for text, result in zip(distinct, pool.map(work, distinct), strict=True):
-                results[text] = result
-                self._progress.step(label, len(results), len(distinct))
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return [results[text] for text in texts]
 
     @cached_property
     def _heads(self) -> Heads:
@@ -109,6 +96,16 @@ class EmbeddedJudge:
         session = onnxruntime.InferenceSession(self._store.encoder(weights), options, ["CPUExecutionProvider"])
         words = np.memmap(self._store.words(), np.float16, "r", shape=(base.PIECES, base.WIDTH))
         return _Encoder(self._tokenizer, words, session)
+
+
+def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+    distinct = list(dict.fromkeys(texts))
+    pool = ThreadPoolExecutor(_THREADS)
+    try:
+        results = dict(zip(distinct, pool.map(work, distinct), strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return [results[text] for text in texts]
 
 
 def _weigh(encoder: _Encoder, heads: Heads, body: str) -> list[Evidence]:

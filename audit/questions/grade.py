@@ -11,10 +11,10 @@ from audit.cards import read_notices
 from audit.cards.framing import loudest
 from audit.cards.secrets import mask_secrets
 from audit.errors import nearest
-from audit.grading import Graded, grade_texts
 from audit.jsonl import Line, read_lines, refuse, whole
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
+from audit.judge.texts import Graded, grade_texts
 from audit.model.audit import Gap
 from audit.model.cards import Claim, verdict_of
 from audit.phrases import clip, listing

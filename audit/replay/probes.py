@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from audit.adjudication.regrade import as_read
 from audit.cards import read_notices
-from audit.grading import Reader
 from audit.judge import ModelUnavailable
+from audit.judge.texts import Reader
 from audit.model.audit import Audit
 from audit.model.cards import Card, Notice, Reading, Wording
 from audit.model.conditions import Judged

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.adjudication.describe import MEANING
 from audit.adjudication.verdicts import condition_of
-from audit.grading import Graded
+from audit.judge.texts import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, Claim, Grade, Verdict
 from audit.model.conditions import EMBEDDED
 from audit.phrases import clip, count, moment, span

@@ -24,7 +24,7 @@ from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.config import Config
 from audit.judge.embedded import EmbeddedJudge
-from audit.judge_cards import grade_cards
+from audit.judge.stored import grade_cards
 from audit.model.history import NO_TOPIC, Chat, Message, Sender
 from audit.model.time import HOUR
 from audit.progress import Progress

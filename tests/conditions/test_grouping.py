@@ -11,7 +11,7 @@ from audit.conditions.grouping import group_cards
 from audit.conditions.ids import provisional_id
 from audit.config import Config
 from audit.judge.embedded import EmbeddedJudge
-from audit.judge_cards import grade_cards
+from audit.judge.stored import grade_cards
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.progress import Progress
 from tests.fleet import MONEY, OTHER_BOT, hermes

@@ -6,9 +6,9 @@ import sys
 import numpy as np
 import pytest
 
-from audit.grading import grade_texts
 from audit.judge import WEIGHTS
 from audit.judge.embedded import EmbeddedJudge
+from audit.judge.texts import grade_texts
 from audit.model.cards import GRADES
 
 CARDS = {

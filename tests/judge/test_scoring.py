@@ -1,4 +1,4 @@
-from audit.grading import grade_texts
+from audit.judge.texts import grade_texts
 from training import corpus
 from training.baseline import KeywordJudge
 from training.score import figures

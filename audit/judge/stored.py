@@ -10,8 +10,8 @@ from math import isclose
 
 from audit.archive import Archive
 from audit.archive.cards import Ungraded
-from audit.grading import Reader
 from audit.judge import version
+from audit.judge.texts import Reader
 from audit.model.cards import RECOVERY, Reading, Status
 from audit.progress import Progress
 
