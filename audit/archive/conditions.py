@@ -45,6 +45,11 @@ class ConditionStore(Store):
             for grade, confidence, plausible, line, trait, cards in self._db.execute(query, (wording_id,))
         ]
 
+    def is_loud(self, wording_id: int) -> bool:
+        """Whether a wording's first card claimed any urgency."""
+        query = "SELECT claimed != 'routine' FROM cards WHERE wording_id = ? ORDER BY at LIMIT 1"
+        return any(loud for (loud,) in self._db.execute(query, (wording_id,)))
+
     def assign(self, wording_id: int, condition: str, why: str) -> None:
         self._db.execute("UPDATE wordings SET condition = ?, why = ? WHERE id = ?", (condition, why, wording_id))
 

@@ -42,7 +42,7 @@ def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Floats]", pr
         elif _leaks_silence(wording, readings := store.readings(wording.id)):
             _file_under(store, wording, _SILENCE, reasons.SILENCE)
         else:
-            to_compare[wording.source.id].append(specimen_of(wording, readings))
+            to_compare[wording.source.id].append(specimen_of(wording, readings, store.is_loud(wording.id)))
     archive.commit()
 
     done, total = 0, sum(map(len, to_compare.values()))

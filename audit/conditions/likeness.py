@@ -23,6 +23,8 @@ SAME_OUTAGE = 0.5
 BOTH_REPORTS = 0.2
 """Reports on one subject share less than faults do, because their content is new each time."""
 REPORTS_OF_ONE_JOB = 0.4
+FALSE_ALARM_AND_REPORT = 0.6
+"""A harmless card under a banner is still not the job's ordinary report, and is fixed apart from it."""
 OTHER_PROPER_NOUNS = 0.5
 FAULT_AND_REPORT = 0.25
 FAULT_AND_REPORT_ALIKE = 1.0
@@ -57,6 +59,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     # A job's own name already says much, so another template of it counts for less.
     program = np.sqrt(np.array(TWO_TEMPLATES, np.float32)[signs] / (1 + of_job))
     one_report = _equal([it.headline for it in specimens]) * reports
+    loud = np.array([it.loud for it in specimens])
     one_recovers = np.outer(recovery, 1 - recovery) + np.outer(1 - recovery, recovery)
 
     together = (
@@ -69,6 +72,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     apart = (
         OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
         + FAULT_AND_REPORT * clash
+        + FALSE_ALARM_AND_REPORT * reports * (loud[:, None] != loud) * (1 - words)
         + FAULT_AND_REPORT_ALIKE * words**2 * contrast
         + BOILERPLATE * opening * (np.outer(fault, fault) + clash)
         + np.outer(program, program) * (1 - one_recovers) * (1 - one_report)

@@ -45,7 +45,7 @@ class Memory:
         self._store = store
         self._embed = embed
         self._known = [
-            _Known(Specimen(wordings[id], Tone(*tone), repeats), condition, strand, _unpack(vector))
+            _Known(Specimen(wordings[id], Tone(*tone), repeats, store.is_loud(id)), condition, strand, _unpack(vector))
             for id, condition, strand, tone, repeats, vector in store.remembered(source_id, _REMEMBERED)
         ]
 

@@ -52,6 +52,8 @@ class Specimen:
     tone: Tone
     repeats: bool
     """Whether it has several cards, which suggests that a program wrote it and not a model."""
+    loud: bool
+    """Whether it wears a banner."""
     lead_ins: frozenset[str] = frozenset()
     """Words such as `Low stock: `, which its source follows with a list."""
 
@@ -135,9 +137,9 @@ def with_lists_known(specimens: Sequence[Specimen]) -> list[Specimen]:
     ]
 
 
-def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Specimen:
+def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]], loud: bool) -> Specimen:
     """`readings` are those of the wording's cards, each with its number of cards."""
-    return Specimen(wording, _tone(wording, readings), sum(cards for _, cards in readings) > 1)
+    return Specimen(wording, _tone(wording, readings), sum(cards for _, cards in readings) > 1, loud)
 
 
 def _tone(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Tone:

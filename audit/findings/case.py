@@ -39,8 +39,11 @@ class Case:
 
     @property
     def alarms(self) -> Iterator[Condition]:
-        """The conditions that call for action, and that the owner has not accepted."""
-        return (it for it in self.audit.conditions if it.grade == "act" and "accept" not in it.marks)
+        """The conditions that more likely than not call for action, and that the owner has not accepted."""
+        for condition in self.audit.conditions:
+            acts = (judged for judged in condition.cards if judged.grade == "act")
+            if "accept" not in condition.marks and any((judged.confidence or 0) >= 0.5 for judged in acts):
+                yield condition
 
 
 def by_source(cards: Iterable[Judged]) -> dict[Source, list[Judged]]:
