@@ -12,6 +12,7 @@ install: .venv/installed
 
 demo: install
 	$(BIN)/forum-audit demo
+	@echo "First put forum-audit on your PATH:  source .venv/bin/activate"
 
 # The tests may reach only loopback, so the judge's base model is fetched first.
 test: install

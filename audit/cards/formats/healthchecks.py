@@ -5,7 +5,7 @@ import re
 from audit.model.cards import Notice
 
 _HEADLINE = re.compile(r"The check (?P<check>.+?) is (?:DOWN|(?P<up>now UP))")
-_FOOTER = re.compile(r"\n+(?:All the other checks|The following checks|\d+ other checks?|[^\n]*(?:also|still) down)")
+_FOOTER = re.compile(r"\n(?:All the other checks|The following checks|\d+ other checks?|[^\n]*(?:also|still) down)")
 
 
 def parse(text: str) -> list[Notice]:
@@ -15,7 +15,7 @@ def parse(text: str) -> list[Notice]:
     return [
         Notice(
             text,
-            _FOOTER.split(text, maxsplit=1)[0],
+            _FOOTER.split(text, maxsplit=1)[0].rstrip(),
             format="healthchecks",
             job=found["check"],
             subject="pings",

@@ -5,7 +5,7 @@ import re
 from audit.model.cards import Notice
 
 _WRAPPER = re.compile(r"Cronjob Response: (?P<job>[^\n]*)\n(?:\(job_id: (?P<id>[^)\n]*)\)\n)?-{3,}")
-_FOOTER = re.compile(r"\n+(?:To stop or manage this job|Note: The agent cannot see this message)[^\n]*$")
+_FOOTER = re.compile(r"\n(?:To stop or manage this job|Note: The agent cannot see this message)[^\n]*$")
 _FAILURE = re.compile(r"\W{0,4}Cron '(?P<job>[^\n]{1,200}?)' (?:failed|did not run)")
 _PROVIDER = re.compile(r": (provider (?:rate limit|weekly usage limit|quota limit|timeout|authentication error))")
 HALT = re.compile(r"I stopped retrying (?:because I kept running |\S+ because it hit )")
