@@ -47,7 +47,7 @@ def test_the_recommendation_loses_no_alarm(sample):
     assert episodes["total"] > 0
     assert episodes["lost"] == document["doubtful_episodes"]["lost"] == 0
     assert episodes["longest_delay_seconds"] <= 300
-    assert document["interruptions"]["removed"] >= 0.5 * document["interruptions"]["before"]
+    assert document["interruptions"]["removed"] >= 0.8 * document["interruptions"]["before"]
     assert len(document["cards"]) == document["coverage"]["cards"]
 
 
