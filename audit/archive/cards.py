@@ -8,7 +8,7 @@ from sys import intern
 from typing import NamedTuple, cast
 
 from audit.archive.store import Store, flag
-from audit.model.cards import Card, Claim, Grade, Notice, Reading, Source, Wording
+from audit.model.cards import Card, Claim, Grade, Notice, Reading, Source, Trait, Wording
 from audit.model.history import Message, RoomKey
 
 
@@ -94,8 +94,7 @@ class CardStore(Store):
 
     def _readings(self, where: str, *values: object) -> Iterator[tuple[int, Reading]]:
         rows = self._db.execute(f"SELECT id, grade, confidence, plausible, line, trait FROM readings {where}", values)
-        for id, grade, confidence, plausible, line, trait in rows:
-            yield id, Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait)
+        return ((id, stored_reading(*columns)) for id, *columns in rows)
 
     def wordings(self) -> dict[int, Wording]:
         sources = {
@@ -140,6 +139,10 @@ class CardStore(Store):
             content = (text, body or text, cast(Claim, intern(claim)), wordings[wording], _figures(figures), count)
             cards.append(Card(room(chat, topic), ids, at, *content, readings.get(read), flag(silent), bool(gone), part))
         return cards
+
+
+def stored_reading(grade: Grade, confidence: float, plausible: str, line: int, trait: Trait | None) -> Reading:
+    return Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait)
 
 
 def _figures(stored: str) -> tuple[float, ...]:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+from audit.archive.cards import stored_reading
 from audit.archive.store import Store
-from audit.model.cards import Grade, Reading
+from audit.model.cards import Reading
 
 
 class Remembered(NamedTuple):
@@ -40,10 +41,7 @@ class ConditionStore(Store):
             SELECT grade, confidence, plausible, line, trait, count(*)
             FROM cards JOIN readings ON readings.id = reading_id WHERE wording_id = ? GROUP BY reading_id
         """
-        return [
-            (Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait), cards)
-            for grade, confidence, plausible, line, trait, cards in self._db.execute(query, (wording_id,))
-        ]
+        return [(stored_reading(*columns), cards) for *columns, cards in self._db.execute(query, (wording_id,))]
 
     def is_loud(self, wording_id: int) -> bool:
         """Whether a wording's first card claimed any urgency."""
