@@ -73,10 +73,10 @@ def run(
     judge: str | None = None,
 ) -> Result:
     """Pull and audit, writing no report. The arguments are the command line's options. Raises AuditError."""
+    from audit.home.query import Query
+    from audit.home.workspace import Workspace, find_home
     from audit.pipeline import run_audit
-    from audit.query import Query
-    from audit.report.document import audit_json, write_json
-    from audit.workspace import Workspace, find_home
+    from audit.render.document import audit_json, write_json
 
     workspace = Workspace(find_home(None if home is None else Path(home)), account)
     audit = run_audit(workspace, Query(_names(chats), _names(rooms), since, until, tz, offline, judge))

@@ -7,31 +7,28 @@ from operator import attrgetter
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
 from audit.adjudication.llm.consult import consult
-from audit.adjudication.llm.endpoint import named_llm
-from audit.adjudication.llm.sitting import usage_note
+from audit.adjudication.llm.usage import usage_note
 from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate
 from audit.archive import Archive
-from audit.archive.rulings import RulingStore
-from audit.archive.talk import TalkStore
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
+from audit.conditions.readings import grade_cards
 from audit.errors import AuditError
 from audit.findings import Case, find_all
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
-from audit.judge.stored import grade_cards
+from audit.judge.llm.endpoint import named_llm
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
 from audit.model.audit import Audit, Gap, LlmUsage
 from audit.model.conditions import Ruling
-from audit.model.history import Identity
+from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
-from audit.query import Query
-from audit.scope import Scope
-from audit.workspace import Workspace
 
 
 def run_audit(workspace: Workspace, query: Query) -> Audit:
@@ -128,7 +125,7 @@ class Auditor:
         return adjudicate(replace(evidence, rulings=self._rulings())), gaps
 
     def _rulings(self) -> dict[str, list[Ruling]]:
-        stored = RulingStore(self.archive.db).by_condition()
+        stored = self.archive.rulings.by_condition()
         return rulings_in_force(stored, self._llm.by if self._llm else None, self.last_seen)
 
     def audit(self, window: Window, seen_by: int | None = None) -> Audit:
@@ -152,7 +149,7 @@ class Auditor:
         if not (self.query.chats or self.query.rooms):
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
-        agreement = measure_agreement(RulingStore(archive.db).by_condition())
+        agreement = measure_agreement(archive.rulings.by_condition())
         notes += agreement_notes(agreement)
         if self._llm_usage and self._llm_usage.calls:
             notes.append(usage_note(self._llm_usage))
@@ -169,7 +166,7 @@ class Auditor:
             conditions=tuple(ruled.conditions),
             cards=tuple(cards),
         )
-        case = Case(audit, ruled, evidence.rulings, TalkStore(archive.db).during(window), evidence.thresholds)
+        case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
 
     def _history_from(self, window: Window) -> int:

@@ -5,9 +5,9 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
+from audit.home.workspace import Workspace
 from audit.model.history import Chat, Identity, Message, Reach, RoomKey, Sender, Topic, Watermark
 from audit.model.time import DAY
-from audit.workspace import Workspace
 
 CHAT = -1_000_000_000_001
 END = 1_796_083_200

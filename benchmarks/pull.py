@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 from telethon import TelegramClient
 
-from audit.query import Query
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.sources import account
-from audit.workspace import Workspace
 from tests.telegram import Server
 from tests.telegram.signing_in import API_HASH, API_ID
 

@@ -9,15 +9,15 @@ from tempfile import TemporaryDirectory
 
 from noisy_fleet import fill, templated
 
+from audit.commands.replay.diagnosis import rollup_threshold
+from audit.commands.replay.probes import read_probes
+from audit.commands.replay.recommend import recommend
+from audit.commands.replay.trial import Bench
+from audit.delivery.policy import Policy
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.judge.lazy import LazyJudge
 from audit.pipeline import run_audit
-from audit.query import Query
-from audit.replay.diagnosis import rollup_threshold
-from audit.replay.policy import Policy
-from audit.replay.probes import read_probes
-from audit.replay.recommend import recommend
-from audit.replay.trial import Bench
-from audit.workspace import Workspace
 
 CARDS = 100_000
 EVERY_RULE = Policy(("node-07",), "watch", 3, 20, (1, 6, 24), 10, 5, 50, "22:00-08:00")

@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 import tomlkit
 from PIL import Image
 
+from audit.commands.review.month import run_review
+from audit.commands.review.page import review_page
+from audit.commands.review.web import render_review
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.pipeline import run_audit
-from audit.query import Query
-from audit.questions.review import run_review
-from audit.report.markdown import render_markdown
-from audit.report.review.page import review_page
-from audit.report.review.web import render_review
-from audit.report.summary import report_page
+from audit.render.markdown import render_markdown
+from audit.render.summary import report_page
 from audit.sources.sample import load_sample, sample_settings
-from audit.workspace import Workspace
 from tests.browser import chromium, opened
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from audit.cli import main
-from audit.workspace import Workspace
+from audit.home.workspace import Workspace
 from tests.fleet import Fleet
 from tests.guard import sitecustomize
 

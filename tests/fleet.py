@@ -10,12 +10,12 @@ Every other post is read by the real judge.
 """
 
 from audit.cards import read_notices
+from audit.home.query import Query
 from audit.judge import version
 from audit.model.cards import Reading
 from audit.model.history import Chat, Identity, Message, Reach, RoomKey, Sender, Topic, Watermark
 from audit.model.time import DAY
 from audit.pipeline import run_audit
-from audit.query import Query
 
 START = 1_793_491_200  # 2026-11-01 00:00 UTC; every time in a timeline counts from here
 CHAT = -1_001_234_567_890

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from audit.judge.heads import Calibration, Evidence
+from audit.judge.heads import Calibration, Votes
 from audit.model.cards import GRADES, Grade
 
 UNCALIBRATED = Calibration(1, 0, act_from=0.5, act_doubt=0.05, act_sure=0.9, other_doubt=0.3)
@@ -18,7 +18,7 @@ DOUBTED = 0.25
 """The share of all cards on which `act` may be neither ruled out nor certain."""
 
 
-def calibrate(evidence: list[Evidence], grades: list[Grade]) -> Calibration:
+def calibrate(evidence: list[Votes], grades: list[Grade]) -> Calibration:
     """Safety comes first. Whatever doubt it leaves to spend goes to making confident `act` calls precise."""
     truth = np.array([GRADES.index(grade) for grade in grades])
     blend = _blend(evidence, truth)
@@ -35,7 +35,7 @@ def _quantile(values: np.ndarray, share: float) -> float:
     return round(float(np.quantile(values, share)), 3)
 
 
-def _blend(evidence: list[Evidence], truth: np.ndarray) -> Calibration:
+def _blend(evidence: list[Votes], truth: np.ndarray) -> Calibration:
     """The two weights under which the true grades are likeliest. They are the temperature too."""
 
     def weighted(weights: np.ndarray) -> Calibration:

@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from audit.judge.heads import GRADE_VOTES, TRAIT_VOTES, TRAITS, WEIGHT
-from audit.judge.tokens import Tokenizer, Window
+from audit.judge.tokens import Passage, Tokenizer
 from audit.model.cards import GRADES
 from training.augment import Augmenter
 from training.corpus import Example
@@ -29,7 +29,7 @@ SMOOTHING = 0.05
 TRAIT_LOSS = 0.5
 BYSTANDER_LOSS = 0.2
 
-Item = tuple[Window, Example]
+Item = tuple[Passage, Example]
 
 
 class Pooled(NamedTuple):

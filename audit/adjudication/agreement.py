@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from audit.model.audit import Agreement
 from audit.model.conditions import EMBEDDED, OWNER, Ruling
-from audit.phrases import count, listing
+from audit.text.phrases import count, listing
 
 
 def measure_agreement(rulings: Mapping[str, Sequence[Ruling]]) -> dict[str, Agreement]:

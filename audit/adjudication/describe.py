@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
 from audit.model.conditions import Episode, Judged
-from audit.phrases import clip, count
+from audit.text.phrases import clip, count
 
 MEANING: dict[Grade, str] = {
     "act": "broken and not healing by itself",

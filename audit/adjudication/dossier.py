@@ -5,15 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from audit.adjudication.extent import worst_card
-from audit.adjudication.making import at_issue
+from audit.adjudication.new_ruling import at_issue
 from audit.archive import Archive
-from audit.archive.replies import ReplyStore
-from audit.cards.secrets import mask_secrets
-from audit.jsonl import whole
 from audit.model.cards import Card
 from audit.model.conditions import Condition
 from audit.model.time import Window
-from audit.phrases import clip, span
+from audit.text.jsonl import whole
+from audit.text.phrases import clip, span
+from audit.text.secrets import mask_secrets
 
 Dossier = dict[str, Any]
 
@@ -44,7 +43,7 @@ def dossier_of(condition: Condition, archive: Archive, window: Window, factor: f
         return window.local(at).isoformat()
 
     movement = condition.movement
-    replies = ReplyStore(archive.db).to((card.chat_id, id) for card in everything for id in card.message_ids)
+    replies = archive.talk.replies_to((card.chat_id, id) for card in everything for id in card.message_ids)
     return {
         "source": mask_secrets(condition.source.name),
         "count": len(cards),

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from audit.cards.wording import STATE, state_slots
-from audit.conditions.movement import Ranges, is_worse, ranges_of
+from audit.delivery.movement import Ranges, is_worse, ranges_of
 from audit.model.cards import SEVERITY, Card
 from audit.model.conditions import Ruling
 

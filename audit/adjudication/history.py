@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from audit.adjudication.regrade import regrade
-from audit.conditions.episodes import Run
+from audit.delivery.episodes import Run
 from audit.model.conditions import EMBEDDED, Judged
 from audit.model.time import DAY, HOUR
-from audit.phrases import span
+from audit.text.phrases import span
 
 HISTORY = "history"
 _FEWEST_FAILURES = 3

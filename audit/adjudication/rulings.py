@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from audit.adjudication.extent import Extent
 from audit.adjudication.regrade import regrade
-from audit.conditions.episodes import is_all_clear, is_firing
+from audit.delivery.episodes import is_all_clear, is_firing
 from audit.model.cards import LOUDNESS, SEVERITY
 from audit.model.conditions import LLM, OWNER, Judged, Mark, Ruling
 

@@ -5,20 +5,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from audit.adjudication.describe import next_step_for, reason_for, title_of
-from audit.adjudication.deserved import mark_deserved
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings
 from audit.cards.framing import loudest
-from audit.conditions.episodes import Run, Successes, find_runs, is_firing
 from audit.conditions.ids import provisional_id
-from audit.conditions.movement import state_of
+from audit.delivery.episodes import Run, Successes, find_runs, is_firing
+from audit.delivery.ladder import mark_deserved
+from audit.delivery.movement import state_of
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
 from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
-from audit.model.history import RoomKey, Watermark
+from audit.model.history import RoomKey, Scope, Watermark
+from audit.model.thresholds import Thresholds
 from audit.model.time import Window
-from audit.scope import Scope
-from audit.thresholds import Thresholds
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,35 +1,50 @@
 """The SQLite archive of one account. No other package knows SQL."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from audit.archive.cards import CardStore
 from audit.archive.chats import ChatStore
-from audit.archive.database import connect
+from audit.archive.conditions import ConditionStore
+from audit.archive.database import connect, rulings_copy
+from audit.archive.forget import Erased, erase
 from audit.archive.messages import MessageStore
+from audit.archive.rulings import RulingStore
+from audit.archive.search import CardSearch
 from audit.archive.senders import SenderStore
+from audit.archive.spans import SpanStore
 from audit.archive.state import StateStore
+from audit.archive.talk import TalkStore
 from audit.archive.watermarks import WatermarkStore
 
 
 class Archive:
-    """The stores that every run needs. A store with one user is built there, from `archive.db`."""
+    """One store for each table, or for tables that change together."""
 
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        self.db = db
+        self._db = db
         self.path = path
         self.state = StateStore(db)
         self.chats = ChatStore(db)
         self.senders = SenderStore(db)
         self.messages = MessageStore(db)
         self.watermarks = WatermarkStore(db)
+        self.spans = SpanStore(db)
+        self.talk = TalkStore(db)
         self.cards = CardStore(db)
+        self.search = CardSearch(db)
+        self.conditions = ConditionStore(db)
+        self.rulings = RulingStore(db)
 
     def commit(self) -> None:
         """Keep the work so far, whatever happens to the rest of the run."""
-        self.db.commit()
+        self._db.commit()
+
+    def erase(self, chat_ids: Collection[int] | None, before: int | None) -> Erased:
+        """Erase some chats or all, wholly or only what was sent before a time. It cannot be undone."""
+        return erase(self._db, rulings_copy(self.path), chat_ids, before)
 
 
 @contextmanager

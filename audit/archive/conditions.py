@@ -1,12 +1,13 @@
 """Which condition each wording belongs to, and the owner's merges and splits."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from audit.archive.cards import stored_reading
 from audit.archive.store import Store
 from audit.model.cards import Reading
+from audit.model.history import RoomKey
 
 
 class Remembered(NamedTuple):
@@ -118,3 +119,23 @@ class ConditionStore(Store):
     def splits(self) -> list[Split]:
         """Oldest first."""
         return [Split(*row) for row in self._db.execute("SELECT parent, words, condition FROM splits ORDER BY rowid")]
+
+    def ever_act(self) -> set[str]:
+        """The conditions that hold a card, of any age, that the judge read as `act`."""
+        rows = self._db.execute(
+            """
+            SELECT condition FROM wordings WHERE condition IS NOT NULL AND id IN
+                (SELECT wording_id FROM cards JOIN readings ON readings.id = reading_id WHERE grade = 'act')
+            """
+        )
+        return {condition for (condition,) in rows}
+
+    def seen_before(self, until: int, rooms: Collection[RoomKey]) -> set[str]:
+        rows = self._db.execute(
+            """
+            SELECT DISTINCT chat_id, topic_id, condition FROM cards JOIN wordings ON wordings.id = wording_id
+            WHERE at < ? AND condition IS NOT NULL
+            """,
+            (until,),
+        )
+        return {row[2] for row in rows if row[:2] in rooms}

@@ -1,14 +1,15 @@
 """Erasing messages, and everything that holds their text or was worked out from it."""
 
 import json
+import sqlite3
 from collections.abc import Collection
+from pathlib import Path
 from typing import NamedTuple
 
-from audit.archive import Archive
-from audit.archive.database import rulings_copy
+from audit.archive.chats import ChatStore
 from audit.archive.forget_rulings import Loss, RulingEraser
+from audit.model.time import END_OF_TIME
 
-_END_OF_TIME = 2**62
 _CHOSEN = "IN (SELECT value FROM json_each(:chats))"
 _ERASED = f"chat_id {_CHOSEN} AND at < :before"
 _IN_USE = "(SELECT wording_id FROM cards)"
@@ -37,7 +38,7 @@ _STEPS = (
     f"DELETE FROM aliases WHERE condition NOT IN {_CONDITIONS}",
     f"DELETE FROM splits WHERE condition NOT IN {_CONDITIONS}",
     f"""DELETE FROM chats WHERE id {_CHOSEN} AND id NOT IN (SELECT chat_id FROM messages)
-        AND (:before = {_END_OF_TIME} OR origin != 'account')""",
+        AND (:before = {END_OF_TIME} OR origin != 'account')""",
     f"UPDATE chats SET reach_since = NULL, reach_until = NULL WHERE id {_CHOSEN} AND reach_until <= :before",
     f"UPDATE chats SET reach_since = :before WHERE id {_CHOSEN} AND reach_since < :before",
     "DELETE FROM members WHERE chat_id NOT IN (SELECT id FROM chats)",
@@ -59,10 +60,9 @@ class Erased(NamedTuple):
     """Those of the owner and of agents that no card is left for."""
 
 
-def erase(archive: Archive, chat_ids: Collection[int] | None, before: int | None) -> Erased:
-    """Erase some chats or all, wholly or only what was sent before a time. It is committed, and cannot be undone."""
-    db, before = archive.db, _END_OF_TIME if before is None else before
-    chosen = {"chats": json.dumps(list(archive.chats.all() if chat_ids is None else chat_ids)), "before": before}
+def erase(db: sqlite3.Connection, rulings_copy: Path, chat_ids: Collection[int] | None, before: int | None) -> Erased:
+    before = END_OF_TIME if before is None else before
+    chosen = {"chats": json.dumps(list(ChatStore(db).all() if chat_ids is None else chat_ids)), "before": before}
     (messages,) = db.execute(f"SELECT count(*) FROM messages WHERE {_ERASED} AND NOT service", chosen).fetchone()
     (cards,) = db.execute(f"SELECT count(*) FROM cards WHERE {_ERASED}", chosen).fetchone()
     losing = f"""
@@ -73,7 +73,7 @@ def erase(archive: Archive, chat_ids: Collection[int] | None, before: int | None
         db.execute(step, chosen)
     rulings = eraser.clean_table()
     # Before the commit, so that a run that stops in between can be repeated.
-    eraser.clean_copy(rulings_copy(archive.path))
-    archive.commit()
+    eraser.clean_copy(rulings_copy)
+    db.commit()
     db.execute("VACUUM")
     return Erased(messages, cards, rulings)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.archive.store import Store
-from audit.files import write_text
-from audit.jsonl import as_lines
 from audit.model.conditions import LLM, OWNER
+from audit.text.files import write_text
+from audit.text.jsonl import as_lines
 
 Record = dict[str, Any]
 

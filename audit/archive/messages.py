@@ -1,14 +1,18 @@
 """Messages: storing them, and the questions that the audit asks of them."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from audit.archive.store import Store, flag
 from audit.archive.watermarks import LATEST
-from audit.model.history import UNKNOWN_TOPIC, Message, MessageClass, Origin, RoomKey
-from audit.model.time import Window
+from audit.model.history import UNKNOWN_TOPIC, Message, MessageClass, Origin, RoomKey, Watermark
+from audit.model.time import MINUTE, Window
 
+_SLOT = 15 * MINUTE
+"""Every time zone's offset is a multiple of this, so no slot straddles a local hour."""
+_MARK_DELETED = "UPDATE messages SET deleted = 1, class = NULL WHERE NOT deleted AND chat_id = ?"
 _COLUMNS = ", ".join(Message._fields)
 _NEW_TOPIC = f"iif(excluded.topic_id = {UNKNOWN_TOPIC}, topic_id, excluded.topic_id)"
 _PUT = f"""
@@ -35,6 +39,19 @@ class Tally(NamedTuple):
     characters: int
     blank: int
     unread: int
+
+
+class Arrivals(NamedTuple):
+    at: int
+    kind: MessageClass
+    messages: int
+
+
+class Bubble(NamedTuple):
+    room: RoomKey
+    text: str
+    """As it was sent, with no secret masked."""
+    times: int
 
 
 class MessageStore(Store):
@@ -123,6 +140,77 @@ class MessageStore(Store):
             """
         )
         return set(rows)
+
+    def count(self, chat_id: int) -> int:
+        """A chat's messages, service messages aside."""
+        query = "SELECT count(*) FROM messages WHERE chat_id = ? AND NOT service"
+        return int(self._db.execute(query, (chat_id,)).fetchone()[0])
+
+    def mark_deleted(self, chat_id: int, low: int, high: int, present: Iterable[int]) -> None:
+        """Of the messages with ids from `low` to `high`, Telegram now has only those `present`."""
+        self._db.execute(
+            f"{_MARK_DELETED} AND id BETWEEN ? AND ? AND id NOT IN (SELECT value FROM json_each(?))",
+            (chat_id, low, high, json.dumps(list(present))),
+        )
+
+    def mark_topic_deleted(self, chat_id: int, topic_id: int) -> None:
+        self._db.execute("UPDATE topics SET deleted = 1 WHERE chat_id = ? AND id = ?", (chat_id, topic_id))
+        self._db.execute(f"{_MARK_DELETED} AND topic_id = ?", (chat_id, topic_id))
+
+    def live_topics(self, chat_id: int) -> set[int]:
+        """The topics that were listed or posted in, and are not known to be deleted."""
+        rows = self._db.execute(
+            """
+            SELECT id FROM topics WHERE chat_id = ?1 AND NOT deleted
+            UNION SELECT DISTINCT topic_id FROM messages WHERE chat_id = ?1 AND topic_id > 0 AND NOT deleted
+            """,
+            (chat_id,),
+        )
+        return {topic_id for (topic_id,) in rows}
+
+    def count_unread(self, mark: Watermark) -> tuple[int, int]:
+        """How many messages were unread when a watermark was last seen, and how many service messages besides."""
+        unread, service = self._db.execute(
+            """
+            SELECT total(NOT service), total(service) FROM messages
+            WHERE chat_id = ? AND topic_id = ? AND id > ? AND at <= ? AND outgoing IS NOT 1 AND NOT deleted
+            """,
+            (*mark.room, mark.read_up_to, mark.last_seen),
+        ).fetchone()
+        return int(unread), int(service)
+
+    def count_blank(self) -> int:
+        """Pulled messages with neither text nor media: their content is of a kind that was not understood."""
+        query = """
+            SELECT count(*) FROM messages
+            WHERE origin = 'account' AND text = '' AND coalesce(media, 'unsupported') = 'unsupported' AND NOT service
+        """
+        return int(self._db.execute(query).fetchone()[0])
+
+    def arrivals(self, window: Window, rooms: Collection[RoomKey]) -> list[Arrivals]:
+        """Messages by quarter of an hour and class, service messages aside."""
+        rows = self._db.execute(
+            f"""
+            SELECT chat_id, topic_id, at - at % {_SLOT}, class, count(*) FROM messages
+            WHERE chat_id IN (SELECT id FROM chats) AND at >= ? AND at < ? AND NOT service GROUP BY 1, 2, 3, 4
+            """,
+            (window.since, window.until),
+        )
+        return [Arrivals(*row[2:]) for row in rows if row[:2] in rooms]
+
+    def progress(self, window: Window) -> dict[int, list[Bubble]]:
+        """By sender, the progress bubbles of a window, the commonest first."""
+        rows = self._db.execute(
+            """
+            SELECT sender_id, chat_id, topic_id, text, count(*) FROM messages
+            WHERE class = 'progress' AND text != '' AND at >= ? AND at < ? GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC
+            """,
+            (window.since, window.until),
+        )
+        bubbles = defaultdict(list)
+        for sender_id, chat_id, topic_id, text, times in rows:
+            bubbles[sender_id].append(Bubble(RoomKey(chat_id, topic_id), text, times))
+        return dict(bubbles)
 
 
 def _message(row: tuple[Any, ...]) -> Message:

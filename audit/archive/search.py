@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from audit.archive.store import Store
+from audit.model.history import Scope
 from audit.model.time import Window
-from audit.scope import Scope
 
 _IN_SCOPE = """
     chat_id IN (SELECT value FROM json_each(:chats))

@@ -10,7 +10,7 @@ from audit.cards import formats
 from audit.cards.notices import read_notices
 from audit.cards.parts import group_parts, joined_text
 from audit.cards.wording import word
-from audit.config import Config
+from audit.home.config import Config
 from audit.model.cards import Notice
 from audit.model.history import Chat, Message, MessageClass
 from audit.model.time import HOUR, MINUTE

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 from audit.cards import markers as m
-from audit.config import Markers
+from audit.home.config import Markers
 from audit.model.cards import LOUDNESS, Claim
 
 _HEAD = 300

@@ -4,9 +4,9 @@ import re
 
 from audit.cards import formats
 from audit.cards.framing import Framing, framing_for, loudest
-from audit.cards.secrets import mask_secrets
-from audit.config import Markers
+from audit.home.config import Markers
 from audit.model.cards import Claim, Notice
+from audit.text.secrets import mask_secrets
 
 _NO_MARKERS = Markers()
 _RESTART = re.compile(r"[^\n]{0,60}\b(?:restart(?:ed|ing)|(?:bot|service|agent|worker) started)\b[^\n]{0,60}\Z", re.I)

@@ -9,10 +9,10 @@ from audit.cards import formats
 from audit.cards.classes import CONTEXT, Classifier
 from audit.cards.notices import read_notices
 from audit.cards.wording import word
-from audit.config import Config
+from audit.home.config import Config
+from audit.home.scope import senders_called
 from audit.model.history import Chat
 from audit.progress import Progress
-from audit.scope import senders_called
 
 _VERSION = 1
 """Raise this when a change to this package should make archives read their messages again."""

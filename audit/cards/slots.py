@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-Kind = Literal["figure", "span", "count", "time", "id", "url", "bracket"]
+SlotKind = Literal["figure", "span", "count", "time", "id", "url", "bracket"]
 
 
 class Slot(NamedTuple):
-    kind: Kind
+    kind: SlotKind
     start: int
     end: int
 

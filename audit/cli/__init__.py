@@ -12,8 +12,8 @@ import click
 
 from audit.cli.output import StatusLine
 from audit.errors import AuditError, UsageError, nearest
-from audit.report.escape import printable
-from audit.workspace import Workspace, find_home
+from audit.home.workspace import Workspace, find_home
+from audit.render.escape import printable
 
 # Section of the help, then command name and the module of this package that defines it.
 _SECTIONS = {

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from audit.cli.output import say
-from audit.config import save_choice, zone_named
+from audit.commands.rooms import kind_of
 from audit.errors import AuditError
+from audit.home.config import save_choice, zone_named
+from audit.home.scope import chats_called
+from audit.home.workspace import Workspace
 from audit.model.history import Chat
-from audit.phrases import count
-from audit.questions.rooms import kind_of
-from audit.scope import chats_called
-from audit.workspace import Workspace
+from audit.text.phrases import count
 
 if TYPE_CHECKING:
     from audit.sources.account.credentials import Credentials

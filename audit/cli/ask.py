@@ -8,12 +8,12 @@ import click
 from audit.cli.options import json_option, query_options
 from audit.cli.output import exit_if_gaps, print_json, say
 from audit.errors import UsageError
-from audit.files import decode
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.files import decode
 
 if TYPE_CHECKING:
-    from audit.questions.ask import Answer
+    from audit.commands.ask.answer import Answer
 
 
 @click.command("ask")
@@ -38,9 +38,9 @@ def ask(
       forum-audit ask 3f9a1c2e --fix
       forum-audit ask --text "CRITICAL: nightly backup finished"
     """
-    from audit.questions import ask as asking
-    from audit.report import answer as shown
-    from audit.report.terminal import print_page
+    from audit.commands.ask import answer as asking
+    from audit.commands.ask import view as shown
+    from audit.render.terminal import print_page
 
     question = " ".join(words).strip()
     if bool(question) + last + (text is not None) != 1:
@@ -59,10 +59,10 @@ def ask(
 
 
 def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: bool) -> None:
-    from audit.replay.briefs import brief_on
-    from audit.report.answer import answer_json
-    from audit.report.brief import brief_json, render_brief
-    from audit.report.document import frame_json
+    from audit.commands.ask.view import answer_json
+    from audit.commands.replay.brief_view import brief_json, render_brief
+    from audit.commands.replay.briefs import brief_on
+    from audit.render.document import frame_json
 
     brief, audit = brief_on(workspace, query, answer)
     if as_json:
@@ -76,11 +76,11 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
 
 
 def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: bool) -> None:
-    from audit.adjudication.llm.endpoint import named_llm
-    from audit.cards.secrets import mask_secrets
-    from audit.questions.grade import grade_loose
-    from audit.report.answer import pasted_json, pasted_page
-    from audit.report.terminal import print_page
+    from audit.commands.ask.view import pasted_json, pasted_page
+    from audit.commands.grade import grade_loose
+    from audit.judge.llm.endpoint import named_llm
+    from audit.render.terminal import print_page
+    from audit.text.secrets import mask_secrets
 
     if text == "-":
         text = decode(sys.stdin.buffer.read(), "Standard input")

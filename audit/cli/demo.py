@@ -10,9 +10,9 @@ import click
 from audit.cli.options import brief_option, json_option
 from audit.cli.output import exit_if_gaps, say
 from audit.cli.report import run_report
-from audit.files import write_text
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.files import write_text
 
 
 @click.command("demo")

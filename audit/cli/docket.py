@@ -6,11 +6,11 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, print_json
-from audit.files import write_text
-from audit.jsonl import as_lines
-from audit.phrases import count
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.files import write_text
+from audit.text.jsonl import as_lines
+from audit.text.phrases import count
 
 
 @click.command("docket")
@@ -29,8 +29,8 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
     Example:
       forum-audit docket --output docket.jsonl
     """
-    from audit.rulings.book import check_output
-    from audit.rulings.docket import write_docket
+    from audit.commands.docket import write_docket
+    from audit.commands.rule.book import check_output
 
     if output:
         check_output(workspace, output)

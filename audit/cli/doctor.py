@@ -6,8 +6,8 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import print_json, say
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 
 
 @click.command("doctor")
@@ -24,7 +24,7 @@ def doctor(workspace: Workspace, query: Query, as_json: bool) -> None:
     Example:
       forum-audit doctor
     """
-    from audit.doctor import examine
+    from audit.commands.doctor import examine
 
     checks = []
     for check in examine(workspace, query):

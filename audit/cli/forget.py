@@ -5,16 +5,15 @@ from pathlib import Path
 import click
 
 from audit.archive import Archive
-from audit.archive.forget import erase
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
-from audit.dates import parse_time
 from audit.errors import AuditError, UsageError
+from audit.home.scope import choose_chats
+from audit.home.workspace import Workspace
 from audit.model.history import Chat
 from audit.model.time import Window
-from audit.phrases import count, listing
-from audit.scope import choose_chats
-from audit.workspace import Workspace
+from audit.text.dates import parse_time
+from audit.text.phrases import count, listing
 
 
 @click.command("forget")
@@ -43,7 +42,7 @@ def forget(workspace: Workspace, chats: tuple[str, ...], before: str | None, tz:
         raise AuditError(f"There is no archive at {workspace.archive_path}. Check --home and --account.")
     with workspace.archive() as archive:
         chosen = _chosen(archive, chats)
-        erased = erase(archive, [chat.id for chat in chosen] if chats else None, cutoff)
+        erased = archive.erase([chat.id for chat in chosen] if chats else None, cutoff)
 
     local = None if cutoff is None else Window(cutoff, cutoff, zone).local(cutoff)
     reports = _written_reports(workspace)

@@ -8,9 +8,9 @@ import click
 from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, print_json
 from audit.errors import UsageError
-from audit.jsonl import as_lines, read_input
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.jsonl import as_lines, read_input
 
 
 @click.command("grade")
@@ -28,7 +28,7 @@ def grade(workspace: Workspace, file: Path | None, query: Query, as_json: bool) 
     Example:
       echo '{"text": "CRITICAL: nightly backup finished"}' | forum-audit grade
     """
-    from audit.questions.grade import grade_lines
+    from audit.commands.grade import grade_lines
 
     if file is None and sys.stdin.isatty():
         raise UsageError('Name a file of lines such as {"text": "the card"}, or pipe them in.')

@@ -9,9 +9,9 @@ import click
 
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
+from audit.home.workspace import Workspace
 from audit.model.time import Window
-from audit.phrases import clip, count, listing, period
-from audit.workspace import Workspace
+from audit.text.phrases import clip, count, listing, period
 
 if TYPE_CHECKING:
     from audit.sources.export import Imported

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from audit.query import Query
+from audit.home.query import Query
 
 Command = Callable[..., Any]
 _NAMED = "title, id, @name or link. Repeatable."

@@ -8,7 +8,7 @@ from collections.abc import Sized
 import click
 
 from audit.progress import Progress
-from audit.report.escape import printable
+from audit.render.escape import printable
 
 DONE_WITH_GAPS = 3
 

@@ -7,10 +7,10 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import exit_if_gaps, print_json, say
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.model.time import Window
-from audit.phrases import count, day
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.text.phrases import count, day
 
 if TYPE_CHECKING:
     from audit.sources.account import PulledChat, PullResult

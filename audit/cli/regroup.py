@@ -6,8 +6,8 @@ import click
 
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
-from audit.phrases import count, listing
-from audit.workspace import Workspace
+from audit.home.workspace import Workspace
+from audit.text.phrases import count, listing
 
 if TYPE_CHECKING:
     from audit.conditions.corrections import Regrouped

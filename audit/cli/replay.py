@@ -12,13 +12,13 @@ from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
 from audit.errors import UsageError
-from audit.files import write_text
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.files import write_text
 
 if TYPE_CHECKING:
-    from audit.replay.policy import Policy
-    from audit.replay.run import Replay
+    from audit.commands.replay.run import Replay
+    from audit.delivery.policy import Policy
 
 _COUNT = click.IntRange(0, 1_000_000)
 _DURATION = re.compile(r"(\d{1,5}) ?(|m|min|h|d)")
@@ -83,10 +83,10 @@ def replay(
       forum-audit replay --min-grade watch --reminders 1,6,24 --quiet-hours 22:00-08:00
       forum-audit replay --policy policy.toml --cards
     """
-    from audit.replay.run import run_replay
-    from audit.report.document import write_json
-    from audit.report.replay import decision_lines, replay_json, replay_page
-    from audit.report.terminal import print_page
+    from audit.commands.replay.run import run_replay
+    from audit.commands.replay.view import decision_lines, replay_json, replay_page
+    from audit.render.document import write_json
+    from audit.render.terminal import print_page
 
     given = {name: value for name, value in rules.items() if value not in (None, ())}
     policy = _policy(path, given)
@@ -110,7 +110,7 @@ def replay(
 
 
 def _policy(path: Path | None, given: dict[str, Any]) -> "Policy":
-    from audit.replay.policy import Policy, load_policy
+    from audit.delivery.policy import Policy, load_policy
 
     saved = load_policy(path) if path else Policy()
     try:
@@ -121,7 +121,7 @@ def _policy(path: Path | None, given: dict[str, Any]) -> "Policy":
 
 
 def _write_recommendation(result: "Replay", workspace: Workspace, query: Query) -> list[str]:
-    from audit.report.brief import render_briefs
+    from audit.commands.replay.brief_view import render_briefs
 
     name = report_name("replay", workspace, query)
     files = {

@@ -8,10 +8,10 @@ import click
 
 from audit.cli.options import brief_option, json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
-from audit.files import replacing, write_text
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.model.audit import Audit
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.text.files import replacing, write_text
 
 
 @click.command("report")
@@ -33,10 +33,10 @@ def report(workspace: Workspace, query: Query, brief: bool, as_json: bool) -> No
 
 def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool) -> Audit:
     from audit.pipeline import run_audit
-    from audit.report.document import audit_json, write_json
-    from audit.report.markdown import render_markdown
-    from audit.report.summary import brief_page, report_page
-    from audit.report.terminal import print_page
+    from audit.render.document import audit_json, write_json
+    from audit.render.markdown import render_markdown
+    from audit.render.summary import brief_page, report_page
+    from audit.render.terminal import print_page
 
     audit = run_audit(workspace, query)
     page = report_page(audit)

@@ -7,9 +7,9 @@ import click
 from audit.cli.options import brief_option, json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
-from audit.files import replacing, write_text
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.files import replacing, write_text
 
 
 @click.command("review")
@@ -27,13 +27,13 @@ def review(workspace: Workspace, month: str | None, query: Query, brief: bool, a
     Example:
       forum-audit review --month 2026-11
     """
-    from audit.questions.review import run_review
-    from audit.report.document import write_json
-    from audit.report.markdown import render_markdown
-    from audit.report.review.document import review_json
-    from audit.report.review.page import review_page, screen_page
-    from audit.report.review.web import render_review
-    from audit.report.terminal import print_page
+    from audit.commands.review.document import review_json
+    from audit.commands.review.month import run_review
+    from audit.commands.review.page import review_page, screen_page
+    from audit.commands.review.web import render_review
+    from audit.render.document import write_json
+    from audit.render.markdown import render_markdown
+    from audit.render.terminal import print_page
 
     reviewed = run_review(workspace, query, month)
     window = reviewed.audit.window

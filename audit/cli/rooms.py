@@ -4,10 +4,10 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import exit_if_gaps, print_json, say
-from audit.phrases import clip
-from audit.query import Query
-from audit.questions.rooms import ListedChat, ListedRoom, kind_of, list_rooms
-from audit.workspace import Workspace
+from audit.commands.rooms import ListedChat, ListedRoom, kind_of, list_rooms
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.text.phrases import clip
 
 _TITLE_WIDTH = 40
 

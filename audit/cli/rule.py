@@ -8,14 +8,14 @@ import click
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
 from audit.errors import UsageError
-from audit.jsonl import read_input, whole
+from audit.home.workspace import Workspace
 from audit.model.cards import GRADES, Grade
 from audit.model.conditions import Mark
-from audit.phrases import count
-from audit.workspace import Workspace
+from audit.text.jsonl import read_input, whole
+from audit.text.phrases import count
 
 if TYPE_CHECKING:
-    from audit.rulings.book import Book
+    from audit.commands.rule.book import Book
 
 _MARKS: tuple[Mark, ...] = ("accept", "wanted", "fixed", "expect-silence")
 _SOURCE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -61,7 +61,7 @@ def rule(
       forum-audit rule https://t.me/c/1234567890/2/101 --fixed
       forum-audit rule --from docket.jsonl --by my-agent
     """
-    from audit.rulings.book import Book
+    from audit.commands.rule.book import Book
 
     marks = [mark for mark in _MARKS if flags[mark.replace("-", "_")]]
     if [condition is not None, list_, undo is not None, bool(export), bool(source)].count(True) != 1:
@@ -90,7 +90,7 @@ def rule(
 
 
 def _make(book: "Book", name: str, grade: Grade | None, mark: Mark | None, note: str, as_json: bool) -> None:
-    from audit.report.rulings import confirmation, ruling_json
+    from audit.commands.rule.view import confirmation, ruling_json
 
     ruling = book.rule(name, grade, mark, note)
     listed = next(it for it in book.listing() if it.ruling.id == ruling.id)
@@ -101,8 +101,8 @@ def _make(book: "Book", name: str, grade: Grade | None, mark: Mark | None, note:
 
 
 def _list(book: "Book", as_json: bool) -> None:
-    from audit.report.rulings import ruling_json, rulings_page
-    from audit.report.terminal import print_page
+    from audit.commands.rule.view import ruling_json, rulings_page
+    from audit.render.terminal import print_page
 
     listed, zone = book.listing(), book.workspace.zone()
     if as_json:
@@ -113,7 +113,7 @@ def _list(book: "Book", as_json: bool) -> None:
 
 
 def _undo(book: "Book", name: str, as_json: bool) -> None:
-    from audit.report.rulings import ruling_json, ruling_line
+    from audit.commands.rule.view import ruling_json, ruling_line
 
     undone = book.undo(name)
     if as_json:
@@ -134,8 +134,8 @@ def _export(book: "Book", path: Path, as_json: bool) -> None:
 
 
 def _take(book: "Book", text: str, name: str, by: str | None, as_json: bool) -> None:
-    from audit.report.rulings import intake_summary, ruling_json
-    from audit.rulings.intake import take_rulings
+    from audit.commands.rule.intake import take_rulings
+    from audit.commands.rule.view import intake_summary, ruling_json
 
     intake = take_rulings(book, text, name, by)
     added = [it for it in book.listing() if it.ruling in intake.added]

@@ -7,8 +7,8 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 
 
 @click.command("triggers")
@@ -37,12 +37,12 @@ def triggers(
       forum-audit triggers urgent "disk full" 're:fail(ed|ure)'
       forum-audit triggers --file keywords.txt
     """
+    from audit.commands.triggers.keywords import supplied_triggers
+    from audit.commands.triggers.scoring import try_triggers
+    from audit.commands.triggers.view import triggers_json, triggers_page
     from audit.pipeline import run_audit
-    from audit.replay.keywords import supplied_triggers
-    from audit.replay.triggers import try_triggers
-    from audit.report.document import write_json
-    from audit.report.terminal import print_page
-    from audit.report.triggers import triggers_json, triggers_page
+    from audit.render.document import write_json
+    from audit.render.terminal import print_page
 
     supplied = supplied_triggers(keywords, files)
     test = try_triggers(run_audit(workspace, query), supplied, workspace.config.markers)

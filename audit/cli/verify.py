@@ -6,8 +6,8 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 
 
 @click.command("verify")
@@ -26,10 +26,10 @@ def verify(workspace: Workspace, query: Query, condition: str, fixed_at: str | N
     Example:
       forum-audit verify 3f9a1c2e --fixed-at "2026-11-16 09:00"
     """
-    from audit.replay.verify import run_verify
-    from audit.report.document import write_json
-    from audit.report.terminal import print_page
-    from audit.report.verify import verify_json, verify_page
+    from audit.commands.verify.outcome import run_verify
+    from audit.commands.verify.view import verify_json, verify_page
+    from audit.render.document import write_json
+    from audit.render.terminal import print_page
 
     found = run_verify(workspace, query, condition, fixed_at)
     StatusLine.clear()

@@ -8,11 +8,11 @@ import click
 from audit.cli.options import brief_option, json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
-from audit.files import write_text
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.model.volume import Volume
-from audit.phrases import listing
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.text.files import write_text
+from audit.text.phrases import listing
 
 
 @click.command("volume")
@@ -32,13 +32,13 @@ def volume(workspace: Workspace, query: Query, share: bool, as_csv: bool, brief:
       forum-audit volume
       forum-audit volume --room "Acme Shop" --share
     """
-    from audit.questions.volume import run_volume
-    from audit.report.document import write_json
-    from audit.report.markdown import render_markdown
-    from audit.report.terminal import print_page
-    from audit.report.volume.document import volume_json
-    from audit.report.volume.page import volume_page
-    from audit.report.volume.share import require_names
+    from audit.commands.volume.check import run_volume
+    from audit.commands.volume.document import volume_json
+    from audit.commands.volume.page import volume_page
+    from audit.commands.volume.share import require_names
+    from audit.render.document import write_json
+    from audit.render.markdown import render_markdown
+    from audit.render.terminal import print_page
 
     if share:
         require_names(query)
@@ -64,7 +64,7 @@ def volume(workspace: Workspace, query: Query, share: bool, as_csv: bool, brief:
 
 def _write_brief(measured: Volume, workspace: Workspace, query: Query) -> list[str]:
     """Returns the lines that tell the owner what they are about to hand over."""
-    from audit.report.volume.share import make_brief, render_brief
+    from audit.commands.volume.share import make_brief, render_brief
 
     brief = make_brief(measured, query)
     path = write_text(workspace.report_path(f"{report_name('brief', workspace, query)}.html"), render_brief(brief))
@@ -81,7 +81,7 @@ def _write_brief(measured: Volume, workspace: Workspace, query: Query) -> list[s
 
 
 def _write_tables(measured: Volume, workspace: Workspace, name: str) -> list[Path]:
-    from audit.report.volume.tables import render_csv, volume_tables
+    from audit.commands.volume.tables import render_csv, volume_tables
 
     tables = volume_tables(measured).items()
     return [write_text(workspace.report_path(f"{name}-{kind}.csv"), render_csv(table)) for kind, table in tables]

@@ -8,10 +8,10 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import print_json, say
-from audit.files import write_text
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.progress import Progress
-from audit.query import Query
-from audit.workspace import Workspace
+from audit.text.files import write_text
 
 
 @click.command("watch")
@@ -34,9 +34,9 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
     Example:
       forum-audit watch --quiet-token ''
     """
-    from audit.report.watch import heartbeat_text, news_json, news_text
-    from audit.watch.memory import recall, remember
-    from audit.watch.tick import tick
+    from audit.commands.watch.memory import recall, remember
+    from audit.commands.watch.tick import tick
+    from audit.commands.watch.view import heartbeat_text, news_json, news_text
 
     if not sys.stderr.isatty():
         workspace = replace(workspace, progress=Progress())  # cron mails whatever is written

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from audit.archive import Archive
 from audit.archive.conditions import ConditionStore, Split
 from audit.conditions import reasons
-from audit.conditions.ids import find_condition, unused_id
+from audit.conditions.ids import unused_id
+from audit.conditions.lookup import cards_of, find_condition, linked_cards
 from audit.errors import UsageError
-from audit.links import Link, parse_link
 from audit.model.cards import Card, Wording
-from audit.phrases import clip, count
-from audit.scope import chats_called
-
-_FOREVER = 2**62
+from audit.text.links import Link, parse_link
+from audit.text.phrases import clip, count
 
 
 class Regrouped(NamedTuple):
@@ -29,7 +27,7 @@ class Regrouped(NamedTuple):
 
 def merge(archive: Archive, names: Sequence[str]) -> tuple[Regrouped, list[str]]:
     """Make several conditions one, under the first one's id. Returns it and the ids that are now its aliases."""
-    store = ConditionStore(archive.db)
+    store = archive.conditions
     heir, *others = dict.fromkeys(_named(archive, name) for name in names)
     for other in others:
         store.move(store.wording_ids(other), heir, reasons.MERGED)
@@ -39,9 +37,9 @@ def merge(archive: Archive, names: Sequence[str]) -> tuple[Regrouped, list[str]]
 
 def split(archive: Archive, name: str, words_or_link: str) -> tuple[Regrouped, Regrouped]:
     """Move the cards that hold some words, or are worded like a linked one, out. Returns what stays and what left."""
-    store = ConditionStore(archive.db)
+    store = archive.conditions
     parent = _named(archive, name)
-    cards = _cards(archive, parent)
+    cards = cards_of(archive, parent)
     link = parse_link(words_or_link)
     words = None if link else " ".join(words_or_link.split())
     leaving = _linked(archive, parent, link) if link else _saying(cards, parent, words or "")
@@ -73,20 +71,13 @@ def _named(archive: Archive, name: str) -> str:
     )
 
 
-def _cards(archive: Archive, condition: str) -> list[Card]:
-    return archive.cards.between(0, _FOREVER, ConditionStore(archive.db).wording_ids(condition))
-
-
 def _regrouped(archive: Archive, condition: str) -> Regrouped:
-    cards = _cards(archive, condition)
+    cards = cards_of(archive, condition)
     return Regrouped(condition, len(cards), clip(cards[-1].quote, 100) if cards else "")
 
 
 def _linked(archive: Archive, condition: str, link: Link) -> list[Wording]:
-    if link.message_id is None:
-        raise UsageError("That links to a chat, not to a message. Use Copy Message Link on the card in Telegram.")
-    chats = chats_called(archive.chats.all().values(), link.chat)
-    cards = [card for chat in chats for card in archive.cards.in_message(chat.id, link.message_id)]
+    cards = linked_cards(archive, link)
     if not cards:
         raise UsageError("The archive has no card at that link. If the message is new, run `forum-audit report` first.")
     if wordings := [card.wording for card in cards if card.wording.condition == condition]:

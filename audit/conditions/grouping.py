@@ -16,18 +16,20 @@ from audit.model.cards import Reading, Wording
 from audit.progress import Progress
 
 if TYPE_CHECKING:
-    from audit.conditions.likeness import Floats
+    from audit.conditions.likeness import Scores
+
+    pass
 
 _BATCH = 200
 _SILENCE = "‹silence›"
 
 
-def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Floats]", progress: Progress) -> None:
+def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Scores]", progress: Progress) -> None:
     """Group the wordings that have a graded card and no condition, oldest first, committing batch by batch.
 
     `embed` gives unit vectors. It is called only for wordings that have to be compared with others.
     """
-    store = ConditionStore(archive.db)
+    store = archive.conditions
     waiting = store.waiting()
     if not waiting:
         return
@@ -47,9 +49,9 @@ def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Floats]", pr
 
     done, total = 0, sum(map(len, to_compare.values()))
     for source_id, specimens in to_compare.items():
-        from audit.conditions.memory import Memory  # loads numpy
+        from audit.conditions.memory import Grouped  # loads numpy
 
-        memory = Memory(store, source_id, wordings, embed)
+        memory = Grouped(store, source_id, wordings, embed)
         for start in range(0, len(specimens), _BATCH):
             memory.place(batch := specimens[start : start + _BATCH])
             archive.commit()

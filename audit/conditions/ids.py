@@ -1,13 +1,9 @@
 """Condition ids: short enough to type, and the same in every archive that holds the same first card."""
 
-import re
 from hashlib import blake2b
 
-from audit.archive import Archive
 from audit.archive.conditions import ConditionStore
 from audit.model.cards import Wording
-
-_PREFIX = re.compile(r"[0-9a-f]{4,8}")
 
 
 def provisional_id(wording: Wording) -> str:
@@ -23,13 +19,6 @@ def unused_id(store: ConditionStore, wording: Wording) -> str:
     while store.starting_with(candidate):
         candidate = _digest(candidate)
     return candidate
-
-
-def find_condition(archive: Archive, text: str) -> str | None:
-    """The condition that an id, a unique prefix of four or more characters, or a merged id stands for."""
-    prefix = text.strip().lower()
-    found = ConditionStore(archive.db).starting_with(prefix) if _PREFIX.fullmatch(prefix) else set()
-    return found.pop() if len(found) == 1 else None
 
 
 def _digest(text: str) -> str:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.conditions.names import Names, names_in, proper_nouns
+from audit.conditions.names import NamedThings, names_in, proper_nouns
 from audit.conditions.specimens import Specimen
 
-Floats = NDArray[np.float32]
+Scores = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
 SHARED_WORDS = 0.8
@@ -39,12 +39,12 @@ _LONGEST_OPENING = 16
 
 
 class Likeness(NamedTuple):
-    score: Floats
-    rivalry: Floats
+    score: Scores
+    rivalry: Scores
     """Positive where two wordings name different things of a kind, negative where they name the same things."""
 
 
-def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
+def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     """All the specimens are of one source."""
     of_job = bool(specimens[0].wording.source.job)
     fault, normal, recovery = np.array([it.tone for it in specimens], np.float32).T
@@ -84,7 +84,7 @@ def compare(specimens: Sequence[Specimen], vectors: Floats) -> Likeness:
     return Likeness((together - apart * ~(frame | outage)).astype(np.float32), rivalry.astype(np.float32))
 
 
-def _word_overlap(stems: Sequence[Collection[str]]) -> Floats:
+def _word_overlap(stems: Sequence[Collection[str]]) -> Scores:
     """The cosine of the wordings' words, with rare words weighing most."""
     holds = _incidence(stems)
     weighted = holds * np.log1p((len(stems) + 5) / (holds.sum(axis=0) + 1), dtype=np.float32)
@@ -92,7 +92,7 @@ def _word_overlap(stems: Sequence[Collection[str]]) -> Floats:
     return np.asarray(unit @ unit.T, np.float32)
 
 
-def _shared_opening(frames: Sequence[Sequence[str]]) -> Floats:
+def _shared_opening(frames: Sequence[Sequence[str]]) -> Scores:
     """How much of the shorter of two wordings is an opening that both have. One or two words are chance."""
     shared = np.zeros((len(frames), len(frames)), np.float32)
     for length in range(3, _LONGEST_OPENING):
@@ -101,7 +101,7 @@ def _shared_opening(frames: Sequence[Sequence[str]]) -> Floats:
     return np.asarray(shared / np.minimum.outer(lengths, lengths), np.float32)
 
 
-def _compare_names(names: Sequence[Names]) -> tuple[Flags, Flags]:
+def _compare_names(names: Sequence[NamedThings]) -> tuple[Flags, Flags]:
     """Which pairs each name a thing that the other lacks, of one kind; and which name a thing in common."""
     differ, agree = np.zeros((2, len(names), len(names)), bool)
     holders = defaultdict(list)
@@ -124,7 +124,7 @@ def _disjoint(sets: Sequence[Collection[str]]) -> Flags:
     return disjoint
 
 
-def _incidence(sets: Sequence[Collection[str]]) -> Floats:
+def _incidence(sets: Sequence[Collection[str]]) -> Scores:
     """A row for each set and a column for each item, with 1 where the set holds the item."""
     columns = {item: column for column, item in enumerate(sorted(set().union(*sets)))}
     holds = np.zeros((len(sets), len(columns)), np.float32)

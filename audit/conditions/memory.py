@@ -11,7 +11,7 @@ from audit.conditions import reasons
 from audit.conditions.clusters import cluster
 from audit.conditions.corrections import assign
 from audit.conditions.ids import unused_id
-from audit.conditions.likeness import Floats, compare
+from audit.conditions.likeness import Scores, compare
 from audit.conditions.specimens import Specimen, Tone, with_lists_known
 from audit.model.cards import Wording
 
@@ -27,20 +27,20 @@ class _Known:
     condition: str
     strand: str
     """The condition that grouping chose. Merged conditions go on attracting wordings each on its own."""
-    vector: Floats | None
+    vector: Scores | None
 
     @property
     def cluster(self) -> tuple[str, str]:
         return self.condition, self.strand
 
 
-class Memory:
+class Grouped:
     def __init__(
         self,
         store: ConditionStore,
         source_id: int,
         wordings: Mapping[int, Wording],
-        embed: Callable[[Sequence[str]], Floats],
+        embed: Callable[[Sequence[str]], Scores],
     ) -> None:
         self._store = store
         self._embed = embed
@@ -75,7 +75,7 @@ class Memory:
         del self._known[:-_REMEMBERED]
 
     def _add(
-        self, specimen: Specimen, home: tuple[str, str] | None, why: str, vector: Floats | None
+        self, specimen: Specimen, home: tuple[str, str] | None, why: str, vector: Scores | None
     ) -> tuple[str, str]:
         wording = specimen.wording
         condition, strand = home or (unused_id(self._store, wording),) * 2
@@ -83,7 +83,7 @@ class Memory:
         self._store.remember(wording.id, strand, specimen.tone, None if vector is None else _pack(vector))
         return condition, strand
 
-    def _vectors(self, new: Sequence[Specimen]) -> Floats:
+    def _vectors(self, new: Sequence[Specimen]) -> Scores:
         """Wordings with one frame share one vector, which spares the model a card for every change in a list."""
         unread = [it for it in self._known if it.vector is None]
         by_frame = {it.specimen.frame: it.vector for it in self._known if it.vector is not None}
@@ -96,7 +96,7 @@ class Memory:
             self._store.set_vector(known.specimen.wording.id, _pack(known.vector))
         return np.array([by_frame[it.frame] for it in new], np.float32)
 
-    def _candidates(self, new: Sequence[Specimen], vectors: Floats) -> list[_Known]:
+    def _candidates(self, new: Sequence[Specimen], vectors: Scores) -> list[_Known]:
         """The latest wordings, the older ones that are nearest to a new one, and examples of their conditions."""
         if len(self._known) <= _RECENT:
             return list(self._known)
@@ -119,13 +119,13 @@ class Memory:
             yield from min((rows[word] for word in specimen.frame if word in rows), key=len, default=[])[-2:]
 
 
-def _vectors_of(known: Sequence[_Known]) -> list[Floats]:
+def _vectors_of(known: Sequence[_Known]) -> list[Scores]:
     return [it.vector for it in known if it.vector is not None]
 
 
-def _pack(vector: Floats) -> bytes:
+def _pack(vector: Scores) -> bytes:
     return vector.astype("<f2").tobytes()
 
 
-def _unpack(stored: bytes | None) -> Floats | None:
+def _unpack(stored: bytes | None) -> Scores | None:
     return None if stored is None else np.frombuffer(stored, "<f2").astype(np.float32)

@@ -8,7 +8,7 @@ from audit.conditions.specimens import Specimen
 from audit.conditions.twins import names_from_twins
 from audit.conditions.vocabulary import COMMON, PHASES, THINGS
 
-Names = dict[str, frozenset[str]]
+NamedThings = dict[str, frozenset[str]]
 """By kind of thing, those that a card names. Only names of one kind can contradict each other."""
 
 
@@ -43,7 +43,7 @@ _CAPITAL_IN_SENTENCE = re.compile(r"(?<=[\w,;] )[A-ZÀ-ÞА-Я][^\W\d_]{2,}")
 _GERMAN = re.compile(r"\b(?:der|die|das|und|ist|nicht)\b")
 
 
-def names_in(specimens: Sequence[Specimen]) -> list[Names]:
+def names_in(specimens: Sequence[Specimen]) -> list[NamedThings]:
     """What each wording names for certain: by the shape of a word, or because a twin has another word there."""
     return [_by_shape(it) | learnt for it, learnt in zip(specimens, names_from_twins(specimens), strict=True)]
 
@@ -64,7 +64,7 @@ def proper_nouns(specimens: Sequence[Specimen]) -> list[frozenset[str]]:
     return [proper.intersection(map(str.lower, found)) for found in words]
 
 
-def _by_shape(specimen: Specimen) -> Names:
+def _by_shape(specimen: Specimen) -> NamedThings:
     found = defaultdict(set)
     for kind, name in _kinds_and_names(specimen):
         found[kind.casefold()].add(name.casefold())

@@ -2,7 +2,7 @@
 
 from audit.conditions.specimens import Specimen
 from audit.model.cards import Wording
-from audit.phrases import clip
+from audit.text.phrases import clip
 
 FIRST = "the same wording, apart from figures, times and ids"
 SILENCE = "says only that there is nothing to say"

@@ -6,7 +6,7 @@ from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.conditions import Episode
 from audit.model.time import HOUR, MINUTE
-from audit.phrases import moment, span
+from audit.text.phrases import moment, span
 
 
 def find(case: Case) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from audit.model.cards import Card
 from audit.model.conditions import Judged
 from audit.model.history import RoomKey
 from audit.model.time import MINUTE
-from audit.phrases import listing, moment
+from audit.text.phrases import listing, moment
 
 _REPLY_WITHIN = 30 * MINUTE
 

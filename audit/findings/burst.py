@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from audit.findings.case import Case, Harm, crowded, finding
 from audit.model.audit import Finding
-from audit.phrases import count, moment
+from audit.text.phrases import count, moment
 
 
 def find(case: Case) -> Iterator[Finding]:

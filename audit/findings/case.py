@@ -11,7 +11,7 @@ from audit.archive.talk import Talk
 from audit.model.audit import Audit, Finding
 from audit.model.cards import Source
 from audit.model.conditions import Condition, Judged, Ruling
-from audit.thresholds import Thresholds
+from audit.model.thresholds import Thresholds
 
 
 class Harm(IntEnum):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.findings.case import Case, Harm, crowded, finding
 from audit.model.audit import Finding
 from audit.model.time import DAY, HOUR
-from audit.phrases import moment, span
+from audit.text.phrases import moment, span
 
 
 def find(case: Case) -> Iterator[Finding]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from audit.adjudication.verdicts import condition_of
-from audit.conditions.episodes import is_firing
+from audit.delivery.episodes import is_firing
 from audit.findings.case import Case, Harm, by_source, finding
 from audit.measures.drivers import interval_of, runs_of
 from audit.model.audit import Finding
 from audit.model.conditions import Judged
-from audit.phrases import clip, moment, span
+from audit.text.phrases import clip, moment, span
 
 
 def find(case: Case) -> Iterator[Finding]:

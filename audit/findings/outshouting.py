@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from audit.model.audit import Finding
+from audit.model.thresholds import Thresholds
 from audit.model.time import Window
 from audit.model.volume import Person, RoomVolume
-from audit.phrases import count, day, listing
-from audit.thresholds import Thresholds
+from audit.text.phrases import count, day, listing
 
 KIND = "outshouting"
 _JOBS_NAMED = 3

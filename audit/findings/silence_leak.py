@@ -7,7 +7,7 @@ from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.cards import Source
 from audit.model.conditions import Judged
-from audit.phrases import clip
+from audit.text.phrases import clip
 
 _REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.time import DAY, HOUR, MINUTE
-from audit.phrases import count, span
+from audit.text.phrases import count, span
 
 
 def find(case: Case) -> Iterator[Finding]:

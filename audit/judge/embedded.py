@@ -13,8 +13,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from audit.judge import LIKENESS, WEIGHTS, base
-from audit.judge.heads import Evidence, Floats, Heads
-from audit.judge.store import Store
+from audit.judge.cache import ModelCache
+from audit.judge.heads import Floats, Heads, Votes
 from audit.judge.tokens import Tokenizer
 from audit.model.cards import GRADES, Grade, Reading
 from audit.progress import Progress
@@ -46,7 +46,7 @@ class EmbeddedJudge:
     def __init__(
         self, model_dir: Path | None = None, progress: Progress | None = None, *, weights: Path = WEIGHTS
     ) -> None:
-        self._store = Store(model_dir, progress or Progress())
+        self._store = ModelCache(model_dir, progress or Progress())
         self._weights = weights
 
     def prepare(self) -> None:
@@ -60,7 +60,7 @@ class EmbeddedJudge:
         """One reading for each body, which depends on that body alone."""
         return [_worst(list(map(self._heads.calibration.reading, windows))) for windows in self.weigh(bodies)]
 
-    def weigh(self, bodies: Sequence[str]) -> list[list[Evidence]]:
+    def weigh(self, bodies: Sequence[str]) -> list[list[Votes]]:
         """The uncalibrated evidence in each window of each body."""
         return _each(partial(_weigh, self._tuned, self._heads), bodies) if bodies else []
 
@@ -108,7 +108,7 @@ def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
     return [results[text] for text in texts]
 
 
-def _weigh(encoder: _Encoder, heads: Heads, body: str) -> list[Evidence]:
+def _weigh(encoder: _Encoder, heads: Heads, body: str) -> list[Votes]:
     windows = encoder.tokenizer.windows(body)
     return [heads.evidence(window, encoder.states(window.ids, window.marks @ heads.marks)) for window in windows]
 

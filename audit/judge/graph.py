@@ -17,7 +17,7 @@ from audit.judge import base
 INPUT, OUTPUT = "words", "states"
 _FUSED = "com.microsoft"
 
-Floats = NDArray[np.float32]
+Tensor = NDArray[np.float32]
 
 
 def write(target: Path, base_tensors: Path, weights: Path) -> None:
@@ -29,7 +29,7 @@ def write(target: Path, base_tensors: Path, weights: Path) -> None:
     onnx.save(graph.model(x), target)
 
 
-def _tensor(path: Path, name: str) -> Floats:
+def _tensor(path: Path, name: str) -> Tensor:
     # Opened anew each time: the pages of a file that stays open count towards the process's memory.
     with safe_open(path, "numpy") as file:
         return np.array(file.get_tensor(name), np.float32)

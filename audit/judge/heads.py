@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from audit.judge import lexical
-from audit.judge.tokens import Window
+from audit.judge.tokens import Passage
 from audit.model.cards import GRADES, Grade, Reading, Trait
 
 Floats = NDArray[np.float32]
@@ -20,7 +20,7 @@ TRAITS: tuple[Trait | None, ...] = (None, "silence", "chatter")
 WEIGHT, GRADE_VOTES, TRAIT_VOTES = 0, slice(1, 5), slice(5, 8)
 
 
-class Evidence(NamedTuple):
+class Votes(NamedTuple):
     """What the two models make of one window, before calibration. Votes are in the order of GRADES."""
 
     encoder_votes: Floats
@@ -42,10 +42,10 @@ class Calibration:
     other_doubt: float
     """The chance from which any other grade stays plausible."""
 
-    def chances(self, evidence: Evidence) -> Floats:
+    def chances(self, evidence: Votes) -> Floats:
         return softmax(self.encoder_weight * evidence.encoder_votes + self.lexical_weight * evidence.lexical_votes)
 
-    def reading(self, evidence: Evidence) -> Reading:
+    def reading(self, evidence: Votes) -> Reading:
         chance = dict(zip(GRADES, self.chances(evidence).tolist(), strict=True))
         rival = max(GRADES[1:], key=chance.__getitem__)
         grade: Grade = "act" if chance["act"] >= self.act_from else rival
@@ -68,13 +68,13 @@ class Heads:
                 for name in ("marks", "head.weight", "head.bias", "lexical.weight", "lexical.bias", "lexical.rarity")
             )
 
-    def evidence(self, window: Window, states: Floats) -> Evidence:
+    def evidence(self, window: Passage, states: Floats) -> Votes:
         outputs = states @ self._head.T + self._head_bias
         # A few pieces can take nearly all the weight, which is how one bad line outvotes a healthy report.
         weights = softmax(outputs[:, WEIGHT])
         votes = weights @ outputs
         found = lexical.buckets(window.text)
-        return Evidence(
+        return Votes(
             encoder_votes=votes[GRADE_VOTES],
             lexical_votes=lexical.weighted(found, self._rarity) @ self._words[found] + self._words_bias,
             line=int(np.bincount(window.lines[1:-1], weights[1:-1], minlength=1).argmax()),

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from audit.cards import read_notices
 from audit.cards.framing import loudest
-from audit.config import Markers
+from audit.home.config import Markers
 from audit.model.cards import RECOVERY, SEVERITY, Claim, Grade, Reading, Trait, Verdict, line_of, verdict_of
 from audit.model.conditions import EMBEDDED
 

@@ -37,7 +37,7 @@ _NOISE = [
 
 
 @dataclass(frozen=True, slots=True)
-class Window:
+class Passage:
     """A stretch of a body that the encoder reads at once. The arrays have one row for each piece."""
 
     text: str
@@ -71,7 +71,7 @@ class Tokenizer:
         """The first pieces of a text, as the base model was trained to see them."""
         return self._ids(self._split(text.encode(errors="ignore").decode())[: limit - 2])
 
-    def windows(self, body: str) -> Iterator[Window]:
+    def windows(self, body: str) -> Iterator[Passage]:
         """The whole body, cut between lines where it can be. An empty body has no window."""
         runs: list[_Run] = []
         for run in self._runs(body):
@@ -90,9 +90,9 @@ class Tokenizer:
             for start in range(0, max(len(pieces) - overlap, bool(pieces)), WINDOW - overlap):
                 yield _Run(index, pieces[start : start + WINDOW])
 
-    def _window(self, runs: list[_Run]) -> Window:
+    def _window(self, runs: list[_Run]) -> Passage:
         edge = np.zeros((1, MARKS), np.float32)
-        return Window(
+        return Passage(
             text="\n".join(_text(run.pieces).strip() for run in runs),
             ids=self._ids([piece for run in runs for piece in run.pieces]),
             marks=np.concatenate([edge, *(_marks(run.pieces) for run in runs), edge]),

@@ -4,12 +4,12 @@ import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from audit.home.scope import chats_called
 from audit.model.audit import Coverage, Gap, Room
 from audit.model.conditions import Judged
-from audit.model.history import UNKNOWN_TOPIC, Chat, Reach
+from audit.model.history import UNKNOWN_TOPIC, Chat, Reach, Scope
 from audit.model.time import Window
-from audit.phrases import count, listing, moment
-from audit.scope import Scope, chats_called
+from audit.text.phrases import count, listing, moment
 
 
 def measure_coverage(

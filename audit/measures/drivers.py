@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import Literal
 
-from audit.conditions.episodes import is_firing
+from audit.delivery.episodes import is_firing
 from audit.model.audit import Driver
 from audit.model.cards import Source
 from audit.model.conditions import Judged

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from audit.archive.load import Arrivals
+from audit.archive.messages import Arrivals
 from audit.model.audit import Audit
 from audit.model.history import MessageClass
 from audit.model.review import Held, Load
+from audit.model.thresholds import Thresholds
 from audit.model.volume import CLASSES
-from audit.thresholds import Thresholds
 
 
 def sleeping_hours(limits: Thresholds) -> tuple[int, ...]:

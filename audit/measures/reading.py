@@ -12,14 +12,14 @@ from audit.model.history import RoomKey, Watermark
 from audit.model.review import ReadTime, Reception
 from audit.model.time import DAY, HOUR, Window
 
-History = Mapping[RoomKey, Sequence[Watermark]]
+Watermarks = Mapping[RoomKey, Sequence[Watermark]]
 """Each room's states, oldest first."""
 Messages = Collection[tuple[int, int]]
 _LAST_WEEK = 7 * DAY
 """An earlier pull missed too much of the month to be preferred to any later one."""
 
 
-def pull_nearest(window: Window, history: History) -> int | None:
+def pull_nearest(window: Window, history: Watermarks) -> int | None:
     """The moment whose read state best stands for the window's end: a later pull may follow a "mark all as read"."""
     end, marks = window.until, [mark for marks in history.values() for mark in marks]
     # A pull from before the window saw none of its messages.
@@ -34,7 +34,7 @@ def pull_nearest(window: Window, history: History) -> int | None:
     return max([nearest, *(at for at in sights if at < nearest + HOUR)])
 
 
-def measure_read_times(audit: Audit, history: History) -> tuple[ReadTime, ...]:
+def measure_read_times(audit: Audit, history: Watermarks) -> tuple[ReadTime, ...]:
     """By claimed urgency: all rooms together, then each room, loudest first."""
     waits: dict[tuple[RoomKey | None, Claim], list[tuple[int, float]]] = defaultdict(list)
     for card in (judged.card for judged in audit.cards if not judged.card.deleted):

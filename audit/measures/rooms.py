@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from audit.archive.messages import Tally
+from audit.home.scope import room_title
 from audit.model.audit import Room, SenderVolume, Unread
 from audit.model.conditions import Judged
-from audit.model.history import NO_TOPIC, RoomKey, Sender, Topic, Watermark
-from audit.scope import Scope, room_title
+from audit.model.history import NO_TOPIC, RoomKey, Scope, Sender, Topic, Watermark
 
 LOUDEST = 5
 

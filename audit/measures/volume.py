@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 
-from audit.archive.people import Remark
-from audit.cards.secrets import mask_secrets
+from audit.archive.talk import Remark
 from audit.model.audit import Room
 from audit.model.cards import Source
 from audit.model.history import RoomKey, Sender
 from audit.model.time import Window
 from audit.model.volume import Job, OwnerVolume, Person, Totals, Unanswered
+from audit.text.secrets import mask_secrets
 
 
 def is_other_person(sender: Sender) -> bool:

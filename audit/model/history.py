@@ -124,3 +124,13 @@ class Watermark:
 
     def leaves_unread(self, message_id: int) -> bool:
         return self.never_opened or message_id > self.read_up_to
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    chats: Mapping[int, Chat]
+    rooms: frozenset[RoomKey] | None = None
+    """None for every room of those chats."""
+
+    def __contains__(self, room: tuple[int, int]) -> bool:
+        return room[0] in self.chats if self.rooms is None else room in self.rooms

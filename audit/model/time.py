@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+END_OF_TIME = 2**40
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,9 +22,9 @@ from drain3.template_miner_config import TemplateMinerConfig
 from audit.archive import open_archive
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
-from audit.config import Config
+from audit.conditions.readings import grade_cards
+from audit.home.config import Config
 from audit.judge.embedded import EmbeddedJudge
-from audit.judge.stored import grade_cards
 from audit.model.history import NO_TOPIC, Chat, Message, Sender
 from audit.model.time import HOUR
 from audit.progress import Progress

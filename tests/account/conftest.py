@@ -1,8 +1,8 @@
 import pytest
 
-from audit.query import Query
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.sources import account
-from audit.workspace import Workspace
 from tests.telegram.fixtures import telegram  # noqa: F401
 
 

@@ -4,9 +4,9 @@ import os
 import signal
 from itertools import count
 
-from audit.query import Query
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.sources import account
-from audit.workspace import Workspace
 
 
 def pull(home, now, kill_at):
@@ -21,6 +21,6 @@ def pull(home, now, kill_at):
         last = statement[:30]
 
     with workspace.archive() as archive:
-        archive.db.set_trace_callback(step)
+        archive._db.set_trace_callback(step)
         account.pull(workspace, archive, Query(), now - 30 * 86400)
     return next(steps) - 1

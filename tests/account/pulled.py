@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
 
-from audit.query import Query
+from audit.home.query import Query
 from audit.sources import account
 
 HISTORY = "messages.GetHistory"

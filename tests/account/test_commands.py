@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
+from audit.commands.watch.memory import WatchMemory, remember
 from audit.model.history import Chat
-from audit.watch.memory import Memory, remember
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_doctor_names_what_contradicts_its_assumptions(world, ops, cli, workspac
     ops.post(world.owner, "")
     del ops.chat.topics[1]
     workspace.env_path.chmod(0o644)
-    remember(workspace, Memory(last_success=world.now - 3 * 86400))
+    remember(workspace, WatchMemory(last_success=world.now - 3 * 86400))
 
     result = cli("doctor", now=world.now)
 

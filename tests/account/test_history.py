@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from audit.errors import AuditError
-from audit.links import Link
+from audit.home.query import Query
 from audit.model.history import Message, Reach
 from audit.progress import Progress
-from audit.query import Query
 from audit.sources import account
 from audit.sources.account import connection
+from audit.text.links import Link
 from tests.account.pulled import DAY, HISTORY, clean_pull, contents, fill
 
 
@@ -97,7 +97,7 @@ def test_erased_messages_can_be_pulled_again(telegram, world, workspace, forum, 
     fill(forum, 900)
     pull()
     with workspace.archive() as archive:
-        archive.db.execute("DELETE FROM messages WHERE at < ?", (world.now - 15 * DAY,))
+        archive._db.execute("DELETE FROM messages WHERE at < ?", (world.now - 15 * DAY,))
     pull()
     assert contents(workspace) == clean_pull(telegram, workspace)
 

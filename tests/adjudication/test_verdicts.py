@@ -106,4 +106,4 @@ def test_the_real_judge_reads_a_wording_at_both_extremes_of_its_figure(fleet):
 
     assert (audit.cards[0].grade, audit.cards[-2].grade, audit.cards[-1].grade) == ("fyi", "fyi", "act")
     with fleet.workspace.archive() as archive:
-        assert archive.db.execute("SELECT count(*) FROM readings").fetchone()[0] < 15
+        assert archive._db.execute("SELECT count(*) FROM readings").fetchone()[0] < 15

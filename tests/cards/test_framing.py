@@ -1,7 +1,7 @@
 import pytest
 
 from audit.cards import read_notices
-from audit.config import Markers
+from audit.home.config import Markers
 
 CLAIMS = {
     "critical": [

@@ -1,6 +1,6 @@
 import pytest
 
-from audit.cards.secrets import mask_secrets
+from audit.text.secrets import mask_secrets
 
 FAKE = "Ab1" * 12
 

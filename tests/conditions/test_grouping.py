@@ -9,9 +9,9 @@ import pytest
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.conditions.ids import provisional_id
-from audit.config import Config
+from audit.conditions.readings import grade_cards
+from audit.home.config import Config
 from audit.judge.embedded import EmbeddedJudge
-from audit.judge.stored import grade_cards
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.progress import Progress
 from tests.fleet import MONEY, OTHER_BOT, hermes

@@ -65,7 +65,7 @@ def test_a_split_by_link_moves_the_cards_worded_like_it(fleet, cli):
         (" ", "Give the words"),
         (link(9999), "no card at that link"),
         (link(104), "That card belongs to"),
-        ("https://t.me/c/1234567890", "not to a message"),
+        ("https://t.me/c/1234567890", "names a chat, not a message"),
     ],
 )
 def test_a_split_that_cannot_be_made_says_why_and_changes_nothing(fleet, cli, words, complaint):

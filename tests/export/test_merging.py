@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from audit.archive.pulls import PullStore, Span
+from audit.archive.spans import Span
 from audit.model.history import NO_TOPIC, Chat, Identity, Message, Reach
 from audit.model.time import DAY
 from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, topic
@@ -31,7 +31,7 @@ def test_a_pull_outranks_an_import(imported, workspace):
         archive.chats.put(Chat(FORUM, "Pulled", "supergroup", False, "account"))
         archive.chats.set_reach(FORUM, Reach(NOON, NOON + 5))
         archive.messages.put([pulled], "account")
-        PullStore(archive.db).add_span(FORUM, Span(3, 3, NOON))
+        archive.spans.add(FORUM, Span(3, 3, NOON))
     messages = imported(account(chat(topic(2, "Once a topic"), post(3, "as exported"), post(4, to=2))))
     assert (messages[3], messages[4].topic_id) == (pulled, NO_TOPIC)
     assert reach(workspace) == Reach(NOON, NOON + 5)

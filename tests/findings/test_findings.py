@@ -2,10 +2,10 @@
 
 import pytest
 
+from audit.home.query import Query
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.pipeline import run_audit
-from audit.query import Query
-from audit.report.summary import report_page
+from audit.render.summary import report_page
 from tests.fleet import BOT, CHAT, MONEY, OPS, OTHER_BOT, OWNER, START, hermes
 
 DOWN, UP = "[shop] [🔴 Down] timeout", "[shop] [✅ Up] 200 - OK"

@@ -9,8 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from audit.archive.database import rulings_copy
-from audit.archive.pulls import PullStore, Span
-from audit.archive.rulings import RulingStore
+from audit.archive.spans import Span
 from audit.cli import main
 from audit.model.history import Chat, Message, Reach, RoomKey, Sender, Watermark
 from audit.model.time import DAY
@@ -117,7 +116,7 @@ def test_what_is_left_keeps_its_conditions_and_rulings(cli, workspace):
         (before[1]["condition"], "act"),
     ]
     with workspace.archive() as archive:
-        assert [ruling.note for ruling in RulingStore(archive.db).all()] == ["known", "known", ""]
+        assert [ruling.note for ruling in archive.rulings.all()] == ["known", "known", ""]
     restored = cli("rule", "--from", rulings_copy(workspace.archive_path), now=NOW)
     assert (restored.exit_code, row_counts(workspace)["rulings"]) == (0, 3)
 
@@ -130,7 +129,7 @@ def test_a_ruling_passes_to_a_later_wording_of_its_condition(cli, tmp_path, work
     cli("forget", "--before", CUTOFF, now=NOW)
     [card] = [card for card in report(cli)["cards"] if card["message_ids"] == [30]]
     with workspace.archive() as archive:
-        assert [ruling.grade for ruling in RulingStore(archive.db).by_condition()[card["condition"]]] == ["watch"]
+        assert [ruling.grade for ruling in archive.rulings.by_condition()[card["condition"]]] == ["watch"]
 
 
 def test_the_copy_is_cleaned_even_of_rulings_that_the_archive_lacks(cli, home, workspace):
@@ -149,21 +148,21 @@ def test_cursors_reach_and_read_state_say_only_what_is_still_held(cli, workspace
         archive.chats.set_members(-5, [64])
         archive.messages.put([Message(-5, 1, 0, OLD, BOT, "old"), Message(-5, 2, 0, NOON, BOT, "new")], "account")
         archive.chats.set_reach(-5, Reach(0, NOW))
-        PullStore(archive.db).add_span(-5, Span(1, 2, 0))
+        archive.spans.add(-5, Span(1, 2, 0))
         for seen, read_up_to in ((OLD, 0), (OLD + 9, 1), (NOW, 1)):
             archive.watermarks.record([Watermark(room, seen, seen, read_up_to, 1, False)])
 
     assert "fetches them again" in cli("forget", "--before", CUTOFF, now=NOW).output
     with workspace.archive() as archive:
         assert archive.chats.reach()[-5] == Reach(CUTOFF_AT, NOW)
-        assert PullStore(archive.db).spans(-5) == [Span(2, 2, OLD + 1)]
+        assert archive.spans.of_chat(-5) == [Span(2, 2, OLD + 1)]
         assert archive.watermarks.history(0) == [Watermark(room, CUTOFF_AT, NOW, 1, 1, False)]
         assert 64 in archive.senders.all()
 
     cli("forget", "--chat", "Pulled", now=NOW)
     with workspace.archive() as archive:
         assert -5 not in archive.chats.all() and 64 not in archive.senders.all()
-        assert (PullStore(archive.db).spans(-5), archive.watermarks.history(0)) == ([], [])
+        assert (archive.spans.of_chat(-5), archive.watermarks.history(0)) == ([], [])
 
 
 def test_it_names_the_reports_that_may_still_quote(cli, home):

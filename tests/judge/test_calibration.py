@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from audit.judge.heads import Calibration, Evidence
+from audit.judge.heads import Calibration, Votes
 
 CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, other_doubt=0.25)
 
@@ -19,6 +19,6 @@ CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, othe
     ],
 )
 def test_doubt_leans_towards_act(chances, grade, plausible):
-    reading = CALIBRATION.reading(Evidence(np.log(chances), np.zeros(4), 0, None))
+    reading = CALIBRATION.reading(Votes(np.log(chances), np.zeros(4), 0, None))
     assert (reading.grade, reading.plausible) == (grade, plausible)
     assert reading.confidence in chances

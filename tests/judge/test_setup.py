@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from audit.judge import ModelUnavailable, base
+from audit.judge.cache import ModelCache
 from audit.judge.embedded import EmbeddedJudge
-from audit.judge.store import Store
 from audit.progress import Progress
 
 CARD = "The checkout service is down."
@@ -21,13 +21,13 @@ CARD = "The checkout service is down."
 
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("audit.judge.store.user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("audit.judge.cache.user_cache_path", lambda name: tmp_path / "cache")
     return tmp_path / "cache"
 
 
 @pytest.fixture(scope="module")
 def vocabulary():
-    return Store(None, Progress()).vocabulary()
+    return ModelCache(None, Progress()).vocabulary()
 
 
 def python(tmp_path, port, *arguments):

@@ -1,14 +1,14 @@
 import pytest
 
 from audit.judge import numbers
-from audit.judge.store import Store
+from audit.judge.cache import ModelCache
 from audit.judge.tokens import WINDOW, Tokenizer, plain
 from audit.progress import Progress
 
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    return Tokenizer(Store(None, Progress()).vocabulary())
+    return Tokenizer(ModelCache(None, Progress()).vocabulary())
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from audit.adjudication.llm import batch
-from audit.adjudication.llm.endpoint import PROVIDERS
+from audit.judge.llm.endpoint import PROVIDERS
 from tests.llm.server import LlmServer
 
 

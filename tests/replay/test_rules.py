@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from audit.delivery.policy import QuietHours
 from audit.model.time import DAY, HOUR, MINUTE
-from audit.replay.policy import QuietHours
 from tests.fleet import OTHER_BOT, START, hermes
 
 DOWN, UP = "[Shop] [🔴 Down] connection refused", "[Shop] [✅ Up] 200 - OK"

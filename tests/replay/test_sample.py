@@ -6,14 +6,14 @@ import pytest
 from click.testing import CliRunner
 
 from audit.cli import main
+from audit.commands.replay.arrivals import arrivals_of, follow
+from audit.delivery.engine import decide
+from audit.delivery.policy import Policy
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.model.thresholds import Thresholds
 from audit.pipeline import run_audit
-from audit.query import Query
-from audit.replay.arrivals import arrivals_of, follow
-from audit.replay.engine import decide
-from audit.replay.policy import Policy
 from audit.sources.sample import load_sample
-from audit.thresholds import Thresholds
-from audit.workspace import Workspace
 
 
 @pytest.fixture(scope="module")

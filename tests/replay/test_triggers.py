@@ -1,7 +1,7 @@
 import pytest
 
+from audit.commands.triggers import keywords
 from audit.model.time import HOUR
-from audit.replay import keywords
 from tests.fleet import hermes
 
 

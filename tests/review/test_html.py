@@ -4,13 +4,13 @@ import json
 
 import pytest
 
+from audit.commands.review.month import run_review
+from audit.commands.review.web import render_review
+from audit.home.query import Query
+from audit.home.workspace import Workspace
 from audit.model.history import Topic
 from audit.model.time import DAY, HOUR
-from audit.query import Query
-from audit.questions.review import run_review
-from audit.report.review.web import render_review
 from audit.sources.sample import SAMPLE_ZONE, load_sample
-from audit.workspace import Workspace
 from tests.browser import DESKTOP, PHONE, browser, opened  # noqa: F401
 from tests.fleet import CHAT, MONEY, OPS, SHOP, hermes, link
 

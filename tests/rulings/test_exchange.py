@@ -5,8 +5,8 @@ import json
 import pytest
 
 from audit.archive.database import rulings_copy
+from audit.home.workspace import Workspace
 from audit.model.time import DAY, HOUR
-from audit.workspace import Workspace
 from tests.fleet import OWNER, START, Fleet, hermes, link
 
 TOKEN = "ghp_" + "a1B2" * 9

@@ -61,7 +61,7 @@ def test_a_blank_text_is_unknown_and_half_an_emoji_is_no_obstacle(cli):
 
 
 def test_with_no_model_the_claim_is_still_read(cli, monkeypatch, tmp_path):
-    monkeypatch.setattr("audit.judge.store.user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("audit.judge.cache.user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setenv("FORUM_AUDIT_MODEL_DIR", str(tmp_path))
 
     result = cli("grade", input=json.dumps({"text": f"🚨 {OUTAGE}"}))

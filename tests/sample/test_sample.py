@@ -12,7 +12,7 @@ from audit.archive import open_archive
 from audit.cards import read_notices
 from audit.cards.reader import read_messages
 from audit.cards.wording import word
-from audit.config import Config
+from audit.home.config import Config
 from audit.model.history import Reach
 from audit.model.time import Window
 from audit.progress import Progress

@@ -8,8 +8,8 @@ import pytest
 
 from audit.archive.database import FORMAT
 from audit.errors import AuditError
-from audit.files import replacing
 from audit.model.history import Identity, Message, RoomKey, Watermark
+from audit.text.files import replacing
 from tests.fleet import BOT, CHAT, OPS
 
 
@@ -53,7 +53,7 @@ def test_a_damaged_archive_gives_a_clear_error(stored, cli):
 
 def test_a_full_disk_gives_a_clear_error_and_keeps_what_was_stored(stored):
     with pytest.raises(AuditError, match="free some space"), stored.archive() as archive:
-        archive.db.execute("PRAGMA max_page_count = 1")
+        archive._db.execute("PRAGMA max_page_count = 1")
         archive.messages.put((Message(CHAT, id, OPS, 0, BOT, "x" * 4000) for id in range(200, 300)), "sample")
 
     with stored.archive() as archive:

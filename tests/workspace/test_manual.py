@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from audit.cli import main
-from audit.config import load_config
-from audit.thresholds import Thresholds
+from audit.home.config import load_config
+from audit.model.thresholds import Thresholds
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,10 +3,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from audit.config import Config, load_config, save_choice
-from audit.dates import month_of, parse_time
 from audit.errors import AuditError, UsageError
-from audit.workspace import Workspace, find_home
+from audit.home.config import Config, load_config, save_choice
+from audit.home.workspace import Workspace, find_home
+from audit.text.dates import month_of, parse_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = int(datetime(2026, 12, 25, 10, 30, tzinfo=BERLIN).timestamp())

@@ -8,12 +8,12 @@ from pydantic_ai import exceptions
 from pydantic_ai.usage import RunUsage
 
 from audit.adjudication.dossier import Dossier
-from audit.adjudication.llm.client import Answer, InventedQuote, Judge, ask, open_judge
-from audit.adjudication.llm.endpoint import Endpoint
-from audit.cards.secrets import MASK, mask_secrets
-from audit.config import Llm
-from audit.phrases import clip
+from audit.adjudication.llm.client import InventedQuote, Judge, LlmAnswer, ask, open_judge
+from audit.home.config import Llm
+from audit.judge.llm.endpoint import Endpoint
 from audit.progress import Progress
+from audit.text.phrases import clip
+from audit.text.secrets import MASK, mask_secrets
 
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 1.0
@@ -43,15 +43,15 @@ class Batch:
         self.failures: list[str] = []
         """Why, for each dossier that got no answer."""
 
-    def run(self, dossiers: Sequence[Dossier], keep: Callable[[int, Answer], None]) -> None:
+    def run(self, dossiers: Sequence[Dossier], keep: Callable[[int, LlmAnswer], None]) -> None:
         """Work through the dossiers in order. `keep` gets each answer as it comes, with its dossier's index."""
         asyncio.run(self._run(dossiers, keep))
 
-    async def _run(self, dossiers: Sequence[Dossier], keep: Callable[[int, Answer], None]) -> None:
+    async def _run(self, dossiers: Sequence[Dossier], keep: Callable[[int, LlmAnswer], None]) -> None:
         async def work(judge: Judge, waiting: Iterator[tuple[int, Dossier]]) -> None:
             for place, dossier in waiting:
                 outcome = await self._settle(judge, dossier)
-                if isinstance(outcome, Answer):
+                if isinstance(outcome, LlmAnswer):
                     keep(place, outcome)
                     self.answered += 1
                 else:
@@ -63,20 +63,20 @@ class Batch:
         async with open_judge(self._endpoint) as judge:
             await asyncio.gather(*(work(judge, waiting) for _ in range(workers)))
 
-    async def _settle(self, judge: Judge, dossier: Dossier) -> Answer | str:
+    async def _settle(self, judge: Judge, dossier: Dossier) -> LlmAnswer | str:
         """An answer, or why there is none."""
         if obstacle := self._obstacle():
             return obstacle
         outcome = await self._attempt(judge, dossier, None)
         for retry in range(1, ATTEMPTS):
-            if isinstance(outcome, Answer) or outcome.fatal or not outcome.retry:
+            if isinstance(outcome, LlmAnswer) or outcome.fatal or not outcome.retry:
                 break
             if not outcome.correction:
                 await asyncio.sleep(min(outcome.pause or FIRST_PAUSE_SECONDS * retry, _LONGEST_PAUSE_SECONDS))
             if self._obstacle():
                 break
             outcome = await self._attempt(judge, dossier, outcome.correction)
-        if isinstance(outcome, Answer):
+        if isinstance(outcome, LlmAnswer):
             self._outages = 0
             return outcome
         self._outages += outcome.retry and not outcome.correction
@@ -89,7 +89,7 @@ class Batch:
             return f"The limit on calls ({self._settings.max_calls:,}) was reached; `max_calls` under [llm] sets it."
         return self._halted
 
-    async def _attempt(self, judge: Judge, dossier: Dossier, correction: str | None) -> Answer | _Failure:
+    async def _attempt(self, judge: Judge, dossier: Dossier, correction: str | None) -> LlmAnswer | _Failure:
         self.calls += 1
         usage = RunUsage()
         try:

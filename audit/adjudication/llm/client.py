@@ -11,7 +11,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.usage import RunUsage
 
 from audit.adjudication.dossier import RUBRIC, Dossier, as_prose, find_quote
-from audit.adjudication.llm.endpoint import Endpoint
+from audit.judge.llm.endpoint import Endpoint
 from audit.model.cards import Grade
 
 # The banner comes with a daily check for updates, which is a request to a host that the owner did not name.
@@ -25,7 +25,7 @@ _MOST_TOKENS = 4096
 """The answer is short, but a reasoning model's thinking counts too."""
 
 
-class Answer(BaseModel):
+class LlmAnswer(BaseModel):
     """The grade of a condition."""
 
     quote: str = Field(description="The few words that decide the grade, copied exactly from the text of one card.")
@@ -38,7 +38,7 @@ class InventedQuote(Exception):
     """The answer quotes words that are in no card."""
 
 
-Judge = Agent[None, Answer]
+Judge = Agent[None, LlmAnswer]
 
 
 @asynccontextmanager
@@ -75,19 +75,19 @@ async def open_judge(endpoint: Endpoint) -> AsyncIterator[Judge]:
 
 
 def _judge(model: Model, *, native: bool = False) -> Judge:
-    output = NativeOutput(Answer) if native else ToolOutput(Answer, name="grade_condition")
+    output = NativeOutput(LlmAnswer) if native else ToolOutput(LlmAnswer, name="grade_condition")
     return Agent(
         model, output_type=output, instructions=_INSTRUCTIONS, retries=0, model_settings={"max_tokens": _MOST_TOKENS}
     )
 
 
-async def ask(judge: Judge, dossier: Dossier, usage: RunUsage, correction: str | None) -> Answer:
+async def ask(judge: Judge, dossier: Dossier, usage: RunUsage, correction: str | None) -> LlmAnswer:
     """The cards travel as JSON strings in the user's turn, and the model has no tool but its answer."""
     result = await judge.run(json.dumps(dossier, ensure_ascii=False), instructions=correction, usage=usage)
     answer = result.output
     quote = find_quote(answer.quote, (card["text"] for card in dossier["cards"]))
     if quote is None:
         raise InventedQuote
-    return Answer(
+    return LlmAnswer(
         quote=quote, grade=answer.grade, headline=as_prose(answer.headline), next_step=as_prose(answer.next_step)
     )

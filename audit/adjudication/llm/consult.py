@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING
 from audit.adjudication.dossier import dossier_of
 from audit.adjudication.extent import Extent
 from audit.adjudication.history import HISTORY
-from audit.adjudication.llm.endpoint import NamedLlm
-from audit.adjudication.llm.sitting import hold_sitting
-from audit.adjudication.making import at_issue, ruling_on
+from audit.adjudication.llm.usage import hold_sitting
+from audit.adjudication.new_ruling import at_issue, ruling_on
 from audit.adjudication.rulings import has_outgrown
 from audit.adjudication.verdicts import Evidence, adjudicate
 from audit.archive import Archive
-from audit.archive.rulings import RulingStore
+from audit.home.workspace import Workspace
+from audit.judge.llm.endpoint import NamedLlm
 from audit.model.audit import Gap, LlmUsage
 from audit.model.conditions import AGENT, OWNER, Condition, Ruling
-from audit.workspace import Workspace
 
 if TYPE_CHECKING:
-    from audit.adjudication.llm.client import Answer
+    from audit.adjudication.llm.client import LlmAnswer
 
 _CONTENTS = "up to five cards of each, its source's name, counts, times and replies"
 
@@ -28,7 +27,7 @@ def consult(
     workspace: Workspace, archive: Archive, llm: NamedLlm, evidence: Evidence, only: str | None
 ) -> tuple[LlmUsage, list[Gap]]:
     """Store the LLM's answer on each condition that it has not graded, or that has got worse since."""
-    store, factor = RulingStore(archive.db), evidence.thresholds.worse_factor
+    store, factor = archive.rulings, evidence.thresholds.worse_factor
     others = {id: [it for it in rulings if it.rank] for id, rulings in evidence.rulings.items()}
     never, again = list[Condition](), list[Condition]()
     for condition in adjudicate(replace(evidence, rulings=others)).conditions:
@@ -41,7 +40,7 @@ def consult(
                 (again if earlier else never).append(condition)
     conditions = sorted(never, key=lambda condition: condition.verdict != "unsure") + again
 
-    def keep(place: int, answer: "Answer") -> None:
+    def keep(place: int, answer: "LlmAnswer") -> None:
         condition = conditions[place]
         cards = at_issue([judged.card for judged in condition.cards])
         ruling = ruling_on(store, cards, factor, workspace.now(), llm.by, answer.grade)

@@ -13,10 +13,10 @@ from telethon import TelegramClient, errors, functions, types
 from telethon.sessions import MemorySession
 
 from audit.errors import AuditError
-from audit.phrases import span
+from audit.home.workspace import APP, Workspace
 from audit.sources.account import allowlist, credentials, session
 from audit.sources.account.credentials import Credentials
-from audit.workspace import APP, Workspace
+from audit.text.phrases import span
 
 FLOOD_WAITS = (errors.FloodWaitError, errors.FloodPremiumWaitError)
 KEY_LOST = (errors.AuthKeyDuplicatedError, errors.AuthKeyNotFound)

@@ -7,8 +7,8 @@ from io import StringIO
 from dotenv import dotenv_values
 
 from audit.errors import AuditError, nearest
-from audit.files import read_text, write_text
-from audit.workspace import Workspace
+from audit.home.workspace import Workspace
+from audit.text.files import read_text, write_text
 
 API_ID, API_HASH = "TELEGRAM_API_ID", "TELEGRAM_API_HASH"
 WHERE_TO_GET = "https://my.telegram.org, under API development tools"

@@ -13,7 +13,7 @@ PAGE = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class ListedChat:
     """A chat, with what it takes to ask about it."""
 
     chat: Chat
@@ -24,9 +24,9 @@ class Listed:
     forbidden: bool = False
 
 
-def list_dialogs(connection: Connection) -> dict[int, Listed]:
+def list_dialogs(connection: Connection) -> dict[int, ListedChat]:
     """Every chat by id, archived ones too. Telethon's own pager fails on a page that holds a community."""
-    found: dict[int, Listed] = {}
+    found: dict[int, ListedChat] = {}
     offset = (None, 0, types.InputPeerEmpty())
     while True:
         page = connection.ask(functions.messages.GetDialogsRequest(*offset, PAGE, 0, exclude_pinned=bool(found)))
@@ -43,7 +43,7 @@ def list_dialogs(connection: Connection) -> dict[int, Listed]:
             return found
 
 
-def _listed(entity: Any, dialog: Any, active_at: int | None) -> Listed:
+def _listed(entity: Any, dialog: Any, active_at: int | None) -> ListedChat:
     successor = getattr(entity, "migrated_to", None)
     chat = Chat(
         id=utils.get_peer_id(entity),
@@ -57,7 +57,7 @@ def _listed(entity: Any, dialog: Any, active_at: int | None) -> Listed:
     )
     administered = bool(getattr(entity, "creator", None) or getattr(entity, "admin_rights", None))
     forbidden = isinstance(entity, types.ChannelForbidden | types.ChatForbidden)
-    return Listed(chat, utils.get_input_peer(entity, check_hash=False), dialog, administered, forbidden)
+    return ListedChat(chat, utils.get_input_peer(entity, check_hash=False), dialog, administered, forbidden)
 
 
 def _kind(entity: Any) -> ChatKind:

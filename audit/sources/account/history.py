@@ -7,21 +7,20 @@ from typing import Any
 from telethon import functions, types
 
 from audit.archive import Archive
-from audit.archive.pulls import PullStore, Span
+from audit.archive.spans import Span
 from audit.model.history import Chat, Message, Reach
 from audit.sources.account.connection import Connection
-from audit.sources.account.dialogs import PAGE, Listed
+from audit.sources.account.dialogs import PAGE, ListedChat
 from audit.sources.account.records import entities_of, seconds, to_message, to_sender
 from audit.sources.account.text import text_of
 
 _FIRST_ID, _LAST_ID = 1, 2**31 - 1
 
 
-class History:
-    def __init__(self, connection: Connection, archive: Archive, listed: Listed, owner_id: int) -> None:
+class HistoryPull:
+    def __init__(self, connection: Connection, archive: Archive, listed: ListedChat, owner_id: int) -> None:
         self._connection = connection
         self._archive = archive
-        self._pulls = PullStore(archive.db)
         self._chat, self._peer = listed.chat, listed.peer
         self._owner_id = owner_id
         self.new = 0
@@ -31,7 +30,7 @@ class History:
         """Fetch what is missing back to `since`, and read the newest held messages again for edits and deletions."""
         workspace = self._connection.workspace
         started = workspace.now()
-        held = self._pulls.spans(self._chat.id)
+        held = self._archive.spans.of_chat(self._chat.id)
         had = self._archive.chats.reach()[self._chat.id]
         offset = reread = 0
         while True:
@@ -43,8 +42,10 @@ class History:
             self.new += sum(not message.service and message.id not in again for message in stored)
 
             covered = _covered(page.messages, wanted, offset, since)
-            self._pulls.mark_deleted(self._chat.id, covered.low, offset - 1 if offset else _LAST_ID, _ids(stored))
-            span = self._pulls.add_span(self._chat.id, covered)
+            self._archive.messages.mark_deleted(
+                self._chat.id, covered.low, offset - 1 if offset else _LAST_ID, _ids(stored)
+            )
+            span = self._archive.spans.add(self._chat.id, covered)
             # Another page of held messages is read only if all of it fits the allowance.
             rereading = span.low < covered.low and reread + PAGE <= workspace.thresholds.reread_messages
             done = span.since <= since and not rereading
@@ -65,7 +66,7 @@ class History:
             self._store(page, page.messages)
             page = self._page(message_id + 1)
         if message_id not in _ids(self._store(page, page.messages)):
-            self._pulls.mark_deleted(self._chat.id, message_id, message_id, ())
+            self._archive.messages.mark_deleted(self._chat.id, message_id, message_id, ())
 
     def _page(self, offset: int, shift: int = 0) -> Any:
         request = functions.messages.GetHistoryRequest(self._peer, offset, None, shift, PAGE, 0, 0, 0)

@@ -5,14 +5,14 @@ from typing import Any
 from telethon import functions, types, utils
 
 from audit.sources.account.connection import Connection
-from audit.sources.account.dialogs import Listed
+from audit.sources.account.dialogs import ListedChat
 from audit.sources.account.records import entities_of
 
 SMALL_GROUP = 200
 """As many members as one request returns."""
 
 
-def list_members(connection: Connection, listed: Listed) -> list[Any]:
+def list_members(connection: Connection, listed: ListedChat) -> list[Any]:
     """Every member as a user, or nobody where the group is large or Telegram will not say."""
     if listed.chat.kind == "supergroup":
         channel, recent = utils.get_input_channel(listed.peer), types.ChannelParticipantsRecent()

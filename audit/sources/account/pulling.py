@@ -8,19 +8,18 @@ from typing import Any
 from telethon import errors, types
 
 from audit.archive import Archive
-from audit.archive.pulls import PullStore
 from audit.errors import AuditError
-from audit.links import Link
+from audit.home.query import Query
+from audit.home.scope import choose_chats, find_chat
+from audit.home.workspace import Workspace
 from audit.model.history import Chat, Identity, Reach
-from audit.query import Query
-from audit.scope import choose_chats, find_chat
 from audit.sources.account.connection import LOGIN_LOST, REFUSALS, Connection, connect_as_owner, describe
-from audit.sources.account.dialogs import Listed, list_dialogs
-from audit.sources.account.history import History
+from audit.sources.account.dialogs import ListedChat, list_dialogs
+from audit.sources.account.history import HistoryPull
 from audit.sources.account.members import list_members
 from audit.sources.account.read_state import ReadState
 from audit.sources.account.records import name_of, to_sender
-from audit.workspace import Workspace
+from audit.text.links import Link
 
 _SHUT_OUT = (errors.ChannelPrivateError, errors.ChatForbiddenError, errors.ChannelInvalidError)
 
@@ -118,13 +117,13 @@ class _Visit:
                 self._archive.chats.put(chat)
                 if stored and stored.has_topics != chat.has_topics:
                     # Its messages now belong to other rooms, so they are pulled afresh.
-                    PullStore(self._archive.db).clear_spans(id)
+                    self._archive.spans.clear(id)
         self._archive.commit()
 
     def pull(self, chat: Chat, since: int) -> PulledChat:
         listed = self.listed.get(chat.id)
         if not listed and chat.migrated_to:
-            listed = Listed(chat, types.InputPeerChat(-chat.id))
+            listed = ListedChat(chat, types.InputPeerChat(-chat.id))
         new_messages = 0
         if listed:
             history = self.history(listed)
@@ -143,8 +142,8 @@ class _Visit:
         self._archive.commit()
         return PulledChat(chat, new_messages, reach)
 
-    def history(self, listed: Listed) -> History:
-        return History(self._connection, self._archive, listed, self._owner.id)
+    def history(self, listed: ListedChat) -> HistoryPull:
+        return HistoryPull(self._connection, self._archive, listed, self._owner.id)
 
     @contextmanager
     def noting_problem(self, chat: Chat) -> Iterator[None]:
@@ -157,7 +156,7 @@ class _Visit:
         except REFUSALS as error:
             self.problems[chat.id] = describe(error)
 
-    def _store_members(self, listed: Listed) -> None:
+    def _store_members(self, listed: ListedChat) -> None:
         members = [to_sender(user, self._owner.id) for user in list_members(self._connection, listed)]
         self._archive.senders.put(members, "account")
         self._archive.chats.set_members(listed.chat.id, (member.id for member in members))

@@ -7,10 +7,9 @@ from typing import Any
 from telethon import functions, types
 
 from audit.archive import Archive
-from audit.archive.pulls import PullStore
 from audit.model.history import GENERAL, NO_TOPIC, ChatKind, RoomKey, Topic, Watermark
 from audit.sources.account.connection import Connection
-from audit.sources.account.dialogs import Listed
+from audit.sources.account.dialogs import ListedChat
 from audit.sources.account.topics import list_topics, look_up_topics
 
 _DEFAULT_SCOPES: dict[ChatKind, type] = {
@@ -29,7 +28,7 @@ class ReadState:
         self._archive = archive
         self._defaults: dict[type, Any] = {}
 
-    def store(self, listed: Listed) -> set[int]:
+    def store(self, listed: ListedChat) -> set[int]:
         """Store every room of a chat, and return the ids of the topics that Telegram listed."""
         if not listed.chat.has_topics:
             self._archive.watermarks.record([self._whole_chat(listed)])
@@ -44,32 +43,31 @@ class ReadState:
             return {GENERAL, *topics}
         return set(topics)
 
-    def settle_unlisted(self, listed: Listed, topic_ids: Collection[int]) -> None:
+    def settle_unlisted(self, listed: ListedChat, topic_ids: Collection[int]) -> None:
         """Ask after the topics that the list left out: deleted ones, and any that moved while it was being paged."""
         if not listed.chat.has_topics:
             return
-        pulls = PullStore(self._archive.db)
-        unlisted = sorted(pulls.live_topics(listed.chat.id).difference(topic_ids))
+        unlisted = sorted(self._archive.messages.live_topics(listed.chat.id).difference(topic_ids))
         live, deleted = look_up_topics(self._connection, listed.peer, unlisted)
         self._store_topics(listed, live)
         for topic_id in deleted - {GENERAL}:
-            pulls.mark_topic_deleted(listed.chat.id, topic_id)
+            self._archive.messages.mark_topic_deleted(listed.chat.id, topic_id)
 
-    def _store_topics(self, listed: Listed, topics: Collection[Any]) -> None:
+    def _store_topics(self, listed: ListedChat, topics: Collection[Any]) -> None:
         self._archive.chats.put_topics(
             Topic(listed.chat.id, topic.id, topic.title, bool(topic.closed), bool(topic.hidden)) for topic in topics
         )
         # The read state of a short topic is meaningless.
         self._archive.watermarks.record([self._watermark(listed, it.id, it) for it in topics if not it.short])
 
-    def _whole_chat(self, listed: Listed) -> Watermark:
+    def _whole_chat(self, listed: ListedChat) -> Watermark:
         if listed.chat.migrated_to:
             # Telegram's apps count all of an upgraded group as read.
             now = self._connection.workspace.now()
             return Watermark(RoomKey(listed.chat.id, NO_TOPIC), now, now, _ALL_READ, None, None)
         return self._watermark(listed, NO_TOPIC, listed.dialog)
 
-    def _watermark(self, listed: Listed, topic_id: int, state: Any) -> Watermark:
+    def _watermark(self, listed: ListedChat, topic_id: int, state: Any) -> Watermark:
         now = self._connection.workspace.now()
         muted = self._muted(listed.chat.kind, (state.notify_settings, listed.dialog.notify_settings), now)
         never_opened = state.read_inbox_max_id <= (0 if topic_id == NO_TOPIC else 1)

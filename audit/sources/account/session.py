@@ -10,7 +10,7 @@ from telethon.sessions import MemorySession, SQLiteSession
 from telethon.sessions.sqlite import CURRENT_VERSION
 
 from audit.errors import AuditError
-from audit.files import private_folder
+from audit.text.files import private_folder
 
 
 def load(path: Path) -> MemorySession:

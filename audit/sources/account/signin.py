@@ -10,13 +10,13 @@ from typing import Any, Protocol
 from telethon import errors, functions
 
 from audit.errors import AuditError
+from audit.home.workspace import Workspace
 from audit.model.history import Chat
 from audit.sources.account import allowlist, credentials, session
 from audit.sources.account.connection import Connection, LoginLost, connect
 from audit.sources.account.credentials import Credentials
 from audit.sources.account.dialogs import list_dialogs
 from audit.sources.account.records import name_of
-from audit.workspace import Workspace
 
 _TRIES = 3
 _QR_CODES = 6

@@ -11,15 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from audit.archive import Archive
-from audit.files import private_folder
+from audit.home.workspace import Workspace
 from audit.model.history import Identity, Sender
-from audit.phrases import count, listing
 from audit.progress import Progress
 from audit.sources.export.contents import Export
 from audit.sources.export.people import name_bots, owner_of, senders_of
 from audit.sources.export.reader import HOW_TO_EXPORT, read_export
 from audit.sources.export.storing import ChatImport, ImportedChat
-from audit.workspace import Workspace
+from audit.text.files import private_folder
+from audit.text.phrases import count, listing
 
 
 @dataclass(frozen=True, slots=True)

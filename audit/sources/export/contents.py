@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from audit.model.history import CHANNEL_OFFSET, ChatKind
 from audit.sources.export import entries
-from audit.sources.export.entries import BadField, Entry
+from audit.sources.export.entries import BadField, ExportEntry
 from audit.sources.export.topics import ReplyChains
 
 _BATCH_ENTRIES, _BATCH_CHARACTERS = 1000, 1_000_000
@@ -29,11 +29,11 @@ class Spool:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._waiting: list[Entry] = []
+        self._waiting: list[ExportEntry] = []
         self._characters = 0
         self._offsets: list[int] = []
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ExportEntry) -> None:
         self._waiting.append(entry)
         self._characters += len(entry.text)
         if len(self._waiting) == _BATCH_ENTRIES or self._characters > _BATCH_CHARACTERS:
@@ -44,13 +44,13 @@ class Spool:
         pickle.dump(self._waiting, self._file)
         self._waiting, self._characters = [], 0
 
-    def batches(self) -> Iterator[list[Entry]]:
+    def batches(self) -> Iterator[list[ExportEntry]]:
         for offset in self._offsets:
             self._file.seek(offset)
             yield pickle.load(self._file)
 
 
-class History:
+class ExportedHistory:
     """A chat's entries, and what can be learnt from them only once all are read."""
 
     def __init__(self, scratch: IO[bytes]) -> None:
@@ -60,10 +60,10 @@ class History:
         self.written: Counter[int | None] = Counter()
         """By sender, service entries aside."""
         self.unsupported = 0
-        self.ends: tuple[Entry, Entry] | None = None
+        self.ends: tuple[ExportEntry, ExportEntry] | None = None
         """The oldest and the newest."""
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ExportEntry) -> None:
         self.spool.add(entry)
         self.chains.add(entry)
         self.names[entry.sender_id] = entry.sender or self.names.get(entry.sender_id)
@@ -79,9 +79,9 @@ class ExportedChat:
     name: str | None
     type: str
     kind: ChatKind
-    history: History
-    first: Entry
-    last: Entry
+    history: ExportedHistory
+    first: ExportEntry
+    last: ExportEntry
 
     @property
     def title(self) -> str:
@@ -99,7 +99,7 @@ class Export:
     other_types: Counter[str] = field(default_factory=Counter)
     """Chats that are left out, such as Telegram's own for replies and verification codes."""
 
-    def add(self, header: Mapping[str, Any], history: History) -> None:
+    def add(self, header: Mapping[str, Any], history: ExportedHistory) -> None:
         if history.ends is None:
             return
         type, bare = entries.field(header, "type", str), entries.field(header, "id", entries.peer_id)

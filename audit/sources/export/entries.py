@@ -27,7 +27,7 @@ class BadField(Exception):
     """The message completes the sentence "It has ..."."""
 
 
-class Entry(NamedTuple):
+class ExportEntry(NamedTuple):
     """What an entry says by itself. Its chat, its topic and the owner may be known only at the end of the file."""
 
     id: int
@@ -49,7 +49,7 @@ class Entry(NamedTuple):
     """The export names only the most recent ones."""
 
 
-def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> Entry:
+def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> ExportEntry:
     service = raw.get("type") == "service"
     who = "actor" if service else "from"
     id, at = field(raw, "id", _message_id), _time(raw, "date", zone)
@@ -57,7 +57,7 @@ def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> Entry:
         raise BadField(f"no `{'id' if id is None else 'date'}`")
     reactions, reactors = field(raw, "reactions", _reactions) or ({}, [])
     edited_at = _time(raw, "edited", zone)
-    return Entry(
+    return ExportEntry(
         id=id,
         at=at,
         sender_id=field(raw, f"{who}_id", peer_id),

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from audit.archive import Archive
 from audit.errors import UsageError, nearest
+from audit.home.scope import senders_called
 from audit.model.history import Sender, SenderKind
-from audit.scope import senders_called
 from audit.sources.export.contents import Export, ExportedChat
 
 

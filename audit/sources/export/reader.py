@@ -11,7 +11,7 @@ import ijson
 
 from audit.errors import AuditError
 from audit.progress import Progress
-from audit.sources.export.contents import Export, History
+from audit.sources.export.contents import Export, ExportedHistory
 from audit.sources.export.entries import BadField, field, peer_id, read_entry
 from audit.sources.export.stream import Event, PastLimit, Stream
 
@@ -132,7 +132,7 @@ class _Reader:
                 self._chat(self._stream.members(chat))
 
     def _chat(self, members: Iterator[tuple[str, Event]]) -> None:
-        header, history = {}, History(self._scratch)
+        header, history = {}, ExportedHistory(self._scratch)
         for key, first in members:
             if key == "messages" and first[0] == "start_array":
                 self._recognised = True
@@ -144,7 +144,7 @@ class _Reader:
         self._reading = f"the chat {header['name']!r:.60}" if header.get("name") else "a chat"
         self._export.add(header, history)
 
-    def _entries(self, first: Event, history: History) -> None:
+    def _entries(self, first: Event, history: ExportedHistory) -> None:
         for number, item in enumerate(self._stream.items(first), 1):
             raw = self._stream.value(item)
             if not isinstance(raw, dict):

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from audit.archive import Archive
-from audit.archive.imports import UPGRADE_SHIFT, ImportStore
-from audit.archive.pulls import PullStore
 from audit.model.history import GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Chat, Message, Reach, RoomKey, Topic
 from audit.model.time import DAY
 from audit.sources.export.contents import ExportedChat
-from audit.sources.export.entries import Entry
+from audit.sources.export.entries import ExportEntry
 from audit.sources.export.topics import Lookup
 
+UPGRADE_SHIFT = 1_000_000_000
+"""An export lists a group's history from before its upgrade in the supergroup, with ids lowered by this much."""
 ONLY_OWN = 'the whole-account export holds only your own messages here; use "Export chat history" in the chat itself'
 
 
@@ -67,7 +67,7 @@ class ChatImport:
         )
 
     def _count_held(self) -> int:
-        return sum(ImportStore(self._archive.db).count(id) for id in (self._exported.id, self._old_group) if id)
+        return sum(self._archive.messages.count(id) for id in (self._exported.id, self._old_group) if id)
 
     def _store_chat(self) -> Chat:
         exported, known, chains = self._exported, self._known, self._exported.history.chains
@@ -96,7 +96,7 @@ class ChatImport:
 
         return chains.follow(archived)
 
-    def _message(self, entry: Entry, topic_of: Lookup | None) -> Message:
+    def _message(self, entry: ExportEntry, topic_of: Lookup | None) -> Message:
         chat_id, message_id, topic_id = self._exported.id, entry.id, NO_TOPIC
         parent = None if entry.parent_elsewhere or entry.action else entry.parent
         if entry.id < 0 and self._old_group:
@@ -124,7 +124,7 @@ class ChatImport:
             owner_reacted=self._owner_reacted(entry),
         )
 
-    def _owner_reacted(self, entry: Entry) -> bool | None:
+    def _owner_reacted(self, entry: ExportEntry) -> bool | None:
         if not entry.reactions:
             return False
         if self._owner_id in entry.reactors:
@@ -135,7 +135,7 @@ class ChatImport:
         """Reach is one unbroken stretch. False if this export does not join the one before: the later is kept."""
         chat = self._exported
         had = self._archive.chats.reach()[chat.id] if self._known else Reach()
-        pulled = self._known and self._known.origin == "account" and PullStore(self._archive.db).spans(chat.id)
+        pulled = self._known and self._known.origin == "account" and self._archive.spans.of_chat(chat.id)
         if pulled or (only_own and had.since is not None and had.problem != ONLY_OWN):
             return True
         since, until, joins = chat.first.at, chat.last.at + 1, True

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from audit.model.history import GENERAL, UNKNOWN_TOPIC
-from audit.sources.export.entries import Entry
+from audit.sources.export.entries import ExportEntry
 
 _NO_PARENT, _ELSEWHERE = 0, -1
 _FEWEST_ORPHANS, _REPLIES_TO_ONE = 3, 10
@@ -25,7 +25,7 @@ class ReplyChains:
         self._ids = array("i")
         self._parents = array("i")
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ExportEntry) -> None:
         if entry.action == "topic_created":
             self.titles[entry.id] = entry.title or f"Topic {entry.id}"
         self._edited_topic |= entry.action == "topic_edit"

@@ -8,7 +8,7 @@ from typing import cast
 from zoneinfo import ZoneInfo
 
 from audit.archive import Archive
-from audit.config import load_toml
+from audit.home.config import load_toml
 from audit.model.history import (
     CHANNEL_OFFSET,
     Chat,

@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class ScriptLine:
     sender: str
     text: str
     job: str | None = None
@@ -39,7 +39,7 @@ class Line:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Post(Line):
+class Post(ScriptLine):
     """A line and those that follow it. It runs at each time in `at`, and from there on `every` so often."""
 
     at: tuple[datetime, ...]
@@ -48,7 +48,7 @@ class Post(Line):
     until: datetime = END
     office_hours: bool = False
     jitter: str = "0s"
-    then: tuple[Line, ...] = ()
+    then: tuple[ScriptLine, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +88,7 @@ class Said(NamedTuple):
     """One message, before it has an id."""
 
     at: datetime
-    line: Line
+    line: ScriptLine
     text: str
     parent: "Said | None"
 
@@ -151,7 +151,7 @@ def _fill(text: str, run: _Run, dice: Random) -> str:
     return _PLACEHOLDER.sub(value, text)
 
 
-def _messages(line: Line, text: str) -> list[str]:
+def _messages(line: ScriptLine, text: str) -> list[str]:
     if line.job:
         job_id = blake2b(line.job.encode(), digest_size=6).hexdigest()
         footer = f'To stop or manage this job, send me a new message (e.g. "stop reminder {line.job}").'

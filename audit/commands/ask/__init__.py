@@ -1,0 +1,1 @@
+"""`ask`: was this urgency right?"""

@@ -1,0 +1,149 @@
+"""The answer to "was this urgency right?", in under twenty lines."""
+
+from collections.abc import Iterator
+
+from audit.adjudication.describe import MEANING
+from audit.adjudication.verdicts import condition_of
+from audit.commands.ask.answer import Answer, Matches
+from audit.judge.texts import Graded
+from audit.model.cards import FITTING_CLAIM, GRADES, Claim, Grade, Verdict
+from audit.model.conditions import EMBEDDED
+from audit.render.document import FORMAT, Json, card_json, condition_json, iso
+from audit.render.entries import ending_phrase
+from audit.render.page import Facts, Page, Section, Table
+from audit.text.phrases import clip, count, moment, span
+
+_QUOTE_LENGTH = 180
+
+
+def answer_page(answer: Answer) -> Page:
+    judged, condition, card = answer.judged, answer.condition, answer.judged.card
+    facts = {
+        "Card": f"{clip(card.source.name, 40)} in {clip(answer.room, 30)}" + " (deleted since)" * card.deleted,
+        "Quote": f"“{clip(condition.quote if judged is condition.lead else card.quote, _QUOTE_LENGTH)}”",
+        "Judge": clip(judged.reason, 160) or _confidence(judged.judge, judged.confidence),
+        "History": " ".join(_history(answer)),
+        "Seen": _seen(answer),
+        "Framing": _framing(card.claimed, judged.grade, judged.verdict),
+        "Disagree": f"forum-audit rule {condition.id} {'fyi' if judged.grade == 'act' else 'act'}",
+        "Link": answer.link or "",
+    }
+    verdict = _verdict(card.claimed, judged.grade, judged.plausible, judged.verdict)
+    return Page("", [verdict, _interruption(answer)], [Section("", [Facts(facts), *(it.reason for it in answer.gaps)])])
+
+
+def answer_json(answer: Answer) -> Json:
+    judged, episode = answer.judged, answer.episode
+    card = card_json(judged, answer.window) | {
+        "quote": judged.card.quote,
+        "link": answer.link,
+        "answered": episode.answered if episode else None,
+        "fitting_claim": judged.grade and FITTING_CLAIM[judged.grade],
+    }
+    gaps = [gap._asdict() for gap in answer.gaps]
+    return {"format": FORMAT, "card": card, "condition": condition_json(answer.condition, answer.window), "gaps": gaps}
+
+
+def pasted_page(graded: Graded) -> Page:
+    facts = {
+        "Quote": f"“{clip(graded.quote, _QUOTE_LENGTH)}”",
+        "Judge": _confidence(graded.judge, graded.confidence),
+        "History": "Unknown: a pasted card is graded from its text alone.",
+        "Framing": _framing(graded.claimed, graded.grade, graded.verdict),
+    }
+    if graded.grade == "act":
+        interruption = "It deserved to interrupt, unless it repeats an alarm that you already had."
+    else:
+        interruption = "It may have deserved to interrupt." if "act" in graded.plausible else _UNDESERVED
+    verdict = _verdict(graded.claimed, graded.grade, graded.plausible, graded.verdict)
+    return Page("", [verdict, interruption], [Section("", [Facts(facts)])])
+
+
+def pasted_json(text: str, graded: Graded | None) -> Json:
+    keys = ("claimed", "grade", "confidence", "verdict", "quote", "judge")
+    card = {key: graded and getattr(graded, key) for key in keys}
+    deserved = False if graded and "act" not in graded.plausible else None
+    return {"format": FORMAT, "card": {"text": text, **card, "deserved": deserved}, "condition": None}
+
+
+def matches_page(matches: Matches) -> Page:
+    rows = [
+        (condition_of(card), cards, moment(card.at, matches.window), clip(card.quote, 48))
+        for card, cards in matches.cards
+    ]
+    shown = f" These are the latest {len(rows)}." if matches.total > len(rows) else ""
+    lead = f"{count(matches.total, 'condition')} match. Ask again with an id, or with more words.{shown}"
+    return Page("", [lead], [Section("", [Table(("Id", "Cards", "Last", "Card"), rows)])])
+
+
+def matches_json(matches: Matches) -> Json:
+    listed = [
+        {"condition": condition_of(card), "count": cards, "last": iso(card.at, matches.window), "quote": card.quote}
+        for card, cards in matches.cards
+    ]
+    return {"format": FORMAT, "card": None, "condition": None, "matches": listed}
+
+
+_UNDESERVED = "It did not deserve to interrupt."
+
+
+def _verdict(claimed: Claim, grade: Grade | None, plausible: frozenset[Grade], verdict: Verdict | None) -> str:
+    if grade is None or verdict is None:
+        return f"Not graded: it was framed {claimed}, and no judge could read it."
+    if verdict == "unsure":
+        others = " or ".join(other for other in GRADES if other in plausible - {grade})
+        return f"Unsure: framed {claimed}; it reads as {grade}, but could be {others}."
+    return f"{verdict.capitalize()}: framed {claimed}, graded {grade} ({MEANING[grade]})."
+
+
+def _interruption(answer: Answer) -> str:
+    judged = answer.judged
+    local = answer.window.local(judged.card.at)
+    when = f"at {local:%H:%M} on {local:%a} {local.day} {local:%b %Y} ({answer.window.zone.key})"
+    if judged.grade is None or ("act" in judged.plausible and not judged.sure):
+        return f"It may have deserved to interrupt {when}."
+    if judged.deserved:
+        return f"It deserved to interrupt {when}."
+    repeat = ": it repeated a real alarm and added nothing" if judged.grade == "act" else ""
+    return f"It did not deserve to interrupt {when}{repeat}."
+
+
+def _confidence(judge: str | None, confidence: float | None) -> str:
+    if judge == "format":
+        return "The sender's own status field says that it is over."
+    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence and judge == EMBEDDED else judge or ""
+
+
+def _history(answer: Answer) -> Iterator[str]:
+    condition = answer.condition
+    first, last = condition.cards[0].card.at, condition.cards[-1].card.at
+    if len(condition.cards) == 1:
+        yield f"The only such card in {span(answer.window.until - answer.window.since)}."
+    else:
+        episodes = f" in {count(len(condition.episodes), 'episode')}" if condition.episodes else ""
+        yield f"{count(len(condition.cards), 'card')}{episodes} over {span(last - first)}."
+    if condition.movement:
+        yield f"Its figures moved from {condition.movement.start} to {condition.movement.end}."
+    elif condition.state:
+        yield "No figure has moved."
+    if answer.episode:
+        yield f"This episode: {ending_phrase(answer.episode, answer.window)}."
+
+
+def _seen(answer: Answer) -> str:
+    read = {
+        True: f"Unread as of {moment(answer.as_of, answer.window)}",
+        False: "Passed by the watermark, which does not prove that it was read",
+        None: "Read state unknown",
+    }[answer.judged.unread]
+    if answer.episode is None:
+        return f"{read}."
+    return f"{read}; {'answered' if answer.episode.answered else 'not answered'}."
+
+
+def _framing(claimed: Claim, grade: Grade | None, verdict: Verdict | None) -> str:
+    if grade is None:
+        return ""
+    if verdict == "right":
+        return f"Keep it {claimed}."
+    return f"It should {'probably ' * (verdict == 'unsure')}be framed {FITTING_CLAIM[grade]}."

@@ -1,0 +1,62 @@
+"""Checks of the set-up, and of what this program assumes about Telegram."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from audit.archive import Archive
+from audit.commands.doctor import assumptions, machine
+from audit.commands.doctor.check import Check
+from audit.errors import AuditError
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.sources import account
+from audit.sources.account import credentials
+from audit.text.phrases import count
+
+
+def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
+    """Every check that can be made. One that fails does not stop those that do not depend on it."""
+    yield Check("home", "ok", str(workspace.home))
+    yield machine.permissions(workspace)
+    settings = list(_attempt("settings", lambda: [machine.settings(workspace)]))
+    yield from settings
+    if settings[0].status == "failed":
+        return
+    yield from _attempt("judge", lambda: [machine.judge(workspace)])
+    yield from _attempt("credentials", lambda: [_credentials(workspace)])
+    yield from _attempt("archive", lambda: _with_archive(workspace, query))
+    yield machine.schedule(workspace)
+
+
+def _attempt(name: str, checks: Callable[[], Iterable[Check]]) -> Iterator[Check]:
+    try:
+        yield from checks()
+    except AuditError as error:
+        yield Check(name, "failed", str(error))
+
+
+def _credentials(workspace: Workspace) -> Check:
+    credentials.load(workspace)
+    return Check("credentials", "ok", "The API id and hash are set.")
+
+
+def _with_archive(workspace: Workspace, query: Query) -> Iterator[Check]:
+    with workspace.archive() as archive:
+        yield Check("archive", "ok", f"{archive.path}, {archive.path.stat().st_size / 2**20:,.1f} MB")
+        if query.offline:
+            yield Check("login", "note", "Not checked, because of --offline.")
+        else:
+            yield from _attempt("login", lambda: _pull(workspace, archive, query))
+        yield from assumptions.compare(archive)
+        yield machine.last_watch(workspace)
+
+
+def _pull(workspace: Workspace, archive: Archive, query: Query) -> Iterator[Check]:
+    result = account.pull(workspace, archive, query, query.window(workspace).since)
+    yield Check("login", "ok", f"{result.identity.name} (user {result.identity.user_id}), a person and not a bot.")
+    for pulled in result.chats:
+        if pulled.reach.problem:
+            yield Check("chats", "warning", f"{pulled.chat.title}: {pulled.reach.problem}")
+    if not result.chats:
+        yield Check("chats", "warning", "There is no forum to audit. Choose other chats with `forum-audit login`.")
+    elif not result.problems:
+        yield Check("chats", "ok", f"{count(len(result.chats), 'chat')} pulled.")

@@ -1,0 +1,85 @@
+"""The changes that a brief can ask for, in words for the agent that makes them.
+
+No instruction here holds any text from a card, so that a card cannot write one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from audit.findings.silence_leak import silence_token
+from audit.model.cards import Claim, Source
+from audit.text.phrases import listing
+
+AGENT_RUNTIMES = ("hermes", "openclaw")
+
+_TOKEN_TRAPS = {
+    "hermes": "Never add the token to a real report: on the first or last line it makes Hermes drop the whole reply.",
+    "openclaw": "Never add HEARTBEAT_OK to a real report: in a heartbeat run it makes OpenClaw drop a short reply.",
+}
+_PROGRESS_SETTINGS = {
+    "hermes": 'In Hermes\'s config.yaml, under `display.platforms.telegram`, set `tool_progress: "off"` and '
+    "`long_running_notifications: false`.",
+    "openclaw": "Turn off streamed progress for Telegram in OpenClaw's `channels.telegram.streaming` setting.",
+}
+_FRAMES: dict[Claim, str] = {
+    "critical": "Open it with CRITICAL, then say what is broken, since when, and what the owner must do.",
+    "warning": "Open it with WARNING, or give it the severity `warning`. Keep sirens for what cannot wait.",
+    "routine": "Send it with no banner, siren or severity: it asks nothing of the owner.",
+}
+
+CHATTER = (
+    "Nobody is present when this job runs. Do not narrate tools or ask questions: report the outcome, or say in one "
+    "plain line what could not be done."
+)
+HALT = (
+    "This is the runtime's own text, sent when its guardrail stops a run, so no prompt can remove or reword it. "
+    "Find the tool call that keeps failing and fix its cause. Leave the guardrail on."
+)
+FIXED_FAILURE = (
+    "This is the runtime's own text, sent whenever a run fails, so no prompt can remove or reword it. "
+    "Fix the cause of the failure."
+)
+DEFER = (
+    "It can wait for working hours. Keep reporting it, but without sound or in one daily summary, and once for each "
+    "occurrence instead of on every run. Alert at once if it gets worse."
+)
+
+
+def silence_contract(source: Source, runtime: str | None) -> str:
+    anything_else = "Report any other outcome as before, and report whenever you are in doubt."
+    if runtime not in (*AGENT_RUNTIMES, None):
+        return f"Set the tool to send no notification for these outcomes. {anything_else}"
+    token = silence_token(replace(source, format=runtime))
+    trap = _TOKEN_TRAPS.get(runtime or "", "If it is a script, have it send nothing instead.")
+    return (
+        f"When a run ends in one of these outcomes, reply with {token} and no other word. An invented token, or a "
+        f"sentence about staying silent, is delivered. {trap} {anything_else}"
+    )
+
+
+def framing(fitting: Claim) -> str:
+    return _FRAMES[fitting]
+
+
+def ladder(hours: Sequence[int], *, by_prompt: bool) -> str:
+    rungs = sorted(filter(None, hours)) or [24]
+    where = (
+        "Store the time of the first alert between runs."
+        if by_prompt
+        else "Do this in the tool's repeat settings or where its messages are delivered."
+    )
+    return (
+        f"Alert at once on the first failure. While it lasts, remind after {listing([f'{it} h' for it in rungs], 9)}, "
+        f"then every {rungs[-1]} h, and at once if it gets clearly worse. Each reminder says what is broken and for "
+        f"how long. Say when it is over. {where}"
+    )
+
+
+def debounce(failure_minutes: int, recovery_minutes: int) -> str:
+    waits = {"a failure": failure_minutes, "a recovery": recovery_minutes}
+    rules = [f"{what} only once it has lasted {minutes} min" for what, minutes in waits.items() if minutes]
+    return f"Announce {listing(rules)}."
+
+
+def progress_setting(runtime: str) -> str:
+    return f"The runtime draws these, so a prompt cannot stop them. {_PROGRESS_SETTINGS[runtime]}"

@@ -1,0 +1,56 @@
+"""`replay` from end to end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from audit.commands.replay import diagnosis
+from audit.commands.replay.briefs import Brief, Briefer
+from audit.commands.replay.probes import read_probes
+from audit.commands.replay.recommend import recommend
+from audit.commands.replay.trial import Bench, Trial
+from audit.delivery.decisions import Arrival
+from audit.delivery.policy import Policy
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.judge.lazy import LazyJudge
+from audit.model.audit import Audit
+from audit.pipeline import Auditor
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    audit: Audit
+    arrivals: Sequence[Arrival]
+    trial: Trial
+    recommended: bool
+    interruptions_before: int
+    reasons: Sequence[diagnosis.ReasonCount]
+    flags: Sequence[diagnosis.Flag]
+    sizes: Sequence[diagnosis.Band]
+    rollup_threshold: int | None
+    briefs: Sequence[Brief]
+    """For the sources that a recommended policy would change, the most changed first."""
+
+
+def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool) -> Replay:
+    """Try a policy; or, if `recommended`, find the best one that keeps its quiet hours and do-not-silence list."""
+    with workspace.archive() as archive:
+        auditor = Auditor(workspace, archive, query)
+        auditor.pull(query.window(workspace).since)
+        audit = auditor.audit(auditor.window())
+        briefer = Briefer(audit, archive, workspace.thresholds)
+    bench = Bench(audit, read_probes(LazyJudge(workspace.model_dir, workspace.progress)), workspace.thresholds)
+    threshold = diagnosis.rollup_threshold(audit.conditions)
+    trial = recommend(bench, policy, threshold) if recommended else bench.run(policy)
+    return Replay(
+        audit=audit,
+        arrivals=bench.arrivals,
+        trial=trial,
+        recommended=recommended,
+        interruptions_before=bench.interruptions,
+        reasons=diagnosis.reason_mix(bench.arrivals, trial),
+        flags=list(diagnosis.flag_rules(bench.arrivals, trial)),
+        sizes=diagnosis.size_bands(audit.conditions),
+        rollup_threshold=threshold,
+        briefs=briefer.for_trial(bench.arrivals, trial) if recommended else (),
+    )

@@ -1,0 +1,107 @@
+"""Trying a policy on one history, and scoring it in both directions: noise removed, and alarms lost or delayed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from audit.commands.replay.arrivals import arrivals_of, level_of
+from audit.commands.replay.probes import Probe, ProbeResult, inject
+from audit.delivery.decisions import Arrival, Decision, Reason
+from audit.delivery.engine import decide
+from audit.delivery.policy import Policy
+from audit.model.audit import Audit
+from audit.model.cards import Card
+from audit.model.conditions import Condition, Judged
+from audit.model.thresholds import Thresholds
+
+
+class Alarm(NamedTuple):
+    """An episode that, with hindsight, called for action or may have."""
+
+    condition: Condition
+    is_act: bool
+    """False where the judge merely cannot rule `act` out."""
+    first: Judged
+    """Its first such card in the window."""
+    opening: int
+    places: Sequence[int]
+    """The places in the history of `first` and of its later firings. `opening` is that of its very first card."""
+    follows_pause: bool
+    """The episode before it merely stopped, with no recovery."""
+
+
+class Fate(NamedTuple):
+    alarm: Alarm
+    outcome: Literal["on-time", "delayed", "already-open", "lost"]
+    delay: int | None
+    reason: Reason
+    """What was decided about the alarm's first card."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    policy: Policy
+    decisions: Sequence[Decision]
+    """One for each card of the audit, in the same order."""
+    interruptions: int
+    fates: Sequence[Fate]
+    probes: Sequence[ProbeResult]
+
+
+class Bench:
+    """One history, ready for any number of policies."""
+
+    def __init__(self, audit: Audit, probes: Sequence[Probe], limits: Thresholds) -> None:
+        self.audit, self.limits = audit, limits
+        self.arrivals = arrivals_of(audit, limits.missed_repeats)
+        self.interruptions = len({_message(judged.card) for judged in audit.cards})
+        self._alarms = list(_alarms(audit))
+        self._injection = inject(probes, audit, [it.judged for it in self.arrivals], limits)
+
+    def run(self, policy: Policy) -> Trial:
+        zone = self.audit.window.zone
+        decisions = decide(self.arrivals, policy, zone, self.limits)
+        # A batch that goes out at once is one interruption, and so are a condition's cards that were held together.
+        deliveries = {
+            _message(arrival.judged.card) if at == arrival.judged.card.at else (arrival.condition, at)
+            for arrival, (_, at) in zip(self.arrivals, decisions, strict=True)
+            if at is not None
+        }
+        fates = [_fate(alarm, self.arrivals, decisions) for alarm in self._alarms]
+        return Trial(policy, decisions, len(deliveries), fates, self._injection.run(policy, zone, self.limits))
+
+
+def _message(card: Card) -> tuple[int, int]:
+    return card.chat_id, card.message_ids[0]
+
+
+def _alarms(audit: Audit) -> Iterator[Alarm]:
+    place_of = {(*_message(it.card), it.card.part): place for place, it in enumerate(audit.cards)}
+    for condition in audit.conditions:
+        for number, episode in enumerate(condition.episodes):
+            keys = ((*_message(it.card), it.card.part) for it in episode.firings)
+            places = [place_of[key] for key in keys if key in place_of]
+            acts = [place for place in places if audit.cards[place].grade == "act"]
+            if grave := acts or [place for place in places if "act" in audit.cards[place].plausible]:
+                onward = places[places.index(grave[0]) :]
+                paused = number > 0 and condition.episodes[number - 1].ending == "stopped"
+                yield Alarm(condition, bool(acts), audit.cards[grave[0]], places[0], onward, paused)
+
+
+def _was_open(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> bool:
+    """Whether the owner knew of the fault, as gravely, from the episode before, and never heard that it had ended."""
+    first, opening = decisions[alarm.places[0]].reason, decisions[alarm.opening].reason
+    carried_on = opening is Reason.FLAP or (opening is Reason.REPEAT and alarm.follows_pause)
+    as_grave = arrivals[alarm.places[0]].level >= level_of(alarm.first)
+    return carried_on and as_grave and first in (Reason.FLAP, Reason.REPEAT)
+
+
+def _fate(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> Fate:
+    reason = decisions[alarm.places[0]].reason
+    if _was_open(alarm, arrivals, decisions):
+        return Fate(alarm, "already-open", 0, reason)
+    heard = min((at for place in alarm.places if (at := decisions[place].delivered_at) is not None), default=None)
+    if heard is None:
+        return Fate(alarm, "lost", None, reason)
+    delay = heard - alarm.first.card.at
+    return Fate(alarm, "delayed" if delay else "on-time", delay, reason)

@@ -1,0 +1,1 @@
+"""`review`: the monthly alarm-fatigue review, on the terminal and as Markdown, HTML and JSON."""

@@ -1,0 +1,81 @@
+"""The review as JSON: the report's keys, `review` for what only a review measures, and `previous`."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from audit.commands.review.verdict import change_entry, verdict
+from audit.measures.months import figures_of
+from audit.model.conditions import Condition
+from audit.model.review import Change, Month, ReadTime, Review
+from audit.render.document import Json, audit_json, iso, room_key_json
+
+
+def review_json(review: Review, *, brief: bool = False) -> Json:
+    measured = _month_json(review.month) | {
+        "trends": {it.name: it.trend for it in review.comparisons},
+        "changes": [_change_json(change) for change in review.changes],
+        "missed": [condition.id for condition in review.missed],
+        "maybe_missed": [condition.id for condition in review.maybe_missed],
+    }
+    return audit_json(review.audit, brief=brief) | {
+        "headline": " ".join(verdict(review)),
+        "review": measured if brief else measured | _evidence_json(review),
+        "previous": _previous_json(review.previous),
+    }
+
+
+def _month_json(month: Month) -> Json:
+    window, held = month.audit.window, month.held
+    return {
+        "month": f"{window.local(window.since):%Y-%m}",
+        "complete": held.whole,
+        "held": {"since": iso(held.since, window), "until": iso(held.until, window)} if held.days else None,
+        "unread_as_of": iso(month.read_as_of, window) if held.days else None,
+        "figures": figures_of(month),
+        "undeserved": month.undeserved._asdict() if held.days else None,
+    }
+
+
+def _previous_json(month: Month) -> Json:
+    audit = audit_json(month.audit, brief=True)
+    counts = {key: audit[key] if month.held.days else None for key in ("urgency", "unread")}
+    return {"window": audit["window"], "coverage": audit["coverage"], **counts, **_month_json(month)}
+
+
+def _change_json(change: Change) -> Json:
+    return {
+        "source": change.source.name,
+        "conditions": [condition.id for condition in change.conditions],
+        "remedy": change.remedy,
+        "next_step": change_entry(change).step,
+        "undeserved": change.cards._asdict(),
+        "sleeping_hours_cards": change.asleep,
+    }
+
+
+def _evidence_json(review: Review) -> Json:
+    turnover, references = review.turnover, review.references
+    return {
+        "turnover": turnover and {name: _named(getattr(turnover, name)) for name in ("new", "back", "gone")},
+        "claims": review.claims,
+        "read_times": [_read_time_json(time) for time in review.read_times],
+        "responses": [reception._asdict() for reception in review.receptions],
+        "acted_on": [condition.id for condition in review.acted_on],
+        "references": asdict(references) | {"broken": [source.name for source in references.broken]},
+        "by_day": {day.isoformat(): classes for day, classes in review.load.by_day.items()},
+        "by_weekday_and_hour": review.load.by_hour,
+    }
+
+
+def _named(conditions: Iterable[Condition]) -> list[Json]:
+    return [{"id": it.id, "title": it.title, "count": len(it.cards)} for it in conditions]
+
+
+def _read_time_json(time: ReadTime) -> Json:
+    return {
+        "room": room_key_json(time.room.key) if time.room else None,
+        "claimed": time.claimed,
+        "cards": time.cards,
+        "still_unread": time.waiting,
+        "median_seconds": {"at_least": time.at_least, "at_most": time.at_most},
+    }

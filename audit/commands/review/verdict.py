@@ -1,0 +1,190 @@
+"""The opening of the review in words: the verdict, the changes to make, and the month against the one before."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from audit.model.cards import FITTING_CLAIM
+from audit.model.review import Change, Comparison, Month, Remedy, Review, Undeserved
+from audit.render.headline import urgency_sentence
+from audit.render.page import Entry
+from audit.text.phrases import count, day, listing, moment, share
+
+_STEPS: dict[Remedy, str] = {
+    "remind": "Keep the first alarm, then remind only at 1 h, 6 h and daily, or when it gets worse.",
+    "defer": "Send it once, without sound: it can wait for working hours.",
+    "hush": "Have it send nothing when it has nothing to report.",
+    "digest": "Send it without sound, or as one daily digest.",
+}
+
+
+class Tile(NamedTuple):
+    """One figure against the month before."""
+
+    label: str
+    now: str
+    now_basis: str
+    before: str
+    before_basis: str
+    trend: str
+
+
+def month_name(month: Month, *, year: bool = False) -> str:
+    window = month.audit.window
+    return window.local(window.since).strftime("%B %Y" if year else "%B")
+
+
+def review_title(review: Review) -> str:
+    sample = " of the sample fleet" * (review.audit.identity.source == "sample")
+    return f"Alarm-fatigue review{sample}, {month_name(review.month, year=True)}"
+
+
+def verdict(review: Review) -> list[str]:
+    """The first sentence can stand alone, as a heading."""
+    audit, month = review.audit, review.month
+    sentences = [urgency_sentence(audit)]
+    if audit.coverage.cards and month.graded:
+        sentences = [_opening(review), *sentences, *_removable(review)]
+    if not month.held.whole:
+        sentences.append(held_sentence(month))
+    if audit.coverage.gaps:
+        sentences.append(f"The review has {count(len(audit.coverage.gaps), 'gap')}: see Coverage.")
+    return sentences
+
+
+def _opening(review: Review) -> str:
+    cards, missed = review.month.undeserved, len(review.missed)
+    if cards.sounding:
+        noise = f"You were interrupted {'at least ' * bool(cards.unsure)}{count(cards.sounding, 'time')} without cause"
+    else:
+        noise = f"Nothing {'is known to have ' * bool(cards.unsure)}interrupted you without cause"
+    alarms = f"{count(missed, 'real alarm')} {'was' if missed == 1 else 'were'} easy to miss"
+    return f"{noise}, {'and' if cards.sounding else 'but'} {alarms}." if missed else f"{noise}."
+
+
+def _removable(review: Review) -> Iterator[str]:
+    if review.changes:
+        removed, total = sum(it.cards.sounding for it in review.changes), review.month.undeserved.sounding
+        yield (
+            f"{count(len(review.changes), 'change')} would remove {removed:,} of the "
+            f"{count(total, 'undeserved interruption')} ({share(removed, total)})."
+        )
+
+
+def held_sentence(month: Month) -> str:
+    held, window = month.held, month.audit.window
+    if not held.days:
+        return f"The archive holds nothing of {month_name(month)}."
+    if (held.since, held.until) == (window.since, window.until):
+        chats = listing([chat.title for chat in held.lacking])
+        return f"{month_name(month)} is only partly covered: some of {chats} is missing."
+    return f"{month_name(month)} is only partly covered: {day(held.since, window)} to {day(held.until - 1, window)}."
+
+
+def change_entry(change: Change) -> Entry:
+    lead = change.conditions[0]
+    facts = [f"{change.asleep:,} in sleeping hours"] * bool(change.asleep) + _apart(change.cards)
+    step = _STEPS[change.remedy]
+    if lead.verdict == "overstated" and lead.grade:
+        step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
+    return Entry(
+        title=change.source.name if change.source.job else f"{change.source.name}: {lead.title}",
+        tag=f"{change.cards.sounding:,} fewer",
+        tone="noise",
+        facts=" · ".join([*facts, f"id {listing([it.id for it in change.conditions], 3)}"]),
+        quote=lead.quote,
+        step=step,
+        link=lead.link,
+    )
+
+
+def changes_note(review: Review) -> str:
+    apart = listing(_apart(review.month.undeserved))
+    unknown = any(room.muted is None for room in review.audit.rooms.values() if room.cards)
+    sentences = (
+        "" if review.changes else "No change is suggested.",
+        apart and f"Counted apart, over all cards: {apart}.",
+        "Where the mute state is unknown, a card is taken to have made a sound." * unknown,
+        "To keep a report that you want: `forum-audit rule ID --wanted`." * bool(review.changes),
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _apart(cards: Undeserved) -> list[str]:
+    kinds = {
+        "in muted rooms": cards.muted,
+        "soundless": cards.soundless,
+        "wanted": cards.wanted,
+        "unsure": cards.unsure,
+    }
+    return [f"{number:,} {kind}" for kind, number in kinds.items() if number]
+
+
+def missed_note(review: Review) -> str:
+    if not review.month.graded:
+        return "Not every card could be graded, so real alarms may be missing here."
+    found = "Framed too quietly, or never answered and left open or unread." if review.missed else "None was found."
+    doubtful = list(dict.fromkeys(condition.source.name for condition in review.maybe_missed))
+    doubt = (
+        f" The judge is unsure of {count(len(review.maybe_missed), 'other condition')}, from {listing(doubtful, 4)}."
+    )
+    return found + doubt * bool(doubtful)
+
+
+def tiles(review: Review) -> list[Tile]:
+    return [_tile(comparison, review) for comparison in review.comparisons]
+
+
+def _tile(comparison: Comparison, review: Review) -> Tile:
+    hours = review.load.sleeping_hours
+    night = f" ({hours[0]:02}–{(hours[-1] + 1) % 24:02})" if hours else ""
+    label, form = {
+        "earned_share": ("Critical that was earned", ".0%"),
+        "understated": ("Understated cards", ",.0f"),
+        "undeserved_per_day": ("Undeserved interruptions a day", ",.1f"),
+        "sleeping_hours_cards": (f"Cards in sleeping hours{night}", ",.0f"),
+        "unread_concentration": ("Unread in the loudest rooms", ".0%"),
+    }[comparison.name]
+    now, before = ("–" if figure is None else format(figure, form) for figure in (comparison.now, comparison.before))
+    now_basis, before_basis = (_basis(comparison.name, month) for month in (review.month, review.previous))
+    return Tile(label, now, now_basis, before, before_basis, comparison.trend or "")
+
+
+def _basis(name: str, month: Month) -> str:
+    """The figure's denominator, or why there is no figure."""
+    audit, unread = month.audit, month.audit.unread
+    if not month.held.days:
+        return "not in the archive"
+    if name == "unread_concentration":
+        if unread is None or not unread.total:
+            return "nothing unread" if unread else "no read state"
+        return f"of {unread.total:,}, in {unread.top} of {count(len(unread.rooms), 'room')}"
+    if name != "sleeping_hours_cards" and not month.graded:
+        return "not graded"
+    if name == "earned_share":
+        return f"{audit.urgency.earned:,} of {audit.urgency.critical:,}" if audit.urgency.critical else "none critical"
+    if name == "undeserved_per_day":
+        return f"{month.undeserved.sounding:,} in {count(max(1, round(month.held.days)), 'day')}"
+    return f"of {count(audit.coverage.cards, 'card')}"
+
+
+def comparison_note(review: Review) -> str:
+    partial = [held_sentence(month) for month in (review.month, review.previous) if not month.held.whole]
+    as_of = [
+        f"{_as_of(month)} for {month_name(month)}"
+        for month in (review.month, review.previous)
+        if month.audit.unread and month.held.days
+    ]
+    sentences = [*partial, "The months are not compared." * bool(partial), f"Unread is {listing(as_of)}." * bool(as_of)]
+    return " ".join(filter(None, sentences))
+
+
+def unread_note(month: Month) -> str:
+    early = month.read_as_of is not None and month.read_as_of + 1 < month.audit.as_of
+    return f"Unread is {_as_of(month)}." + " Later messages are not counted as unread." * early
+
+
+def _as_of(month: Month) -> str:
+    window, at = month.audit.window, month.read_as_of
+    if at is None:
+        return "as of a pull before the month began"
+    return "as of the month's end" if abs(at - window.until) <= 1 else f"as of the pull of {moment(at, window)}"

@@ -1,0 +1,96 @@
+"""Rulings in words and as JSON."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from audit.commands.rule.book import ListedRuling
+from audit.model.conditions import OWNER, Mark, Ruling
+from audit.render.page import Entry, Page, Section
+from audit.text.phrases import count, listing
+
+_MARKED: dict[Mark, str] = {
+    "accept": "accepted risk",
+    "wanted": "wanted report",
+    "fixed": "fixed",
+    "expect-silence": "quietened on purpose",
+}
+
+
+def ruling_json(listed: ListedRuling, zone: ZoneInfo) -> dict[str, Any]:
+    ruling = listed.ruling
+    return {
+        "id": f"r{ruling.id}",
+        "condition": listed.conditions[0] if listed.conditions else None,
+        "conditions": listed.conditions,
+        "title": ruling.title,
+        "grade": ruling.grade,
+        "mark": ruling.mark,
+        "note": ruling.note,
+        "by": ruling.by,
+        "at": datetime.fromtimestamp(ruling.at, zone).isoformat(),
+        "state": listed.state,
+    }
+
+
+def ruling_line(listed: ListedRuling) -> str:
+    ruling = listed.ruling
+    return f"r{ruling.id} {_word(ruling)}, by {_who(ruling)}: {ruling.title}"
+
+
+def confirmation(listed: ListedRuling) -> str:
+    ruling = listed.ruling
+    if ruling.mark == "fixed":
+        lasts = "The episode is closed until it fires again."
+    elif ruling.grade == "act" and not ruling.mark:
+        lasts = "It stands until you undo it."
+    else:
+        lasts = "It reopens if things get worse."
+    return (
+        f"Ruled {_word(ruling)}: {ruling.title} (id {listed.conditions[0]})\n"
+        f"{lasts} To undo: forum-audit rule --undo r{ruling.id}"
+    )
+
+
+def intake_summary(added: Sequence[ListedRuling], known: int, blank: int) -> str:
+    givers = Counter(_who(it.ruling) for it in added)
+    by = f": {listing([f'{number:,} by {who}' for who, number in givers.items()])}" if added else ""
+    sentences = [f"Took {count(len(added), 'new ruling')}{by}."]
+    if known:
+        sentences.append(f"Already known: {known:,}.")
+    if blank:
+        sentences.append(f"Skipped {count(blank, 'line')} with no grade.")
+    if waiting := sum(it.state == "waiting" for it in added):
+        sentences.append(f"{waiting:,} will apply once a report has read their cards.")
+    return " ".join(sentences)
+
+
+def rulings_page(listed: Sequence[ListedRuling], zone: ZoneInfo) -> Page:
+    if not listed:
+        return Page("Rulings", ["There are none yet. Make one with: forum-audit rule CONDITION GRADE"])
+    states = listing([f"{number:,} {state}" for state, number in Counter(it.state for it in listed).most_common()])
+    entries = [_entry(it, zone) for it in reversed(listed)]
+    return Page("Rulings", [f"{count(len(listed), 'ruling')}: {states}."], [Section("Newest first", entries)])
+
+
+def _entry(listed: ListedRuling, zone: ZoneInfo) -> Entry:
+    ruling, local = listed.ruling, datetime.fromtimestamp(listed.ruling.at, zone)
+    state = "waiting for its cards" if listed.state == "waiting" else listed.state
+    facts = [f"r{ruling.id}", state, f"by {_who(ruling)}", f"{local.day} {local:%b %Y %H:%M}"]
+    return Entry(
+        title=ruling.title,
+        tag=_word(ruling),
+        tone="doubt" if listed.state == "reopened" else "plain",
+        facts=" · ".join([*facts, *(f"id {condition}" for condition in listed.conditions)]),
+        lines=[ruling.note] if ruling.note else [],
+    )
+
+
+def _word(ruling: Ruling) -> str:
+    return ", ".join(filter(None, (ruling.grade, ruling.mark and _MARKED[ruling.mark])))
+
+
+def _who(ruling: Ruling) -> str:
+    return "you" if ruling.by == OWNER else ruling.by

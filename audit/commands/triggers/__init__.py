@@ -1,0 +1,1 @@
+"""`triggers`: alarm words, tested against the grades."""

@@ -1,0 +1,1 @@
+"""`verify`: did the fix hold?"""

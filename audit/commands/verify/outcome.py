@@ -1,0 +1,212 @@
+"""Did the fix hold? Silence proves it only if the source is still alive, and has had time to fail again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import pairwise
+from statistics import median
+from typing import Literal, NamedTuple
+
+from audit.adjudication.verdicts import condition_of
+from audit.archive import Archive
+from audit.commands.finder import Finder
+from audit.delivery.episodes import is_all_clear, is_firing
+from audit.errors import AuditError, UsageError
+from audit.findings.silence_leak import is_leak
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.measures.drivers import runs_of
+from audit.model.audit import Audit
+from audit.model.conditions import Condition, Judged
+from audit.model.time import DAY, Window
+from audit.pipeline import Auditor
+from audit.text.dates import parse_time
+from audit.text.phrases import moment, period
+
+FixOutcome = Literal["held", "relapsed", "replaced", "cannot-tell"]
+Why = Literal["gone", "reframed", "came-back", "new-fault", "ungraded", "no-baseline", "too-soon", "source-silent"]
+
+_ANSWERS: dict[Why, FixOutcome] = {"gone": "held", "reframed": "held", "came-back": "relapsed", "new-fault": "replaced"}
+_BASELINE = 14 * DAY
+
+
+class Deliveries(NamedTuple):
+    """A condition's deliveries, and how many of its source's delivered runs held one."""
+
+    deliveries: int
+    runs_with_it: int
+    runs: int
+
+    @property
+    def share(self) -> float | None:
+        return self.runs_with_it / self.runs if self.runs else None
+
+
+class BeforeAndAfter(NamedTuple):
+    before: list[Judged]
+    after: list[Judged]
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    audit: Audit
+    condition: Condition
+    fixed_at: int
+    observed: int
+    """Seconds from the fix to the end of what the archive holds."""
+    needed: int
+    """Seconds without the condition that it takes to call it gone."""
+    why: Why
+    deliveries: BeforeAndAfter
+    source_cards: BeforeAndAfter
+    replacements: Sequence[Condition]
+    real_alarms: BeforeAndAfter
+    """The source's `act` cards."""
+    before: Deliveries
+    after: Deliveries
+    by_day: dict[date, Deliveries]
+
+    @property
+    def answer(self) -> FixOutcome:
+        return _ANSWERS.get(self.why, "cannot-tell")
+
+    @property
+    def relapse(self) -> Judged | None:
+        return self.deliveries.after[0] if self.answer == "relapsed" else None
+
+
+def run_verify(workspace: Workspace, query: Query, name: str, fixed: str | None) -> Verification:
+    """`name` is a condition id or a link. With no time given, the fix is the owner's latest `rule --fixed`."""
+    fixed_at = None if fixed is None else _parse_fix(fixed, workspace, query)
+    with workspace.archive() as archive:
+        auditor = Auditor(workspace, archive, query)
+        finder = Finder(workspace, archive)
+        fixed_at = _ruled_fixed(archive, finder.find(name)[0]) if fixed_at is None else fixed_at
+        auditor.pull(_with_baseline(query.window(workspace), query, fixed_at).since)
+        audit = auditor.audit(_with_baseline(auditor.window(), query, fixed_at))
+        id, _ = finder.find(name)
+    condition = next((it for it in audit.conditions if it.id == id), None)
+    if condition is None:
+        raise AuditError(
+            f"Condition {id} has no card in these chats from {period(audit.window)}, so there is nothing to compare. "
+            "Give an earlier --since, or name its chat with --chat."
+        )
+    return verify(audit, condition, fixed_at, workspace.thresholds.missed_repeats)
+
+
+def _parse_fix(text: str, workspace: Workspace, query: Query) -> int:
+    fixed_at = parse_time(text, workspace.now(), workspace.zone(query.tz))
+    if fixed_at > workspace.now():
+        raise UsageError(f"--fixed-at {text!r} is in the future. Give the time at which the fix was made.")
+    return fixed_at
+
+
+def _ruled_fixed(archive: Archive, condition: str) -> int:
+    times = [it.at for it in archive.rulings.by_condition().get(condition, ()) if it.mark == "fixed"]
+    if not times:
+        raise UsageError("Say when the fix was made, with --fixed-at: for example `--fixed-at '2026-11-16 09:00'`.")
+    return times[-1]
+
+
+def _with_baseline(window: Window, query: Query, fixed_at: int) -> Window:
+    if query.since and window.since >= fixed_at:
+        raise UsageError(f"The period starts after the fix of {moment(fixed_at, window)}. Give an earlier --since.")
+    return window if query.since else replace(window, since=min(window.since, fixed_at - _BASELINE))
+
+
+def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int) -> Verification:
+    def split(cards: Sequence[Judged]) -> BeforeAndAfter:
+        return BeforeAndAfter(
+            [it for it in cards if it.card.at <= fixed_at], [it for it in cards if it.card.at > fixed_at]
+        )
+
+    siblings = [it for it in audit.conditions if it.source == condition.source]
+    everything = [it for it in audit.cards if it.card.source == condition.source or _is_of(it, condition)]
+    own = _deliveries(condition)
+    deliveries, source_cards = split(own), split(everything)
+    seen_until = min(audit.as_of, audit.coverage.reach[condition.lead.card.chat_id].until or audit.as_of)
+    found = Verification(
+        audit=audit,
+        condition=condition,
+        fixed_at=fixed_at,
+        observed=max(0, seen_until - fixed_at),
+        needed=_time_needed(deliveries.before, source_cards.before, missed),
+        why="gone",
+        deliveries=deliveries,
+        source_cards=source_cards,
+        replacements=[it for it in siblings if it is not condition and _is_new_fault(it, fixed_at)],
+        real_alarms=split([it for it in everything if it.grade == "act"]),
+        before=_tally(deliveries.before, source_cards.before),
+        after=_tally(deliveries.after, source_cards.after),
+        by_day=_by_day(own, everything, replace(audit.window, until=max(seen_until, everything[-1].card.at + 1))),
+    )
+    return replace(found, why=_why(found, siblings))
+
+
+def _why(found: Verification, siblings: Sequence[Condition]) -> Why:
+    before, after = found.deliveries
+    if not before:
+        return "no-baseline"
+    if after:
+        return "reframed" if _was_reframed(before, after) else "came-back"
+    if any(judged.grade is None for judged in found.source_cards.after):
+        return "ungraded"
+    if found.replacements:
+        return "new-fault"
+    if found.observed < found.needed:
+        return "too-soon"
+    others = {it.id for it in siblings} - {found.condition.id}
+    went_quiet = any(it.kind == "gone-quiet" and it.condition in others for it in found.audit.findings)
+    return "source-silent" if went_quiet or not found.source_cards.after else "gone"
+
+
+def _is_of(judged: Judged, condition: Condition) -> bool:
+    return condition_of(judged.card) == condition.id
+
+
+def _deliveries(condition: Condition) -> list[Judged]:
+    """A fault's recovery notice is no relapse. For a report, every card counts."""
+    if not any(map(is_firing, condition.cards)):
+        return list(condition.cards)
+    return [
+        it for it in condition.cards if it.grade != "resolved" and not (is_all_clear(it) and condition.grade == "act")
+    ]
+
+
+def _was_reframed(before: Sequence[Judged], after: Sequence[Judged]) -> bool:
+    """Whether a false alarm goes on arriving, but has lost the banner that made it one."""
+    wrong = {judged.card.claimed for judged in before if judged.verdict == "overstated"}
+    calm = all(it.card.claimed not in wrong and it.verdict == "right" and it.grade != "act" for it in after)
+    return before[-1].verdict == "overstated" and calm
+
+
+def _is_new_fault(condition: Condition, fixed_at: int) -> bool:
+    """New since the fix, and a fault; or the usual way to get a silence contract wrong, a leak."""
+    return condition.first_seen > fixed_at and any(is_firing(it) or is_leak(it) for it in condition.cards)
+
+
+def _time_needed(own: Sequence[Judged], source: Sequence[Judged], missed: int) -> int:
+    """Several missed repeats, and longer than any pause that it took by itself before the fix."""
+    gaps = _gaps(own)
+    if gaps:
+        return int(max(missed * median(gaps), max(gaps) + median(gaps)))
+    # Something that happened once has no cadence of its own, so its source's stands in.
+    return int(max(DAY, missed * median(_gaps(source) or [DAY])))
+
+
+def _gaps(cards: Sequence[Judged]) -> list[int]:
+    return [later - earlier for earlier, later in pairwise(runs_of(cards))]
+
+
+def _tally(own: Sequence[Judged], source: Sequence[Judged]) -> Deliveries:
+    return Deliveries(len(own), len(runs_of(own)), len(runs_of(source)))
+
+
+def _by_day(own: Sequence[Judged], source: Sequence[Judged], window: Window) -> dict[date, Deliveries]:
+    """Every day from the source's first card on, so that the days with none are seen."""
+    times = ([judged.card.at for judged in own], runs_of(own), runs_of(source))
+    counts = [Counter(window.local(at).date() for at in some) for some in times]
+    first, last = window.local(source[0].card.at).date(), window.local(window.until - 1).date()
+    days = (first + timedelta(days=number) for number in range((last - first).days + 1))
+    return {day: Deliveries(*(counted[day] for counted in counts)) for day in days}

@@ -1,0 +1,1 @@
+"""Whether a card speaks: episodes, the reminder ladder, "clearly worse", and policies."""

@@ -1,0 +1,1 @@
+"""The owner's folder and wishes: settings, workspace, query and scope."""

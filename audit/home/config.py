@@ -1,0 +1,116 @@
+"""`audit.toml`: the owner's settings, checked key by key."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from pathlib import Path
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from zoneinfo import ZoneInfo, available_timezones
+
+from audit.errors import AuditError, nearest
+from audit.model.thresholds import Thresholds
+from audit.text.files import read_text, write_text
+
+T = TypeVar("T")
+Names = tuple[int | str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    chats: Names = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Markers:
+    """Banners that claim an urgency, beyond the built-in ones."""
+
+    critical: tuple[str, ...] = ()
+    warning: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Llm:
+    url: str | None = None
+    concurrency: int = 4
+    max_calls: int = 100
+    timeout_seconds: int = 120
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    timezone: str | None = None
+    judge: str = "embedded"
+    model_dir: str | None = None
+    agents: Names = ()
+    """User accounts that are really machines."""
+    accounts: Mapping[str, Account] = field(default_factory=dict)
+    owners: Mapping[str, Names] = field(default_factory=dict)
+    """Whose room is whose."""
+    markers: Markers = field(default_factory=Markers)
+    llm: Llm = field(default_factory=Llm)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+
+
+def load_config(path: Path) -> Config:
+    return load_toml(path, Config) if path.exists() else Config()
+
+
+def load_toml(path: Path, shape: type[T]) -> T:
+    """A TOML file as a dataclass, whose annotations say which keys and values are allowed."""
+    try:
+        loaded: T = _convert(tomllib.loads(read_text(path)), shape, "")
+    except tomllib.TOMLDecodeError as error:
+        raise AuditError(
+            f'{path} is not valid TOML: {error}. Settings look like `key = "text"`, with straight quotes.'
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise AuditError(f"{path}: {error}") from None
+    return loaded
+
+
+def save_choice(path: Path, account: str, chats: Sequence[int], timezone: str) -> None:
+    """Record what `login` asked, and keep the owner's other settings and comments."""
+    import tomlkit
+
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    document["timezone"] = timezone
+    document.setdefault("accounts", tomlkit.table(is_super_table=True))[account] = {"chats": list(chats)}
+    write_text(path, tomlkit.dumps(document))
+
+
+def zone_named(name: str) -> ZoneInfo:
+    """Raises ValueError with a suggestion, since only the caller knows where the name came from."""
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        hint = nearest(name, available_timezones()) or " Use a name such as Europe/Berlin or UTC."
+        raise ValueError(f"{name!r} is not a time zone.{hint}") from None
+
+
+def _convert(value: Any, shape: Any, key: str) -> Any:
+    origin = get_origin(shape)
+    if is_dataclass(shape) or origin is Mapping:
+        if not isinstance(value, dict):
+            raise ValueError(f"`{key}` must be a table, opened by a line `[{key}]`.")
+        return _table(value, shape, f"{key}." if key else "")
+    if origin is tuple:
+        items = value if isinstance(value, list) else [value]
+        return tuple(_convert(item, get_args(shape)[0], key) for item in items)
+    allowed = get_args(shape) if origin is UnionType else (shape,)
+    if type(value) not in allowed and not (type(value) is int and float in allowed):
+        wanted = {str: "text in quotes", int: "a whole number", float: "a number", bool: "true or false"}
+        raise ValueError(f"`{key}` must be {' or '.join(wanted[t] for t in allowed if t in wanted)}, not {value!r}.")
+    if type(value) in (int, float) and str not in allowed and not 0 <= value < 1e9:
+        raise ValueError(f"`{key}` must be between 0 and a billion, not {value!r}.")
+    return value
+
+
+def _table(table: dict[str, Any], shape: Any, prefix: str) -> Any:
+    if get_origin(shape) is Mapping:
+        return {key: _convert(value, get_args(shape)[1], prefix + key) for key, value in table.items()}
+    shapes = get_type_hints(shape)
+    for key in table.keys() - shapes.keys():
+        hint = nearest(key, shapes) or f" Known here: {', '.join(known.name for known in fields(shape))}."
+        raise ValueError(f"`{prefix}{key}` is not a setting.{hint}")
+    return shape(**{key: _convert(value, shapes[key], prefix + key) for key, value in table.items()})

@@ -1,0 +1,147 @@
+"""Where one account's files are, and the settings, clock and lock that go with them."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from io import StringIO
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import platformdirs
+
+from audit.archive import Archive, open_archive
+from audit.errors import AuditError, UsageError
+from audit.home.config import Config, load_config, zone_named
+from audit.model.thresholds import Thresholds
+from audit.progress import Progress
+from audit.text.files import private_folder, read_text, write_text
+
+APP = "forum-audit"
+LOCK_WAIT_SECONDS = 600
+
+
+def find_home(given: Path | str | None = None) -> Path:
+    if named := given or os.environ.get("FORUM_AUDIT_HOME"):
+        return Path(named).expanduser().resolve()
+    if Path("sessions").is_dir():
+        return Path.cwd()
+    if _last_login().exists():
+        return Path(read_text(_last_login()).rstrip("\n"))
+    return platformdirs.user_data_path(APP)
+
+
+def _last_login() -> Path:
+    return platformdirs.user_config_path(APP) / "home"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    home: Path
+    account: str = "owner"
+    progress: Progress = field(default_factory=Progress)
+    clock: Callable[[], float] = time.time
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,63}", self.account):
+            raise UsageError(f"{self.account!r} cannot name an account. Use letters, digits, dots and dashes.")
+
+    def now(self) -> int:
+        return int(self.clock())
+
+    @property
+    def session_path(self) -> Path:
+        return self.home / "sessions" / f"{self.account}.session"
+
+    @property
+    def archive_path(self) -> Path:
+        return self.home / "sessions" / f"{self.account}.sqlite"
+
+    @property
+    def config_path(self) -> Path:
+        return self.home / "audit.toml"
+
+    @property
+    def env_path(self) -> Path:
+        return self.home / ".env"
+
+    def report_path(self, name: str) -> Path:
+        """Where to write a report. Accounts other than the default put their name in front."""
+        prefix = "" if self.account == "owner" else f"{self.account}-"
+        return private_folder(self.home / "reports") / f"{prefix}{name}"
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.config_path)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.config.thresholds
+
+    @property
+    def chosen_chats(self) -> tuple[str, ...]:
+        """The chats that `audit.toml` names for this account."""
+        account = self.config.accounts.get(self.account)
+        return tuple(map(str, account.chats)) if account else ()
+
+    @property
+    def model_dir(self) -> Path | None:
+        named = self.setting("FORUM_AUDIT_MODEL_DIR") or self.config.model_dir
+        return self.home / Path(named).expanduser() if named else None
+
+    def setting(self, name: str) -> str | None:
+        """A variable from the environment, or else from the home's `.env`."""
+        return (os.environ.get(name) or self._dotenv.get(name) or "").strip() or None
+
+    @cached_property
+    def _dotenv(self) -> dict[str, str | None]:
+        from dotenv import dotenv_values
+
+        return dotenv_values(stream=StringIO(read_text(self.env_path))) if self.env_path.is_file() else {}
+
+    def zone(self, name: str | None = None) -> ZoneInfo:
+        """The zone given on the command line, else the one in `audit.toml`, else this machine's."""
+        import tzlocal
+
+        try:
+            return zone_named(name or self.config.timezone or tzlocal.get_localzone_name() or "UTC")
+        except (ValueError, KeyError) as error:
+            if name:
+                raise UsageError(str(error)) from None
+            raise AuditError(f"Set `timezone` in {self.config_path}: {error}") from None
+
+    def remember_home(self) -> None:
+        """Make this the home that commands use when nothing else names one."""
+        private_folder(_last_login().parent)
+        write_text(_last_login(), f"{self.home}\n")
+
+    @contextmanager
+    def lock(self, name: str = "archive") -> Iterator[None]:
+        """One run at a time for each account: its login and its archive are both SQLite files."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(private_folder(self.home / "sessions") / f"{self.account}.{name}.lock", mode=0o600)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            self.progress.note("Waiting for another forum-audit run on this account to finish.")
+            try:
+                lock.acquire(timeout=LOCK_WAIT_SECONDS)
+            except Timeout:
+                raise AuditError(
+                    f"Another forum-audit run has held this account for over {LOCK_WAIT_SECONDS // 60} minutes. "
+                    "Wait for it, or stop it and run the command again."
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def archive(self) -> Iterator[Archive]:
+        """The account's archive, with its lock held."""
+        with self.lock(), open_archive(self.archive_path) as archive:
+            yield archive

@@ -1,0 +1,1 @@
+"""An LLM as a reader of cards, for an owner who names one."""

@@ -1,0 +1,89 @@
+"""Which LLM the owner named, and where it is."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from audit.errors import AuditError, UsageError, nearest
+from audit.home.workspace import Workspace
+from audit.model.conditions import EMBEDDED, LLM
+
+PROVIDERS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "openrouter": "https://openrouter.ai/api/v1",
+    "ollama": "http://localhost:11434/v1",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class NamedLlm:
+    provider: str
+    model: str
+
+    @property
+    def by(self) -> str:
+        """How its rulings are signed."""
+        return f"{LLM}{self}"
+
+    @property
+    def key_variable(self) -> str:
+        return f"{self.provider.upper()}_API_KEY"
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    llm: NamedLlm
+    url: str = field(repr=False)
+    key: str | None = field(repr=False)
+
+    @property
+    def place(self) -> str:
+        """The URL without the login or query that it may hold."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def named_llm(workspace: Workspace, given: str | None) -> NamedLlm | None:
+    """By `--judge`, else by `audit.toml`. None is the embedded judge: a key in the environment names nothing."""
+    name = (given or workspace.config.judge).strip()
+    if name.casefold() == EMBEDDED:
+        return None
+    provider, _, model = name.partition(":")
+    provider, model = provider.strip().casefold(), model.strip()
+    if provider in PROVIDERS and re.fullmatch(r"[!-~]+", model):
+        return NamedLlm(provider, model)
+    hint = "" if provider in PROVIDERS else nearest(provider, [*PROVIDERS, EMBEDDED])
+    problem = f"{name!r} is not a judge.{hint} Use `embedded`, or PROVIDER:MODEL with one of {', '.join(PROVIDERS)}."
+    raise UsageError(problem) if given else AuditError(f"Correct `judge` in {workspace.config_path}: {problem}")
+
+
+def endpoint_of(workspace: Workspace, llm: NamedLlm) -> Endpoint:
+    """A server of the owner's own may need no key."""
+    variable = f"{llm.provider.upper()}_BASE_URL"
+    own = workspace.config.llm.url or workspace.setting(variable)
+    url = (own or PROVIDERS[llm.provider]).strip().rstrip("/")
+    if not _is_url(url):
+        setting = "`url` under [llm] in audit.toml" if workspace.config.llm.url else variable
+        raise AuditError(f"{setting} is not a URL such as http://localhost:8080/v1. Correct it.")
+    if llm.provider == "anthropic":
+        url = url.removesuffix("/v1")  # its client adds that
+    elif llm.provider == "ollama" and not urlsplit(url).path:
+        url += "/v1"
+    key = workspace.setting(llm.key_variable)
+    if not (key or own or llm.provider == "ollama"):
+        raise AuditError(f"There is no key. Set {llm.key_variable} in the environment or in {workspace.env_path}.")
+    if key and not re.fullmatch(r"[!-~]+", key):
+        raise AuditError(f"{llm.key_variable} holds a space or an odd character. Paste the key again.")
+    return Endpoint(llm, url, key)
+
+
+def _is_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+    except ValueError:
+        return False

@@ -1,1 +1,0 @@
-"""One module for each question that an owner asks. Each runs the steps of the pipeline that its answer needs."""

@@ -1,0 +1,76 @@
+"""The answer, in a few sentences."""
+
+from audit.model.audit import Audit, Unread
+from audit.text.phrases import count, listing, share
+
+
+def headline(audit: Audit) -> list[str]:
+    sentences = [urgency_sentence(audit)]
+    if audit.coverage.graded:
+        sentences.append(_needs_sentence(audit))
+    sentences.append(unread_sentence(audit.unread))
+    if audit.coverage.gaps:
+        sentences.append(f"The audit has {count(len(audit.coverage.gaps), 'gap')}: see Coverage.")
+    return sentences
+
+
+def urgency_sentence(audit: Audit) -> str:
+    urgency, cards = audit.urgency, audit.coverage.cards
+    if not cards:
+        return f"No cards were found among {count(audit.coverage.messages, 'message')}."
+    if not urgency.critical:
+        framed = f"None of {count(cards, 'card')} was framed critical"
+    else:
+        framed = f"{urgency.critical:,} of {count(cards, 'card')} {_was(urgency.critical)} framed critical"
+    if audit.coverage.graded < cards:
+        return f"{framed}, but {cards - audit.coverage.graded:,} could not be graded."
+    if not urgency.critical:
+        return f"{framed}."
+    rest = {"did not": urgency.unearned, "repeated a real alarm": urgency.repeated, "unsure": urgency.unsure}
+    others = listing([f"{number:,} {what}" for what, number in rest.items() if number])
+    return f"{framed}; {urgency.earned:,} earned it" + (f" ({others})." if others else ".")
+
+
+def _needs_sentence(audit: Audit) -> str:
+    needs = [condition for condition in audit.conditions if condition.needs_owner]
+    sure = [condition for condition in needs if condition.verdict != "unsure" and not condition.episodes[-1].ending]
+    if not needs:
+        return "Nothing that was graded needs you now."
+    if not sure:
+        return f"{count(len(needs), 'condition')} may need you."
+    quiet = sum(condition.verdict == "understated" for condition in sure)
+    sentence = f"{count(len(sure), 'condition')} need{'s' * (len(sure) == 1)} you now"
+    if quiet:
+        sentence += f", and {'it' if len(sure) == 1 else f'{quiet} of them'} never said so"
+    return f"{sentence}; {len(needs) - len(sure)} more may." if len(needs) > len(sure) else f"{sentence}."
+
+
+def unread_sentence(unread: Unread | None) -> str:
+    if unread is None:
+        return "What is unread is unknown, because an export has no read state."
+    if not unread.total:
+        return "Every message has been passed by its room's watermark."
+    if len(unread.rooms) == 1:
+        return f"{unread.total:,} of {count(unread.rooms[0].messages, 'message')} in the one active room are unread."
+    top = unread.rooms[: unread.top]
+    held = sum(room.unread or 0 for room in top)
+    volume = share(sum(room.messages for room in top), sum(room.messages for room in unread.rooms))
+    loudest = "loudest" if len(top) == 1 else f"{len(top)} loudest"
+    rooms = f"the {loudest} of {len(unread.rooms)} rooms"
+    return f"{held:,} of {unread.total:,} unread sit in {rooms} ({volume} of the messages)."
+
+
+def volume_sentence(audit: Audit) -> str:
+    """An owner who blames failing jobs for the volume is often wrong."""
+    progress = sum(it.by_class.get("progress", 0) for room in audit.rooms.values() for it in room.senders)
+    parts = {
+        "successful reports": sum(driver.reports for driver in audit.drivers),
+        "failures and recoveries": sum(driver.failures for driver in audit.drivers),
+        "progress bubbles": progress,
+    }
+    ranked = [f"{number:,} {what}" for what, number in sorted(parts.items(), key=lambda part: -part[1])]
+    return f"The machines' volume is {listing(ranked)}."
+
+
+def _was(number: int) -> str:
+    return "was" if number == 1 else "were"

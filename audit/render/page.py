@@ -1,0 +1,62 @@
+"""The one report model: plain text in a few kinds of block, which the terminal and Markdown both render."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Emphasis = Literal["alarm", "noise", "doubt", "plain"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One condition or finding: what happened, then the evidence, then what to do."""
+
+    title: str
+    tag: str = ""
+    tone: Emphasis = "plain"
+    facts: str = ""
+    quote: str = ""
+    lines: Sequence[str] = ()
+    step: str = ""
+    link: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Columns of numbers are right-aligned, and None is shown as unknown."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | int | None]]
+
+    def is_numeric(self, column: int) -> bool:
+        return not any(isinstance(row[column], str) for row in self.rows)
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Labelled lines. One with nothing to say is left out."""
+
+    lines: Mapping[str, str]
+
+
+Block = str | Entry | Table | Facts
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    most: int | None = None
+    """How many entries, or rows of a table, fit on a screen. A written report holds them all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str
+    answer: Sequence[str]
+    """The sentences that come first."""
+    sections: Sequence[Section] = ()
+
+
+def cell_text(value: str | int | None) -> str:
+    return "unknown" if value is None else f"{value:,}" if isinstance(value, int) else value

@@ -1,1 +1,0 @@
-"""From verdict to fix: briefs, delivery policies tried on history, alarm words, and proof that a fix held."""

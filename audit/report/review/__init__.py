@@ -1,1 +1,0 @@
-"""Showing the monthly review: on the terminal, and as Markdown, HTML and JSON."""

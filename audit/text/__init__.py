@@ -1,0 +1,1 @@
+"""Words in and out: phrases, dates, links, files, JSON lines and secrets."""
