@@ -1,7 +1,8 @@
 """The audit from end to end: pull, read, grade, group, adjudicate, measure."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -9,58 +10,75 @@ from audit.adjudication.agreement import agreement_notes, measure_agreement
 from audit.adjudication.llm.consult import consult
 from audit.adjudication.llm.usage import usage_note
 from audit.adjudication.rulings import rulings_in_force
-from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate
+from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.conditions.readings import grade_cards
+from audit.delivery.episodes import bearing_on
 from audit.errors import AuditError
 from audit.findings import Case, find_all
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
 from audit.judge.lazy import LazyJudge
-from audit.judge.llm.endpoint import named_llm
+from audit.judge.llm.endpoint import NamedLlm, named_llm
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
 from audit.model.audit import Audit, Gap, LlmUsage
-from audit.model.conditions import Ruling
+from audit.model.cards import Card
+from audit.model.conditions import Condition, Ruling
 from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
+from audit.sources import LiveSource, live_source
+
+
+@dataclass(frozen=True, slots=True)
+class Judges:
+    """Who reads the cards."""
+
+    embedded: LazyJudge
+    llm: NamedLlm | None = None
+
+
+def judges_named(workspace: Workspace, query: Query) -> Judges:
+    """By `--judge`, else by `audit.toml`."""
+    return Judges(LazyJudge(workspace.model_dir, workspace.progress), named_llm(workspace, query.judge))
 
 
 def run_audit(workspace: Workspace, query: Query) -> Audit:
+    with auditing(workspace, query) as auditor:
+        return auditor.audit()
+
+
+@contextmanager
+def auditing(workspace: Workspace, query: Query, since: int | None = None) -> Iterator["Auditor"]:
+    """The entry for commands: the archive locked and pulled, for the query's period or one that starts at `since`."""
     with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        auditor.pull(query.window(workspace).since)
-        return auditor.audit(auditor.window())
+        source = live_source(workspace, archive, query)
+        auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query))
+        auditor.pull(query.window(workspace).since if since is None else since)
+        yield auditor
 
 
 class Auditor:
-    """The steps of an audit over one open archive, for commands that need them apart or more than once."""
+    """Audits of one open archive, which `source` fills and `judges` read."""
 
-    def __init__(self, workspace: Workspace, archive: Archive, query: Query) -> None:
+    def __init__(
+        self, workspace: Workspace, archive: Archive, query: Query, source: LiveSource | None, judges: Judges
+    ) -> None:
         self.workspace = workspace
         self.archive = archive
         self.query = query
-        self._judge = LazyJudge(workspace.model_dir, workspace.progress)
-        self._llm = named_llm(workspace, query.judge)
+        self.source = source
+        self.judges = judges
         self._llm_usage: LlmUsage | None = None
 
-    @property
-    def online(self) -> bool:
-        """An archive of imports alone needs no login. Anything else does, unless the owner said --offline."""
-        origins = {chat.origin for chat in self.archive.chats.all().values()}
-        imports_only = bool(origins) and "account" not in origins and not self.workspace.session_path.exists()
-        return not (self.query.offline or imports_only)
-
     def pull(self, since: int) -> None:
-        if self.online:
-            from audit.sources.account import pull
-
-            pull(self.workspace, self.archive, self.query, since)
+        if self.source:
+            self.source.pull(self.workspace, self.archive, self.query, since)
 
     @cached_property
     def scope(self) -> Scope:
@@ -96,15 +114,31 @@ class Auditor:
         since, progress = self._history_from(window), self.workspace.progress
         read_messages(self.archive, self.workspace.config, since, window.until, progress)
         try:
-            grade_cards(self.archive, self._judge, since, window.until, progress)
-            group_cards(self.archive, self._judge.embed, progress)
+            grade_cards(self.archive, self.judges.embedded, since, window.until, progress)
+            group_cards(self.archive, self.judges.embedded.embed, progress)
         except ModelUnavailable as error:
             return [Gap(None, f"Cards could not be graded. {error}")]
         return []
 
-    def evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
-        """For a prepared window: all cards or those of some wordings, with the read state known at `seen_by`."""
-        as_of = min(window.until, self.last_seen or window.until)
+    def audit(self, window: Window | None = None, seen_by: int | None = None) -> Audit:
+        """Of the query's period or another, with the read state that was known at `seen_by`."""
+        window = window or self.window()
+        gaps = self.prepare(window)
+        evidence = self._evidence(window, seen_by)
+        ruled, more_gaps = self._adjudicate(evidence)
+        return self._measure(evidence, ruled, gaps + more_gaps)
+
+    def condition_of(self, card: Card, window: Window) -> tuple[Condition, list[Gap]]:
+        """The verdict on one card's condition in a prepared window, from no more cards than bear on it."""
+        wordings = bearing_on(card.wording, self.archive.cards.wordings().values())
+        ruled, gaps = self._adjudicate(self._evidence(window, wordings=wordings), only=condition_of(card))
+        return next(it for it in ruled.conditions if it.id == condition_of(card)), gaps
+
+    def as_of(self, window: Window) -> int:
+        """The moment that verdicts on a window describe."""
+        return min(window.until, self.last_seen or window.until)
+
+    def _evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
         return Evidence(
             cards=self.archive.cards.between(self._history_from(window), window.until, wordings),
             rulings=self._rulings(),
@@ -112,27 +146,21 @@ class Auditor:
             watermarks=self.archive.watermarks.latest(seen_by),
             window=window,
             scope=self.scope,
-            as_of=as_of,
+            as_of=self.as_of(window),
             thresholds=self.workspace.thresholds,
             seen_by=seen_by,
         )
 
-    def adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
-        """Verdicts on the evidence. `only` names the one condition that the caller cares about."""
-        if not self._llm:
+    def _adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
+        """`only` names the one condition that the caller cares about."""
+        if not self.judges.llm:
             return adjudicate(evidence), []
-        self._llm_usage, gaps = consult(self.workspace, self.archive, self._llm, evidence, only)
+        self._llm_usage, gaps = consult(self.workspace, self.archive, self.judges.llm, evidence, only)
         return adjudicate(replace(evidence, rulings=self._rulings())), gaps
 
     def _rulings(self) -> dict[str, list[Ruling]]:
-        stored = self.archive.rulings.by_condition()
-        return rulings_in_force(stored, self._llm.by if self._llm else None, self.last_seen)
-
-    def audit(self, window: Window, seen_by: int | None = None) -> Audit:
-        gaps = self.prepare(window)
-        evidence = self.evidence(window, seen_by)
-        ruled, more_gaps = self.adjudicate(evidence)
-        return self._measure(evidence, ruled, gaps + more_gaps)
+        llm = self.judges.llm
+        return rulings_in_force(self.archive.rulings.by_condition(), llm.by if llm else None, self.last_seen)
 
     def _measure(self, evidence: Evidence, ruled: Adjudication, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope

@@ -90,6 +90,9 @@ def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -
     state, movement = state_of([judged.card for judged in cards if is_firing(judged)])
     card, ruling = lead.card, ruled.ruling
     spoken = ruling if ruling and lead.judge == ruling.by else None
+    open_firings = episodes[-1].firings if episodes and not episodes[-1].healed and "accept" not in ruled.marks else ()
+    danger = max(map(_danger, open_firings), default=0.0)
+    needs_owner = any(it.grade == "act" and _danger(it) >= 0.5 for it in open_firings)
     return Condition(
         id=id,
         title=(spoken and spoken.headline) or title_of(card, lead.grade),
@@ -110,7 +113,15 @@ def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -
         ruling=ruling,
         marks=ruled.marks,
         reopened=ruled.reopened,
+        needs_owner=needs_owner,
+        in_doubt=not needs_owner and any("act" in it.plausible for it in open_firings),
+        danger=danger,
     )
+
+
+def _danger(judged: Judged) -> float:
+    confidence = judged.confidence or 0.0
+    return confidence if judged.grade == "act" else (1 - confidence) / 2 * ("act" in judged.plausible)
 
 
 def _episode(run: Run, cards: Sequence[Judged], answered: Collection[tuple[int, int]]) -> Episode:
@@ -125,13 +136,15 @@ def _plausible_worst(doubts: Collection[frozenset[Grade]]) -> frozenset[Grade]:
     return frozenset(grade for plausible in doubts for grade in plausible if SEVERITY[grade] >= floor)
 
 
-def _importance(condition: Condition) -> tuple[int, ...]:
-    """What needs the owner comes first, quiet outages before loud ones; then wrong urgency by its volume."""
+def _importance(condition: Condition) -> tuple[float, ...]:
+    """What needs the owner, quiet outages before loud ones; then doubts by danger; then wrong urgency by volume."""
     wrong = sum(judged.verdict in ("overstated", "understated") for judged in condition.cards)
     if condition.needs_owner:
         latest = condition.episodes[-1]
         sure = condition.verdict != "unsure"
-        return (3, not latest.ending, sure, not latest.answered, condition.verdict == "understated", latest.last_at)
+        return (4, not latest.ending, sure, not latest.answered, condition.verdict == "understated", latest.last_at)
+    if condition.in_doubt:
+        return (3, condition.danger, condition.cards[-1].card.at)
     if condition.verdict == "overstated":
         return (2, LOUDNESS[condition.claimed], wrong)
     return (condition.verdict != "right", SEVERITY[condition.grade], wrong, len(condition.cards))

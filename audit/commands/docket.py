@@ -9,7 +9,7 @@ from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Gap
 from audit.model.conditions import Condition
-from audit.pipeline import Auditor
+from audit.pipeline import auditing
 
 _TASK = (
     "Set `grade` to act, watch, fyi or resolved, or leave it null to skip. You may add `note` (why), `headline`, "
@@ -27,13 +27,11 @@ class Docket(NamedTuple):
 
 def write_docket(workspace: Workspace, query: Query, *, everything: bool) -> Docket:
     """The conditions in doubt or reopened, or all of them; those that matter most come first."""
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        auditor.pull(query.window(workspace).since)
-        audit = auditor.audit(auditor.window())
+    with auditing(workspace, query) as auditor:
+        audit = auditor.audit()
         factor = workspace.thresholds.worse_factor
         dossiers = [
-            _line(condition, dossier_of(condition, archive, audit.window, factor))
+            _line(condition, dossier_of(condition, auditor.archive, audit.window, factor))
             for condition in audit.conditions
             if (everything or condition.verdict in ("unsure", None) or condition.reopened)
             and at_issue([judged.card for judged in condition.cards])

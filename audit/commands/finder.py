@@ -12,7 +12,7 @@ from audit.model.audit import Gap
 from audit.model.cards import Card
 from audit.model.conditions import EMBEDDED
 from audit.model.time import DAY, END_OF_TIME, Window
-from audit.pipeline import Auditor
+from audit.pipeline import Auditor, judges_named
 from audit.text.links import Link, parse_link
 
 
@@ -21,7 +21,8 @@ class Finder:
 
     def __init__(self, workspace: Workspace, archive: Archive) -> None:
         self._archive = archive
-        self._auditor = Auditor(workspace, archive, Query(offline=True, judge=EMBEDDED))
+        query = Query(offline=True, judge=EMBEDDED)
+        self._auditor = Auditor(workspace, archive, query, None, judges_named(workspace, query))
         self._all_time = Window(0, END_OF_TIME, workspace.zone())
 
     def find(self, name: str) -> tuple[str, list[Card]]:

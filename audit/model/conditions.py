@@ -152,9 +152,9 @@ class Condition:
     """The ruling that gives its grade, if one does."""
     marks: frozenset[Mark] = frozenset()
     reopened: bool = False
-
-    @property
-    def needs_owner(self) -> bool:
-        """Whether its latest episode calls for action and is not known to be over."""
-        latest = self.episodes[-1] if self.episodes else None
-        return bool(latest and latest.is_act and not latest.healed and "accept" not in self.marks)
+    needs_owner: bool = False
+    """We would bet that its latest episode calls for action, and it is not known to be over."""
+    in_doubt: bool = False
+    """It may need the owner, but the judge cannot tell. Never true together with `needs_owner`."""
+    danger: float = 0.0
+    """The chance that it needs the owner now. Of two conditions in doubt, an audit lists the more dangerous first."""

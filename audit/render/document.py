@@ -115,6 +115,7 @@ def condition_json(condition: Condition, window: Window) -> Json:
         "source": condition.source.name,
         "judge": condition.lead.judge,
         "needs_owner": condition.needs_owner,
+        "in_doubt": condition.in_doubt,
         "marks": sorted(condition.marks),
         "reopened": condition.reopened,
         "first": iso(condition.cards[0].card.at, window),

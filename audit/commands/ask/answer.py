@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from audit.adjudication.verdicts import condition_of
 from audit.archive import Archive
 from audit.archive.search import Hit
 from audit.conditions.lookup import find_condition, linked_message
-from audit.delivery.episodes import bearing_on
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.scope import room_title
@@ -17,7 +15,7 @@ from audit.model.cards import LOUDNESS, SEVERITY, Card
 from audit.model.conditions import Condition, Episode, Judged
 from audit.model.history import Message, MessageClass
 from audit.model.time import DAY, Window
-from audit.pipeline import Auditor
+from audit.pipeline import Auditor, auditing
 from audit.text.links import Link, parse_link
 
 _MOST_MATCHES = 10
@@ -53,9 +51,8 @@ class Matches:
 def ask(workspace: Workspace, query: Query, question: str | None) -> Answer | Matches:
     """`question` is a link, a condition id or words from a card. None asks about the newest card framed critical."""
     link = parse_link(question or "")
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, replace(query, chats=(link.chat,), rooms=()) if link else query)
-        auditor.pull(query.window(workspace).since)
+    with auditing(workspace, replace(query, chats=(link.chat,), rooms=()) if link else query) as auditor:
+        archive = auditor.archive
         if link:
             return _about_message(auditor, _fetched_message(auditor, link))
         window = auditor.window()
@@ -93,13 +90,11 @@ def _card_at(archive: Archive, hit: Hit) -> Card:
 
 def _fetched_message(auditor: Auditor, link: Link) -> Message:
     archive = auditor.archive
-    if not linked_message(archive, link) and auditor.online:
-        from audit.sources.account import fetch_around
-
-        fetch_around(auditor.workspace, archive, link)
+    if not linked_message(archive, link) and auditor.source:
+        auditor.source.fetch_around(auditor.workspace, archive, link)
     if message := linked_message(archive, link):
         return message
-    fix = "Check the link; the message may have been deleted." if auditor.online else "Log in and drop --offline."
+    fix = "Check the link; the message may have been deleted." if auditor.source else "Log in and drop --offline."
     raise AuditError(f"Message {link.message_id} of that chat was not found. {fix} You can paste its text with --text.")
 
 
@@ -124,12 +119,9 @@ def _window_around(at: int, usual: Window) -> Window:
 
 
 def _answer(auditor: Auditor, card: Card, window: Window, gaps: Sequence[Gap]) -> Answer:
-    wordings = bearing_on(card.wording, auditor.archive.cards.wordings().values())
-    evidence = auditor.evidence(window, wordings=wordings)
-    ruled, more_gaps = auditor.adjudicate(evidence, only=condition_of(card))
-    condition = next(it for it in ruled.conditions if it.id == condition_of(card))
+    condition, more_gaps = auditor.condition_of(card, window)
     judged = next(it for it in condition.cards if it.card == card)
-    answer = Answer(judged, condition, None, "", None, window, evidence.as_of, [*gaps, *more_gaps])
+    answer = Answer(judged, condition, None, "", None, window, auditor.as_of(window), [*gaps, *more_gaps])
     return _moved_to(answer, judged, auditor)
 
 

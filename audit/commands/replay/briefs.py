@@ -20,7 +20,7 @@ from audit.model.audit import Audit
 from audit.model.cards import FITTING_CLAIM, Source
 from audit.model.conditions import Condition, Judged
 from audit.model.thresholds import Thresholds
-from audit.pipeline import Auditor
+from audit.pipeline import auditing
 from audit.text.phrases import count
 from audit.text.secrets import mask_secrets
 
@@ -56,9 +56,9 @@ def brief_on(workspace: Workspace, query: Query, answer: Answer) -> tuple[Brief,
     card = answer.judged.card
     # A link may point outside the usual scope, and the other rooms of the chat may hold this source's real alarms.
     whole_chat = replace(query, chats=(str(card.chat_id),), rooms=(), offline=True)
-    with workspace.archive() as archive:
-        audit = Auditor(workspace, archive, whole_chat).audit(answer.window)
-        briefer = Briefer(audit, archive, workspace.thresholds)
+    with auditing(workspace, whole_chat) as auditor:
+        audit = auditor.audit(answer.window)
+        briefer = Briefer(audit, auditor.archive, workspace.thresholds)
     return briefer.for_condition(next(it for it in audit.conditions if it.id == answer.condition.id)), audit
 
 

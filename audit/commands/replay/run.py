@@ -12,9 +12,8 @@ from audit.delivery.decisions import Arrival
 from audit.delivery.policy import Policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.judge.lazy import LazyJudge
 from audit.model.audit import Audit
-from audit.pipeline import Auditor
+from audit.pipeline import auditing
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,12 +33,10 @@ class Replay:
 
 def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool) -> Replay:
     """Try a policy; or, if `recommended`, find the best one that keeps its quiet hours and do-not-silence list."""
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        auditor.pull(query.window(workspace).since)
-        audit = auditor.audit(auditor.window())
-        briefer = Briefer(audit, archive, workspace.thresholds)
-    bench = Bench(audit, read_probes(LazyJudge(workspace.model_dir, workspace.progress)), workspace.thresholds)
+    with auditing(workspace, query) as auditor:
+        audit = auditor.audit()
+        briefer = Briefer(audit, auditor.archive, workspace.thresholds)
+    bench = Bench(audit, read_probes(auditor.judges.embedded), workspace.thresholds)
     threshold = diagnosis.rollup_threshold(audit.conditions)
     trial = recommend(bench, policy, threshold) if recommended else bench.run(policy)
     return Replay(

@@ -13,7 +13,7 @@ from audit.measures.periods import measure_held
 from audit.measures.references import measure_references
 from audit.model.review import Held, Month, Review
 from audit.model.time import HOUR, Window
-from audit.pipeline import Auditor
+from audit.pipeline import Auditor, auditing
 from audit.text.dates import month_of, parse_time
 from audit.text.phrases import day
 
@@ -21,9 +21,7 @@ from audit.text.phrases import day
 def run_review(workspace: Workspace, query: Query, month: str | None = None) -> Review:
     """`month` is any way of naming a moment in it. The query's own `since` and `until` are not used."""
     window = _month_named("last month" if month is None else month, workspace, query)
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        auditor.pull(_month_before(window).since)
+    with auditing(workspace, query, _month_before(window).since) as auditor:
         if month is None and auditor.identity.source != "account" and auditor.last_seen:
             window = _last_covered(auditor, month_of(auditor.last_seen - 1, window.zone))
         return _review(auditor, window)

@@ -20,7 +20,7 @@ from audit.measures.drivers import runs_of
 from audit.model.audit import Audit
 from audit.model.conditions import Condition, Judged
 from audit.model.time import DAY, Window
-from audit.pipeline import Auditor
+from audit.pipeline import auditing
 from audit.text.dates import parse_time
 from audit.text.phrases import moment, period
 
@@ -79,13 +79,12 @@ class Verification:
 def run_verify(workspace: Workspace, query: Query, name: str, fixed: str | None) -> Verification:
     """`name` is a condition id or a link. With no time given, the fix is the owner's latest `rule --fixed`."""
     fixed_at = None if fixed is None else _parse_fix(fixed, workspace, query)
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        finder = Finder(workspace, archive)
-        fixed_at = _ruled_fixed(archive, finder.find(name)[0]) if fixed_at is None else fixed_at
-        auditor.pull(_with_baseline(query.window(workspace), query, fixed_at).since)
+    if fixed_at is None:
+        with workspace.archive() as archive:
+            fixed_at = _ruled_fixed(archive, Finder(workspace, archive).find(name)[0])
+    with auditing(workspace, query, _with_baseline(query.window(workspace), query, fixed_at).since) as auditor:
         audit = auditor.audit(_with_baseline(auditor.window(), query, fixed_at))
-        id, _ = finder.find(name)
+        id, _ = Finder(workspace, auditor.archive).find(name)
     condition = next((it for it in audit.conditions if it.id == id), None)
     if condition is None:
         raise AuditError(

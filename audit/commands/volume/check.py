@@ -19,7 +19,7 @@ from audit.model.cards import Card, Source
 from audit.model.history import Chat, RoomKey
 from audit.model.time import HOUR, Window
 from audit.model.volume import Person, RoomVolume, Volume
-from audit.pipeline import Auditor
+from audit.pipeline import Auditor, auditing
 from audit.text.phrases import listing, period
 
 READ_STATE = "Telegram shows only your own read state. Whether other people read these messages is not visible."
@@ -27,10 +27,8 @@ Owned = Mapping[str, set[RoomKey]]
 
 
 def run_volume(workspace: Workspace, query: Query) -> Volume:
-    with workspace.archive() as archive:
-        auditor = Auditor(workspace, archive, query)
-        auditor.pull(max(0, period_before(query.window(workspace)).since))
-        audit = auditor.audit(auditor.window())
+    with auditing(workspace, query, max(0, period_before(query.window(workspace)).since)) as auditor:
+        archive, audit = auditor.archive, auditor.audit()
         previous = period_before(audit.window)
         # Messages after the period are classed too, because an answer may be among them.
         until = max(audit.window.until, auditor.last_seen or 0)
