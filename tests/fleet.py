@@ -10,6 +10,7 @@ Every other post is read by the real judge.
 """
 
 from audit.cards import read_notices
+from audit.conditions.readings import reading_key
 from audit.home.query import Query
 from audit.judge import version
 from audit.model.cards import Reading
@@ -37,9 +38,11 @@ class Fleet:
         )
         if grade:
             for notice in read_notices(text):
-                reading = Reading(grade, 0.6 if or_else else 0.99, frozenset({grade, *or_else}), 0, trait)
+                confidence = 0.6 if or_else else 0.99
+                danger = confidence if grade == "act" else 1 - confidence if "act" in or_else else 0.001
+                reading = Reading(grade, confidence, frozenset({grade, *or_else}), 0, trait, danger)
                 if notice.status != "resolved":
-                    self._readings[f"{version()} {notice.status}", notice.body] = reading
+                    self._readings[reading_key(notice.body, notice.status)] = reading
         return self._next_id
 
     def repeat(self, times, text, grade=None, **options):
@@ -66,9 +69,9 @@ class Fleet:
                 Watermark(RoomKey(CHAT, room), START + until, START + until, *state) for room, state in states.items()
             )
             archive.state.put("judge", version())
-            for (judge, body), reading in self._readings.items():
-                if not archive.cards.cached_reading(judge, body):
-                    archive.cards.cache_reading(judge, body, reading)
+            for key, reading in self._readings.items():
+                if not archive.readings.find(key):
+                    archive.readings.add(key, reading)
 
     def audit(self, until=30 * DAY, **query):
         """The audit of the 30 days before `until`."""

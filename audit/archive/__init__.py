@@ -11,6 +11,7 @@ from audit.archive.conditions import ConditionStore
 from audit.archive.database import connect, rulings_copy
 from audit.archive.forget import Erased, erase
 from audit.archive.messages import MessageStore
+from audit.archive.readings import ReadingStore
 from audit.archive.rulings import RulingStore
 from audit.archive.search import CardSearch
 from audit.archive.senders import SenderStore
@@ -34,6 +35,7 @@ class Archive:
         self.spans = SpanStore(db)
         self.talk = TalkStore(db)
         self.cards = CardStore(db)
+        self.readings = ReadingStore(db)
         self.search = CardSearch(db)
         self.conditions = ConditionStore(db)
         self.rulings = RulingStore(db)

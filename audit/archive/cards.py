@@ -1,14 +1,14 @@
-"""Cards, with their sources, wordings and readings."""
+"""Cards, with their sources and wordings."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from hashlib import blake2b
 from sys import intern
 from typing import NamedTuple, cast
 
-from audit.archive.store import Store, flag
-from audit.model.cards import Card, Claim, Grade, Notice, Reading, Source, Trait, Wording
+from audit.archive.readings import ReadingStore
+from audit.archive.store import Store, digest, flag
+from audit.model.cards import Card, Claim, Notice, Source, Wording
 from audit.model.history import Message, RoomKey
 
 
@@ -20,12 +20,6 @@ class NewCard(NamedTuple):
     figures: str
     """Its figures, separated by spaces."""
     occurrence: int | None
-
-
-class Ungraded(NamedTuple):
-    id: int
-    body: str
-    figures: tuple[float, ...]
 
 
 class CardStore(Store):
@@ -40,7 +34,7 @@ class CardStore(Store):
         for (first, *later), part, notice, template, figures, occurrence in cards:
             key = (first.sender_id, notice.job_id or notice.job, notice.subject, notice.status, template)
             if key not in wording_ids:
-                wording_ids[key] = self._wording_id(_digest(repr(key)), first.sender_id, notice, template)
+                wording_ids[key] = self._wording_id(digest(repr(key)), first.sender_id, notice, template)
             place = (chat_id, first.topic_id, first.id, " ".join(str(m.id) for m in later) if later else None, part)
             words = (notice.text, None if notice.body == notice.text else notice.body, notice.claimed)
             rows.append((*place, first.at, *words, wording_ids[key], figures, occurrence, first.silent, first.deleted))
@@ -58,43 +52,6 @@ class CardStore(Store):
             (digest, source_id, notice.subject, notice.status, template),
         ).fetchone()
         return int(wording_id)
-
-    def count_ungraded(self, since: int, until: int) -> dict[int, int]:
-        """By wording, how many cards have no reading."""
-        query = "SELECT wording_id, count(*) FROM cards WHERE reading_id IS NULL AND at >= ? AND at < ? GROUP BY 1"
-        return dict(self._db.execute(query, (since, until)))
-
-    def ungraded(self, wording_id: int, since: int, until: int) -> list[Ungraded]:
-        rows = self._db.execute(
-            """
-            SELECT id, coalesce(body, text), figures FROM cards
-            WHERE wording_id = ? AND at >= ? AND at < ? AND reading_id IS NULL ORDER BY at
-            """,
-            (wording_id, since, until),
-        )
-        return [Ungraded(id, body, _figures(figures)) for id, body, figures in rows]
-
-    def cached_reading(self, version: str, body: str) -> tuple[int, Reading] | None:
-        return next(self._readings("WHERE digest = ?", _digest(version + body)), None)
-
-    def cache_reading(self, version: str, body: str, reading: Reading) -> int:
-        plausible = " ".join(sorted(reading.plausible))
-        (reading_id,) = self._db.execute(
-            "INSERT INTO readings VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-            (_digest(version + body), reading.grade, reading.confidence, plausible, reading.line, reading.trait),
-        ).fetchone()
-        return int(reading_id)
-
-    def set_readings(self, reading_by_card: Iterable[tuple[int, int]]) -> None:
-        self._db.executemany("UPDATE cards SET reading_id = ?2 WHERE id = ?1", reading_by_card)
-
-    def clear_readings(self) -> None:
-        self._db.execute("UPDATE cards SET reading_id = NULL WHERE reading_id IS NOT NULL")
-        self._db.execute("DELETE FROM readings")
-
-    def _readings(self, where: str, *values: object) -> Iterator[tuple[int, Reading]]:
-        rows = self._db.execute(f"SELECT id, grade, confidence, plausible, line, trait FROM readings {where}", values)
-        return ((id, stored_reading(*columns)) for id, *columns in rows)
 
     def wordings(self) -> dict[int, Wording]:
         sources = {
@@ -123,7 +80,7 @@ class CardStore(Store):
 
     def _select(self, where: str, *values: object) -> list[Card]:
         wordings = self.wordings()
-        readings = dict(self._readings(""))
+        readings = ReadingStore(self._db).all()
         room = cache(RoomKey)
         rows = self._db.execute(
             f"""
@@ -141,13 +98,5 @@ class CardStore(Store):
         return cards
 
 
-def stored_reading(grade: Grade, confidence: float, plausible: str, line: int, trait: Trait | None) -> Reading:
-    return Reading(grade, confidence, frozenset(cast(list[Grade], plausible.split())), line, trait)
-
-
 def _figures(stored: str) -> tuple[float, ...]:
     return tuple(map(float, stored.split()))
-
-
-def _digest(text: str) -> bytes:
-    return blake2b(text.encode(), digest_size=16).digest()

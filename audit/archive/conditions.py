@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from audit.archive.cards import stored_reading
+from audit.archive.readings import READING_COLUMNS, stored_reading
 from audit.archive.store import Store
 from audit.model.cards import Reading
 from audit.model.history import RoomKey
@@ -38,8 +38,8 @@ class ConditionStore(Store):
 
     def readings(self, wording_id: int) -> list[tuple[Reading, int]]:
         """The readings of a wording's cards, each with its number of cards."""
-        query = """
-            SELECT grade, confidence, plausible, line, trait, count(*)
+        query = f"""
+            SELECT {READING_COLUMNS}, count(*)
             FROM cards JOIN readings ON readings.id = reading_id WHERE wording_id = ? GROUP BY reading_id
         """
         return [(stored_reading(*columns), cards) for *columns, cards in self._db.execute(query, (wording_id,))]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from audit.errors import AuditError
 
-FORMAT = 1
+FORMAT = 2
 """Version N is reached by running every script in `migrations/N/`. A released folder is never edited."""
 
 

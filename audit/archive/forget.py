@@ -20,13 +20,11 @@ _STEPS = (
     # The later parts of a split card are read again without its first.
     f"""UPDATE messages SET class = NULL WHERE (chat_id, id) IN (
         SELECT chat_id, value FROM cards, json_each('[' || replace(later_parts, ' ', ',') || ']') WHERE {_ERASED})""",
-    # A card that borrowed its reading from an erased one is graded again.
-    f"UPDATE cards SET reading_id = NULL WHERE reading_id IN (SELECT reading_id FROM cards WHERE {_ERASED})",
     f"DELETE FROM cards WHERE {_ERASED}",
     # A trigger moves the pull's cursors along.
     f"DELETE FROM messages WHERE {_ERASED}",
     "DELETE FROM readings WHERE id NOT IN (SELECT reading_id FROM cards WHERE reading_id IS NOT NULL)",
-    # A wording may have borrowed its embedding too. Grouping makes it again when it is needed.
+    # A wording may have borrowed its embedding. Grouping makes it again when it is needed.
     f"UPDATE specimens SET vector = NULL WHERE source_id IN (SELECT source_id FROM wordings WHERE id NOT IN {_IN_USE})",
     f"""DELETE FROM subjects WHERE (source_id, subject) IN (
         SELECT source_id, subject FROM wordings

@@ -1,6 +1,7 @@
 """What the stores share."""
 
 import sqlite3
+from hashlib import blake2b
 
 
 class Store:
@@ -11,3 +12,7 @@ class Store:
 def flag(value: int | None) -> bool | None:
     """SQLite's 0, 1 or null as a flag that may be unknown."""
     return None if value is None else bool(value)
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=16).digest()

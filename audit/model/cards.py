@@ -13,6 +13,10 @@ Trait = Literal["silence", "chatter"]
 Status = Literal["firing", "failed", "resolved", "restart"]
 """What a card's own shape states: an alert is active, a run failed, it is over, or the sender restarted."""
 
+EMBEDDED, DEEP = "embedded", "deep"
+READERS = (EMBEDDED, DEEP)
+"""The local models. A grade by either is the card's own reading, not a ruling on it."""
+
 GRADES: tuple[Grade, ...] = ("act", "watch", "fyi", "resolved")
 CLAIMS: tuple[Claim, ...] = ("critical", "warning", "routine")
 SEVERITY: dict[Grade | None, int] = {"act": 3, "watch": 2, "fyi": 1, "resolved": 0, None: -1}
@@ -68,7 +72,7 @@ class Wording:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """The embedded judge's reading of one body."""
+    """A local model's reading of one body."""
 
     grade: Grade
     confidence: float
@@ -77,6 +81,10 @@ class Reading:
     line: int = 0
     """The index in `body.splitlines()` of the line that weighed most."""
     trait: Trait | None = None
+    danger: float = 0.0
+    """The chance of `act`, whatever the grade."""
+    judge: str = EMBEDDED
+    """Which of the READERS made it."""
 
     def given(self, status: Status | None) -> "Reading":
         """An alert that its tool says is firing cannot be a recovery, however much it reads like one."""

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from audit.model.cards import EMBEDDED as EMBEDDED
 from audit.model.cards import Card, Claim, Grade, Source, Verdict
 
 Ending = Literal["recovered", "succeeded", "fixed", "stopped"]
 """A recovery notice; the job's next success; the owner's word; or three missed repeats, recovery unconfirmed."""
 Mark = Literal["accept", "wanted", "fixed", "expect-silence"]
 
-EMBEDDED = "embedded"
 OWNER = "owner"
 AGENT, LLM = "agent:", "llm:"
 

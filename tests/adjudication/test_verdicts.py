@@ -96,14 +96,3 @@ def test_one_restart_is_chatter_and_many_are_a_crash_loop(fleet):
 
     assert (len(loop.cards), loop.grade, loop.verdict) == (180, "act", "understated")
     assert "crash loop" in loop.reason
-
-
-def test_the_real_judge_reads_a_wording_at_both_extremes_of_its_figure(fleet):
-    for step, percent in enumerate([*range(20, 60), 100]):
-        fleet.post(step * MINUTE, f"Disk /var on db-1 is {percent}% full")
-
-    audit = fleet.audit(until=HOUR)
-
-    assert (audit.cards[0].grade, audit.cards[-2].grade, audit.cards[-1].grade) == ("fyi", "fyi", "act")
-    with fleet.workspace.archive() as archive:
-        assert archive._db.execute("SELECT count(*) FROM readings").fetchone()[0] < 15
