@@ -36,25 +36,38 @@ _HOW_TO_GET_IT = (
 
 def fetch(name: str, model_dir: Path | None, progress: Progress) -> Path:
     """One file of the base model: from the owner's folder if there is one, else from the hub or its cache."""
+    if not model_dir and (cached := _cached(name)) and _genuine(cached, name):
+        return cached
     path = model_dir.expanduser() / name if model_dir else _download(name, progress)
     if not path.is_file():
         raise ModelUnavailable(f"The judge's model folder {path.parent} has no {name}. {_HOW_TO_GET_IT}")
-    # Our weights are differences from these exact tensors. On any others they would grade nonsense, silently.
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != _SHA256[name]:
-            raise ModelUnavailable(f"{path} is incomplete or belongs to another model. {_HOW_TO_GET_IT}")
+    if not _genuine(path, name):
+        raise ModelUnavailable(f"{path} is incomplete or belongs to another model. {_HOW_TO_GET_IT}")
     return path
+
+
+def _genuine(path: Path, name: str) -> bool:
+    """Our weights are differences from these exact tensors. On any others they would grade nonsense, silently."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == _SHA256[name]
+
+
+def _cached(name: str) -> Path | None:
+    import huggingface_hub as hub
+
+    found = hub.try_to_load_from_cache(NAME, name, revision=REVISION)
+    return Path(found) if isinstance(found, str) else None
 
 
 def _download(name: str, progress: Progress) -> Path:
     import huggingface_hub as hub
 
-    if isinstance(cached := hub.try_to_load_from_cache(NAME, name, revision=REVISION), str):
-        return Path(cached)
+    damaged = _cached(name) is not None
     try:
         # The download retries for a long time. One quick request first tells an offline owner at once.
         hub.get_hf_file_metadata(hub.hf_hub_url(NAME, name, revision=REVISION), timeout=_PATIENCE_SECONDS)
-        return Path(hub.hf_hub_download(NAME, name, revision=REVISION, tqdm_class=_bar(progress)))
+        bar = _bar(progress)
+        return Path(hub.hf_hub_download(NAME, name, revision=REVISION, force_download=damaged, tqdm_class=bar))
     # The hub's errors share no base class: each major version raises those of a different HTTP library.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -6,14 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
-import onnxruntime
-from numpy.typing import NDArray
 
 from audit.judge import LIKENESS, WEIGHTS, base
 from audit.judge.cache import ModelCache
+from audit.judge.encoder import Encoder
 from audit.judge.heads import Floats, Heads, Votes
 from audit.judge.tokens import Tokenizer
 from audit.model.cards import GRADES, Grade, Reading
@@ -28,16 +27,6 @@ _EMBEDDED_PIECES = 128
 # Between the windows of a long card, a recovery is more news than routine.
 _NEWS: dict[Grade, int] = {"act": 3, "watch": 2, "resolved": 1, "fyi": 0}
 _NOTHING_TO_READ = Reading("fyi", 1 / len(GRADES), frozenset(GRADES))
-
-
-class _Encoder(NamedTuple):
-    tokenizer: Tokenizer
-    words: NDArray[np.float16]
-    session: onnxruntime.InferenceSession
-
-    def states(self, ids: NDArray[np.int64], extra: Floats | float = 0) -> Floats:
-        states: Floats = self.session.run(None, {"words": (self.words[ids].astype(np.float32) + extra)[None]})[0][0]
-        return states
 
 
 class EmbeddedJudge:
@@ -55,6 +44,7 @@ class EmbeddedJudge:
         self._store.words()
         self._store.encoder(self._weights)
         self._store.encoder(LIKENESS)
+        self._store.probe()
 
     def read(self, bodies: Sequence[str]) -> list[Reading]:
         """One reading for each body, which depends on that body alone."""
@@ -62,11 +52,11 @@ class EmbeddedJudge:
 
     def weigh(self, bodies: Sequence[str]) -> list[list[Votes]]:
         """The uncalibrated evidence in each window of each body."""
-        return _each(partial(_weigh, self._tuned, self._heads), bodies) if bodies else []
+        return _each(partial(_weigh, self._tokenizer, self._tuned, self._heads), bodies) if bodies else []
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Unit vectors, close for texts about the same fault or report."""
-        vectors = _each(partial(_embed, self._likeness), texts) if texts else []
+        vectors = _each(partial(_embed, self._tokenizer, self._likeness), texts) if texts else []
         return np.array(vectors, np.float32).reshape(-1, base.WIDTH)
 
     @cached_property
@@ -74,28 +64,17 @@ class EmbeddedJudge:
         return Heads(self._weights)
 
     @cached_property
-    def _tuned(self) -> _Encoder:
-        return self._load(self._weights)
+    def _tuned(self) -> Encoder:
+        return Encoder(self._store, self._weights)
 
     @cached_property
-    def _likeness(self) -> _Encoder:
-        return self._load(LIKENESS)
+    def _likeness(self) -> Encoder:
+        return Encoder(self._store, LIKENESS)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
-        return Tokenizer(self._store.vocabulary())
-
-    def _load(self, weights: Path) -> _Encoder:
         self.prepare()
-        options = onnxruntime.SessionOptions()
-        # Cards run side by side instead: one card is too little work to share between cores.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        session = onnxruntime.InferenceSession(self._store.encoder(weights), options, ["CPUExecutionProvider"])
-        words = np.memmap(self._store.words(), np.float16, "r", shape=(base.PIECES, base.WIDTH))
-        return _Encoder(self._tokenizer, words, session)
+        return Tokenizer(self._store.vocabulary())
 
 
 def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
@@ -108,13 +87,13 @@ def _each(work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
     return [results[text] for text in texts]
 
 
-def _weigh(encoder: _Encoder, heads: Heads, body: str) -> list[Votes]:
-    windows = encoder.tokenizer.windows(body)
+def _weigh(tokenizer: Tokenizer, encoder: Encoder, heads: Heads, body: str) -> list[Votes]:
+    windows = tokenizer.windows(body)
     return [heads.evidence(window, encoder.states(window.ids, window.marks @ heads.marks)) for window in windows]
 
 
-def _embed(encoder: _Encoder, text: str) -> Floats:
-    mean: Floats = encoder.states(encoder.tokenizer.ids(text, _EMBEDDED_PIECES)).mean(axis=0)
+def _embed(tokenizer: Tokenizer, encoder: Encoder, text: str) -> Floats:
+    mean: Floats = encoder.states(tokenizer.ids(text, _EMBEDDED_PIECES)).mean(axis=0)
     return mean / np.linalg.norm(mean)
 
 

@@ -8,6 +8,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -37,19 +38,51 @@ def python(tmp_path, port, *arguments):
     return subprocess.run([sys.executable, *arguments], env=env, capture_output=True, text=True)
 
 
-def test_a_model_built_from_a_folder_reads_the_same_and_then_needs_no_folder(tmp_path, request):
-    expected = EmbeddedJudge().read([CARD])
-    folder = tmp_path / "model"
-    folder.mkdir()
+@pytest.fixture(scope="module")
+def download():
     named = os.environ.get("FORUM_AUDIT_MODEL_DIR")
-    for name in (base.TENSORS, base.VOCABULARY):
-        (folder / name).symlink_to(base.fetch(name, Path(named) if named else None, Progress()))
-    cache = request.getfixturevalue("empty_cache")
+    return [base.fetch(name, Path(named) if named else None, Progress()) for name in (base.TENSORS, base.VOCABULARY)]
 
+
+@pytest.fixture(scope="module")
+def expected():
+    return EmbeddedJudge().read([CARD])
+
+
+@pytest.fixture
+def folder(tmp_path, download):
+    (tmp_path / "model").mkdir()
+    for path in download:
+        (tmp_path / "model" / path.name).symlink_to(path)
+    return tmp_path / "model"
+
+
+def test_a_model_built_from_a_folder_reads_the_same_and_then_needs_no_folder(expected, folder, empty_cache):
     assert EmbeddedJudge(folder).read([CARD]) == expected
     shutil.rmtree(folder)
     assert EmbeddedJudge(folder).embed([CARD]).shape == (1, 384)
-    shutil.rmtree(cache)
+    shutil.rmtree(empty_cache)
+
+
+def test_a_damaged_cache_is_built_again(expected, folder, empty_cache):
+    EmbeddedJudge(folder).prepare()
+    built = [path for path in empty_cache.glob("*/*") if path.suffix in (".model", ".float16", ".onnx")]
+    for path in built:
+        with path.open("r+b") as file:
+            file.truncate(1000) if path.suffix == ".onnx" else file.write(bytes(100_000))
+    progress = Mock(Progress)
+
+    assert EmbeddedJudge(folder, progress).read([CARD]) == expected
+    assert sum("is damaged" in call.args[0] for call in progress.note.call_args_list) == len(built) == 5
+    shutil.rmtree(empty_cache)
+
+
+def test_a_cache_that_was_only_copied_needs_no_download(folder, empty_cache):
+    words = ModelCache(folder, Progress()).words()
+    os.utime(words, (0, 0))
+    shutil.rmtree(folder)
+    assert ModelCache(folder, Progress()).words() == words
+    shutil.rmtree(empty_cache)
 
 
 def test_no_cards_need_no_model(tmp_path, empty_cache):
@@ -68,7 +101,7 @@ def test_another_models_tensors_are_refused_and_leave_nothing_behind(tmp_path, v
     (tmp_path / base.TENSORS).write_bytes(b"half a download")
     with pytest.raises(ModelUnavailable, match="incomplete or belongs to another model"):
         EmbeddedJudge(tmp_path).read([CARD])
-    assert {path.name for path in empty_cache.glob("*/*")} <= {"lock", "vocabulary.model"}
+    assert {path.name for path in empty_cache.glob("*/*")} <= {"lock", "vocabulary.model", "vocabulary.seal"}
 
 
 def test_a_cache_that_cannot_be_written_is_named(tmp_path, empty_cache):
@@ -92,7 +125,7 @@ def test_with_no_network_it_says_how_to_get_the_model(tmp_path):
     assert "FORUM_AUDIT_MODEL_DIR" in run.stderr
 
 
-def test_a_download_asks_for_the_pinned_revision_and_reports_progress(tmp_path, vocabulary):
+def test_a_download_asks_for_the_pinned_revision_reports_progress_and_is_repeated_if_damaged(tmp_path, vocabulary):
     content, asked = vocabulary.read_bytes(), set()
 
     class Hub(BaseHTTPRequestHandler):
@@ -114,6 +147,10 @@ def test_a_download_asks_for_the_pinned_revision_and_reports_progress(tmp_path, 
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         run = python(tmp_path, hub.server_port, "-c", code)
+        (downloaded,) = tmp_path.rglob(base.VOCABULARY)
+        downloaded.write_bytes(b"damaged")
+        python(tmp_path, hub.server_port, "-c", code)
         hub.shutdown()
+    assert downloaded.read_bytes() == content
     assert run.stdout.endswith("(MB) 5 5\n"), run.stderr
     assert f"/{base.NAME}/resolve/{base.REVISION}/{base.VOCABULARY}" in asked
