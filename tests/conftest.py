@@ -1,12 +1,14 @@
 """Every test runs in a home of its own, and may reach nothing but loopback."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from audit.cli import main
+from audit.commands.demo import furnish
 from audit.home.workspace import Workspace
 from tests.fleet import Fleet
 from tests.guard import sitecustomize
@@ -59,3 +61,17 @@ def cli(home):
 @pytest.fixture
 def fleet(workspace):
     return Fleet(workspace)
+
+
+@pytest.fixture(scope="session")
+def copy_sample(tmp_path_factory):
+    """Copies the sample's home to a folder, and returns the owner's workspace there. It is graded once a session."""
+    prepared = Workspace(tmp_path_factory.mktemp("graded"))
+    furnish(prepared)
+    return lambda folder: Workspace(shutil.copytree(prepared.home, folder, dirs_exist_ok=True))
+
+
+@pytest.fixture
+def sample(copy_sample, home):
+    """Puts the graded sample in the test's home."""
+    return copy_sample(home)

@@ -12,7 +12,6 @@ from audit.cli.output import exit_if_gaps, say
 from audit.cli.report import run_report
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.text.files import write_text
 
 
 @click.command("demo")
@@ -29,16 +28,11 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
     Example:
       forum-audit demo
     """
-    import tomlkit
-
-    from audit.sources.sample import CLIENT_ROOM, SAMPLE_MONTH, load_sample, sample_settings
+    from audit.commands.demo import furnish
+    from audit.sources.sample import CLIENT_ROOM, SAMPLE_MONTH
 
     sample = replace(workspace, home=Path(mkdtemp(prefix="forum-audit-demo-")), account="owner")
-    # A machine with no network has the model only where its owner's settings say.
-    model = {"model_dir": str(workspace.model_dir)} if workspace.model_dir else {}
-    write_text(sample.config_path, tomlkit.dumps(model | sample_settings()))
-    with sample.archive() as archive:
-        load_sample(archive)
+    furnish(sample, workspace.model_dir)
     audit = run_report(sample, Query(offline=True), as_json=as_json, brief=brief)
 
     tell = workspace.progress.note if as_json else say

@@ -10,18 +10,13 @@ from audit.commands.replay.arrivals import arrivals_of, follow
 from audit.delivery.engine import decide
 from audit.delivery.policy import Policy
 from audit.home.query import Query
-from audit.home.workspace import Workspace
 from audit.model.thresholds import Thresholds
 from audit.pipeline import run_audit
-from audit.sources.sample import load_sample
 
 
 @pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("sample"))
-    with workspace.archive() as archive:
-        load_sample(archive)
-    return workspace
+def sample(copy_sample, tmp_path_factory):
+    return copy_sample(tmp_path_factory.mktemp("sample"))
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,9 @@ import pytest
 from audit.commands.review.month import run_review
 from audit.commands.review.web import render_review
 from audit.home.query import Query
-from audit.home.workspace import Workspace
 from audit.model.history import Topic
 from audit.model.time import DAY, HOUR
-from audit.sources.sample import SAMPLE_ZONE, load_sample
+from audit.sources.sample import SAMPLE_ZONE
 from tests.browser import DESKTOP, PHONE, browser, opened  # noqa: F401
 from tests.fleet import CHAT, MONEY, OPS, SHOP, hermes, link
 
@@ -25,10 +24,8 @@ TEXT_BOXES = """
 
 
 @pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("sample"))
-    with workspace.archive() as archive:
-        load_sample(archive)
+def sample(copy_sample, tmp_path_factory):
+    workspace = copy_sample(tmp_path_factory.mktemp("sample"))
     review = run_review(workspace, Query(tz=SAMPLE_ZONE))
     path = workspace.home / "review.html"
     path.write_text(render_review(review))
@@ -101,12 +98,3 @@ def test_a_month_with_no_messages(browser, fleet, cli, home):  # noqa: F811
     fleet.save()
     with opened(browser, written(cli, home)[0], PHONE) as page:
         assert page.locator("h1").inner_text() == "No cards were found among 0 messages."
-
-
-def test_the_brief_for_a_client_is_one_page(browser, workspace, cli, home):  # noqa: F811
-    with workspace.archive() as archive:
-        load_sample(archive)
-    cli("volume", "--room", "Acme Shop", "--room", "Acme Planning", "--share")
-    with opened(browser, next(home.glob("reports/*.html")), PHONE) as page:
-        assert page.locator("h2").all_inner_texts() == ["Acme Shop", "Acme Planning"]
-        assert page.pdf(format="A4").count(b"/Type /Page\n") == 1

@@ -1,6 +1,7 @@
 """The sample fleet holds the story that the demo tells, whatever a judge makes of it."""
 
 import json
+import re
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -47,9 +48,9 @@ def room_called(archive, title):
 def test_it_covers_exactly_two_months(archive):
     messages = messages_of(archive)
     assert set(archive.chats.reach().values()) == {Reach(SINCE, UNTIL)}
-    assert 3000 <= len(messages) <= 4000
+    assert 3000 <= len(messages) <= 4500
     assert all(SINCE <= message.at < UNTIL for message in messages)
-    assert len({(message.chat_id, message.topic_id) for message in messages}) == len(archive.chats.topics()) == 10
+    assert len({(message.chat_id, message.topic_id) for message in messages}) == len(archive.chats.topics()) == 13
     assert archive.state.identity().source == "sample"
 
 
@@ -61,7 +62,24 @@ def test_every_load_is_the_same(archive, tmp_path):
 
 
 def test_no_placeholder_is_left_unfilled(archive):
-    assert not [message.text for message in messages_of(archive) if "{" in message.text or "[split]" in message.text]
+    assert not [it.text for it in messages_of(archive) if re.search(r"""\{(?!["'])|\[split]""", it.text)]
+
+
+def test_it_is_as_long_winded_as_real_fleets_in_few_distinct_texts(cards):
+    lengths = sorted(len(card.body) for card in cards)
+    assert lengths[len(lengths) // 2] >= 250
+    assert lengths[-len(lengths) // 20] >= 900
+    assert len({card.body for card in cards if len(card.body) >= 250}) <= 80
+
+
+def test_the_second_reader_holds_their_own_forum_and_their_own_read_state(archive, tmp_path):
+    with open_archive(tmp_path / "robin.sqlite") as theirs:
+        load_sample(theirs, "robin")
+        assert [chat.title for chat in theirs.chats.all().values()] == ["Birch Dental"]
+        kinds = {it.name: it.kind for it in theirs.senders.all().values()}
+        assert kinds == {"Robin Specimen": "owner", "Sam Sample": "human", "Clerk": "bot", "Molar": "bot"}
+        desk = room_called(archive, "Front desk")
+        assert (theirs.watermarks.latest()[desk].muted, archive.watermarks.latest()[desk].muted) == (True, False)
 
 
 def test_every_class_of_message_is_there_and_most_are_cards(archive):

@@ -4,6 +4,7 @@ import pytest
 
 from audit.model.history import Sender
 from audit.model.time import DAY, HOUR
+from tests.browser import PHONE, browser, opened  # noqa: F401
 from tests.fleet import CHAT, CLIENT, MONEY, OTHER_BOT, OWNER, SHOP, hermes
 
 RIVAL, LURKER = 3, 4
@@ -61,3 +62,10 @@ def test_a_name_stays_text(forum, workspace, cli, home):
     printed, brief = share(cli, home)
     assert "&lt;b&gt;Ann&lt;/b&gt; &amp; " in brief
     assert "\x1b" not in printed + brief
+
+
+def test_the_brief_for_a_client_is_one_page(browser, sample, cli, home):  # noqa: F811
+    cli("volume", "--room", "Acme Shop", "--room", "Acme Planning", "--share")
+    with opened(browser, next(home.glob("reports/*.html")), PHONE) as page:
+        assert page.locator("h2").all_inner_texts() == ["Acme Shop", "Acme Planning"]
+        assert page.pdf(format="A4").count(b"/Type /Page\n") == 1

@@ -7,7 +7,7 @@ import pytest
 
 from audit.model.history import Reach, Sender
 from audit.model.time import DAY, HOUR
-from audit.sources.sample import CLIENT_ROOM, load_sample
+from audit.sources.sample import SECOND_CLIENT
 from tests.fleet import BOT, CHAT, CLIENT, MONEY, OPS, OTHER_BOT, OWNER, SHOP, START, hermes, link
 
 DIGEST = hermes("Order digest", "Nine orders were paid.")
@@ -151,12 +151,10 @@ def test_brief_leaves_out_the_tables(fleet, volume, cli):
     assert "Characters" not in cli("volume", "--brief").stdout
 
 
-def test_on_the_sample_fleet(workspace, cli):
-    with workspace.archive() as archive:
-        load_sample(archive)
+def test_on_the_sample_fleet(sample, cli):
     result = cli("volume")
     assert result.exit_code == 0
-    assert f"In {CLIENT_ROOM}, bots sent" in result.stdout.splitlines()[1]
+    assert SECOND_CLIENT in result.stdout
 
 
 def test_through_the_account(telegram, cli):

@@ -5,6 +5,8 @@ Times are on the owner's wall clock, and durations are written `40s`, `5m`, `2h`
     {3..28}    a number in that range        {81->99}   a number that moves evenly from the first run to the last
     {a|b|c}    one of these                  {n}        the number of the run
     {date}     the day of the run            [split]    on a line of its own: the message breaks here
+
+Braces that open with a quotation mark are JSON, and stay. A list of texts is used in turn, one for each run.
 """
 
 import re
@@ -19,13 +21,13 @@ START = datetime.fromisoformat("2026-10-01")
 END = datetime.fromisoformat("2026-12-01")
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_PLACEHOLDER = re.compile(r"""\{(?!["'])([^{}]+)\}""")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScriptLine:
     sender: str
-    text: str
+    text: tuple[str, ...]
     job: str | None = None
     """Puts the text in Hermes' cron wrapper."""
     after: str = "0s"
@@ -34,7 +36,7 @@ class ScriptLine:
     """It replies to the last line that someone else wrote."""
     silent: bool = False
     reaction: str | None = None
-    """The owner's."""
+    """That of the forum's owner."""
     copies: int = 1
 
 
@@ -49,6 +51,18 @@ class Post(ScriptLine):
     office_hours: bool = False
     jitter: str = "0s"
     then: tuple[ScriptLine, ...] = ()
+    at_last: tuple[ScriptLine, ...] = ()
+    """What follows the last run only."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Habit:
+    """How one person reads one room."""
+
+    read_after: str = "0s"
+    last_read: datetime = END
+    never_opened: bool = False
+    muted_from: datetime = END
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,13 +70,8 @@ class RoomScript:
     forum: str
     topic: int
     title: str
-    owner: str
+    readers: Mapping[str, Habit]
     posts: tuple[Post, ...]
-    read_after: str = "0s"
-    """How long the owner takes to read a message here."""
-    last_read: datetime = END
-    never_opened: bool = False
-    muted_from: datetime = END
 
 
 @dataclass(frozen=True)
@@ -76,12 +85,21 @@ class Member:
 class Forum:
     id: int
     title: str
+    owner: str
+
+
+@dataclass(frozen=True)
+class ScriptFix:
+    at: datetime
+    words: str
 
 
 @dataclass(frozen=True)
 class Cast:
     senders: Mapping[str, Member]
     forums: Mapping[str, Forum]
+    accounts: Mapping[str, str]
+    fixes: tuple[ScriptFix, ...]
 
 
 class Said(NamedTuple):
@@ -106,16 +124,16 @@ def duration(text: str) -> timedelta:
 
 def perform(post: Post) -> Iterator[Said]:
     """Every message of every run. Each post has its own dice, so that editing one leaves the others as they were."""
-    dice = Random(f"{post.at}{post.text}")
+    dice = Random(f"{post.at}{post.text[0]}")
     starts = list(_starts(post))
     for index, start in enumerate(starts):
         run = _Run(start, index + 1, index / max(len(starts) - 1, 1))
         at = start + duration(post.jitter) * dice.random()
         scene: list[Said] = []
-        for line in (post, *post.then):
+        for line in (post, *post.then, *(post.at_last if start == starts[-1] else ())):
             at += duration(line.after)
             others = [said for said in scene if said.line.sender != line.sender]
-            for text in _messages(line, _fill(line.text, run, dice)):
+            for text in _messages(line, _fill(line.text[index % len(line.text)], run, dice)):
                 scene.append(Said(at, line, text, others[-1] if line.reply else None))
                 at += timedelta(seconds=2)
         yield from (said for said in scene if said.at < END)
