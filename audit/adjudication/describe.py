@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from audit.delivery.ladder import ladder_words
 from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
 from audit.model.conditions import Episode, Judged
+from audit.model.thresholds import Thresholds
 from audit.text.phrases import clip, count
 
 MEANING: dict[Grade, str] = {
@@ -39,7 +41,7 @@ def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdic
 
 
 def next_step_for(
-    condition_id: str, lead: Judged, verdict: Verdict | None, cards: Sequence[Judged], episodes: Sequence[Episode]
+    condition_id: str, lead: Judged, verdict: Verdict | None, cards: Sequence[Judged], episodes: Sequence[Episode], limits: Thresholds
 ) -> str:
     source = lead.card.source.name
     if lead.grade is None:
@@ -58,5 +60,5 @@ def next_step_for(
         steps.append(f"Have {source} frame this as critical.")
     repeats = sum(judged.grade == "act" and not judged.deserved for judged in cards)
     if repeats > 2:
-        steps.append(f"Drop {count(repeats, 'repeat')} by reminding only at 1 h, 6 h and daily.")
+        steps.append(f"Drop {count(repeats, 'repeat')} by reminding only {ladder_words(limits)}.")
     return " ".join(steps) or "None needed: it was real, it said so, and it is over."

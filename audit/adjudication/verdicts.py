@@ -11,8 +11,8 @@ from audit.adjudication.rulings import Ruled, apply_rulings
 from audit.cards.framing import loudest
 from audit.conditions.ids import provisional_id
 from audit.delivery.episodes import Run, Successes, find_runs, is_firing
-from audit.delivery.ladder import mark_deserved
 from audit.delivery.movement import state_of
+from audit.delivery.timeline import mark_deserved
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
 from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
 from audit.model.history import RoomKey, Scope, Watermark
@@ -65,7 +65,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     for id, it in ruled.items():
         fixes = [ruling.at for ruling in evidence.rulings.get(id, ()) if ruling.mark == "fixed"]
         raise_crash_loops(it.cards, limits.crash_loop_restarts_per_hour)
-        runs = find_runs(it.cards, successes, fixes, evidence.as_of, limits.missed_repeats)
+        runs = find_runs(it.cards, successes, fixes, evidence.as_of, limits)
         raise_unhealed(it.cards, runs, limits.unhealed_hours)
         mark_deserved(it.cards, runs, limits)
         if condition := _condition(id, it, runs, evidence):
@@ -107,7 +107,8 @@ def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -
         movement=movement,
         quote=(spoken and spoken.quote) or card.quote,
         reason=reason_for(lead, claimed, plausible, verdict),
-        next_step=(spoken and spoken.next_step) or next_step_for(id, lead, verdict, cards, episodes),
+        next_step=(spoken and spoken.next_step)
+        or next_step_for(id, lead, verdict, cards, episodes, evidence.thresholds),
         link=scope.chats[card.chat_id].link(card.topic_id, card.message_ids[0]),
         first_seen=ruled.cards[0].card.at,
         ruling=ruling,

@@ -12,13 +12,14 @@ from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
 from audit.errors import UsageError
+from audit.home.policy_file import load_policy, policy_toml
+from audit.model.policy import Policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.text.files import write_text
 
 if TYPE_CHECKING:
     from audit.commands.replay.run import Replay
-    from audit.delivery.policy import Policy
 
 _COUNT = click.IntRange(0, 1_000_000)
 _DURATION = re.compile(r"(\d{1,5}) ?(|m|min|h|d)")
@@ -102,16 +103,14 @@ def replay(
         print_page(replay_page(result))
         if list_cards:
             say("\n".join(["", *decision_lines(result)]))
-        if toml := result.trial.policy.as_toml():
+        if toml := policy_toml(result.trial.policy):
             say(f"\n# The policy, for `forum-audit replay --policy FILE`\n{toml}")
     for line in written:
         workspace.progress.note(line) if as_json else say(line)
     exit_if_gaps(result.audit.coverage.gaps)
 
 
-def _policy(path: Path | None, given: dict[str, Any]) -> "Policy":
-    from audit.delivery.policy import Policy, load_policy
-
+def _policy(path: Path | None, given: dict[str, Any]) -> Policy:
     saved = load_policy(path) if path else Policy()
     try:
         # The do-not-silence list only ever grows: an option must not unpin what the file pins.
@@ -125,7 +124,7 @@ def _write_recommendation(result: "Replay", workspace: Workspace, query: Query) 
 
     name = report_name("replay", workspace, query)
     files = {
-        "Policy": (f"{name}-policy.toml", result.trial.policy.as_toml()),
+        "Policy": (f"{name}-policy.toml", policy_toml(result.trial.policy)),
         "Fix briefs": (f"{name}-briefs.md", render_briefs(result.briefs, result.audit.window)),
     }
     return [f"{what}: {write_text(workspace.report_path(file), text)}" for what, (file, text) in files.items() if text]

@@ -1,8 +1,9 @@
-"""What a policy did with a card, and why."""
+"""What goes into a step, and what comes out: events, and decisions with their reasons."""
 
 from enum import Enum, IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from audit.model.cards import Card
 from audit.model.conditions import Judged
 
 
@@ -15,6 +16,9 @@ class Reason(Enum):
     REMINDER = None, "a reminder was due"
     RECOVERED = None, "it ends a fault that you were told about"
     NO_RULE = None, "no rule applies"
+    NO_NEWS = None, "there is nothing to tell"
+    ANSWERED = None, "you answered it, and it is no worse"
+    DISMISSED = None, "you dismissed it, and it is no worse"
     PINNED = "never_silence", "on the do-not-silence list"
     BELOW_GRADE = "min_grade", "cannot deserve the required grade"
     BLIP = "debounce_minutes", "recovered before the debounce ran out"
@@ -37,7 +41,10 @@ class Reason(Enum):
 class Decision(NamedTuple):
     reason: Reason
     delivered_at: int | None = None
-    """None if the card was silenced."""
+    """None if the card was silenced, and in the future if it is held."""
+
+    def fate(self, arrived_at: int) -> Literal["delivered", "held", "silenced"]:
+        return "silenced" if self.delivered_at is None else "held" if self.delivered_at > arrived_at else "delivered"
 
 
 class Level(IntEnum):
@@ -50,10 +57,44 @@ class Level(IntEnum):
 
 
 class Arrival(NamedTuple):
+    """A card that is about to be sent."""
+
     judged: Judged
     condition: str
     level: Level
-    resumes: bool = False
-    """Its fault had missed its repeats or been marked fixed, so this card starts it anew."""
+    ticket: int
+    """Names the card, should it be held."""
     ends: tuple[str, ...] = ()
     """The conditions whose fault it shows to be over."""
+    after_fix: bool = False
+    """The owner has marked its condition fixed since the card before."""
+
+
+class Sighting(NamedTuple):
+    """An episode that an audit found, as it stands now. Seeing it again and again is harmless."""
+
+    condition: str
+    card: Card
+    """The newest of its gravest cards."""
+    level: Level
+    since: int
+    ended_at: int | None = None
+    healed: bool = False
+    answered: bool = False
+    """An answer of the owner's covers it as it is now."""
+    edited: bool = False
+    """The card was changed after it was sent, so the owner may have answered other words."""
+
+
+class Dismissal(NamedTuple):
+    """The owner's "not this, not now", or with `undo` their taking it back."""
+
+    condition: str
+    undo: bool = False
+
+
+class Tick(NamedTuple):
+    """Only time has passed."""
+
+
+Event = Arrival | Sighting | Dismissal | Tick

@@ -1,16 +1,15 @@
 """Episodes: where each run of a fault starts, and how it ends."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from statistics import median
 
+from audit.delivery.rhythm import Rhythm
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ending, Judged
-from audit.model.time import MINUTE
+from audit.model.thresholds import Thresholds
 
 _FAULT = frozenset({"act", "watch"})
 _BEFORE_FAILED = re.compile(r"\W*(\w[^\n]{2,80}?)\W+(?:has |have )?fail(?:ed|ure)")
@@ -80,66 +79,45 @@ def _first_word(text: str) -> str:
 
 
 def find_runs(
-    cards: Sequence[Judged], successes: Successes, fixes: Sequence[int], as_of: int, missed: int
+    cards: Sequence[Judged], successes: Successes, fixes: Sequence[int], as_of: int, limits: Thresholds
 ) -> list[Run]:
     """The episodes of one condition, whose cards come oldest first. `fixes` are the times of the owner's "fixed"."""
-    places = [place for place, judged in enumerate(cards) if is_firing(judged)]
-    if not places:
+    last_firing = next(filter(is_firing, reversed(cards)), None)
+    if last_firing is None:
         return []
     ends: list[tuple[int, Ending]] = [(at, "fixed") for at in fixes if at <= as_of]
-    ends += [(at, "succeeded") for at in successes.ending(cards[places[-1]].card)]
+    ends += [(at, "succeeded") for at in successes.ending(last_firing.card)]
     ends.sort()
-
     runs: list[Run] = []
+    rhythm = Rhythm()
+
+    def end(at: int, ending: Ending) -> None:
+        runs[-1].ended_at, runs[-1].ending = at, ending
+        rhythm.end()
+
+    def end_by(now: int) -> None:
+        # The owner's "fixed" may share its second with the last card; another card of the job then belongs to that run.
+        following = bisect_left(ends, (rhythm.last_at, "fixed"))
+        if following < len(ends) and ends[following] == (rhythm.last_at, "succeeded"):
+            following = bisect_right(ends, ends[following])
+        if following < len(ends) and ends[following][0] <= now:
+            end(*ends[following])
+
     for place, judged in enumerate(cards):
         at = judged.card.at
-        if runs and not runs[-1].ending and ends:
-            _end_by(runs[-1], cards, ends, at)
-        running = bool(runs) and not runs[-1].ending
+        if rhythm.is_open and ends:
+            end_by(at)
         if is_firing(judged):
-            if not running:
+            stopped_at = rhythm.stopped_by(at, limits, returning=True)
+            if rhythm.fire(at, limits):
+                if stopped_at:
+                    runs[-1].ended_at, runs[-1].ending = stopped_at, "stopped"
                 runs.append(Run())
             runs[-1].places.append(place)
-        elif running and is_all_clear(judged):
-            runs[-1].ending, runs[-1].ended_at = "recovered" if judged.grade == "resolved" else "succeeded", at
-    if not runs[-1].ending:
-        _end_by(runs[-1], cards, ends, as_of)
-    return _split_at_silences(runs, cards, as_of, missed)
-
-
-def _end_by(run: Run, cards: Sequence[Judged], ends: list[tuple[int, Ending]], by: int) -> None:
-    last = cards[run.places[-1]].card.at
-    # The owner's "fixed" may share its second with the last card; another card of the job then belongs to that run.
-    following = bisect_right(ends, (last, "f"))
-    following += following < len(ends) and ends[following] == (last, "succeeded")
-    if following < len(ends) and ends[following][0] <= by:
-        run.ended_at, run.ending = ends[following]
-
-
-def _split_at_silences(runs: list[Run], cards: Sequence[Judged], as_of: int, missed: int) -> list[Run]:
-    """Many jobs are silent on success, so a fault that misses its repeats has stopped, with recovery unconfirmed."""
-    gaps = (cards[b].card.at - cards[a].card.at for run in runs for a, b in pairwise(run.places))
-    repeats = [gap for gap in gaps if gap >= MINUTE]  # closer than that is a burst or a duplicate, not a rhythm
-    if len(repeats) < 2:
-        return runs
-    cadence = median(repeats)
-    split = []
-    for run in runs:
-        current, rhythm = Run([run.places[0]]), cadence
-        for before, place in pairwise(run.places):
-            gap = cards[place].card.at - cards[before].card.at
-            if gap > (missed + 0.5) * rhythm:
-                split.append(_stopped(current, cards[before].card.at + missed * rhythm))
-                current, rhythm = Run([place]), cadence
-            else:
-                current.places.append(place)
-                rhythm = max(cadence, gap)  # reminders may back off
-        current.ending, current.ended_at = run.ending, run.ended_at
-        last = cards[run.places[-1]].card.at
-        silent = not run.ending and as_of - last > (missed + 0.5) * rhythm
-        split.append(_stopped(current, last + missed * rhythm) if silent else current)
-    return split
-
-
-def _stopped(run: Run, at: float) -> Run:
-    return Run(run.places, "stopped", int(at))
+        elif rhythm.is_open and is_all_clear(judged):
+            end(at, "recovered" if judged.grade == "resolved" else "succeeded")
+    if rhythm.is_open:
+        end_by(as_of)
+    if stopped_at := rhythm.stopped_by(as_of, limits):
+        end(stopped_at, "stopped")
+    return runs

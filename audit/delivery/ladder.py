@@ -1,30 +1,44 @@
-"""Which cards earned an interruption."""
+"""The reminder ladder: when something that goes on is next worth saying."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 
-from audit.delivery.episodes import Run
-from audit.delivery.movement import Ranges, is_worse, ranges_of
-from audit.model.conditions import Judged
 from audit.model.thresholds import Thresholds
 from audit.model.time import HOUR
+from audit.text.phrases import listing
+
+
+@cache
+def rungs(reminder_hours: Sequence[int]) -> tuple[int, ...]:
+    """In seconds from the first card. After the last, reminders come at its every multiple."""
+    return tuple(sorted({hours * HOUR for hours in reminder_hours if hours})) or (24 * HOUR,)
 
 
 def next_reminder(elapsed: int, reminder_hours: Sequence[int]) -> int:
-    """The first rung of the ladder after `elapsed` seconds: 1 h, 6 h, 24 h, then every multiple of the last."""
-    rungs = sorted(hours * HOUR for hours in reminder_hours if hours) or [24 * HOUR]
-    return next((rung for rung in rungs if rung > elapsed), (elapsed // rungs[-1] + 1) * rungs[-1])
+    """The first rung after `elapsed` seconds."""
+    ladder = rungs(reminder_hours)
+    for rung in ladder:
+        if rung > elapsed:
+            return rung
+    return (elapsed // ladder[-1] + 1) * ladder[-1]
 
 
-def mark_deserved(cards: list[Judged], runs: Sequence[Run], thresholds: Thresholds) -> None:
-    """In each episode: its first `act`, any that is clearly worse than the last deserved, and one on each rung."""
-    for run in runs:
-        acts = [place for place in run.places if cards[place].grade == "act"]
-        due = 0
-        last_deserved: Ranges = {}
-        for place in acts:
-            card = cards[place].card
-            elapsed = card.at - cards[acts[0]].card.at
-            if elapsed >= due or is_worse(card, last_deserved, thresholds.worse_factor):
-                cards[place] = cards[place]._replace(deserved=True)
-                due = next_reminder(elapsed, thresholds.reminder_hours)
-                last_deserved = ranges_of([card])
+def ladder_words(limits: Thresholds) -> str:
+    """The end of every "remind …" that we advise: "at 1 h, 6 h and daily"."""
+    *early, last = (rung // HOUR for rung in rungs(limits.reminder_hours))
+    then = {1: "hourly", 24: "daily", 168: "weekly"}.get(last, f"every {last} h")
+    return f"at {listing([*(f'{hours} h' for hours in early), then], len(early) + 1)}" if early else then
+
+
+@dataclass(slots=True)
+class Ladder:
+    start: int
+    due: int = 0
+    """Seconds from `start`."""
+
+    def is_due(self, now: int) -> bool:
+        return now - self.start >= self.due
+
+    def climb(self, now: int, reminder_hours: Sequence[int]) -> None:
+        self.due = next_reminder(now - self.start, reminder_hours)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.delivery.ladder import ladder_words
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.conditions import Episode
@@ -23,7 +24,7 @@ def find(case: Case) -> Iterator[Finding]:
                 f"{condition.source.name} raised an alarm once, on {moment(episode.started_at, audit.window)}, and "
                 f"then sent no reminder or recovery for {span(_silence(episode, audit.as_of))}.",
                 ("Have" if episode.healed else "Check whether it is still broken, and have")
-                + " the source remind you at 1 h, 6 h and daily until it recovers.",
+                + f" the source remind you {ladder_words(case.limits)} until it recovers.",
             )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from audit.delivery.ladder import ladder_words
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.conditions import Judged
@@ -27,5 +28,5 @@ def find(case: Case) -> Iterator[Finding]:
                 Harm.DISTRUST,
                 f"{condition.source.name} counted its repeats from {longest[0].card.occurrence} to "
                 f"{longest[-1].card.occurrence} and delivered every one.",
-                "Have it use that count to hold repeats back: deliver the first, then at 1 h, 6 h and daily.",
+                f"Have it use that count to hold repeats back: deliver the first, then {ladder_words(case.limits)}.",
             )

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from zoneinfo import ZoneInfo, available_timezones
 
 from audit.errors import AuditError, nearest
+from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
 from audit.text.files import read_text, write_text
 
@@ -50,6 +51,8 @@ class Config:
     markers: Markers = field(default_factory=Markers)
     llm: Llm = field(default_factory=Llm)
     thresholds: Thresholds = field(default_factory=Thresholds)
+    policy: Policy = field(default_factory=Policy)
+    """What `gate` enforces."""
 
 
 def load_config(path: Path) -> Config:

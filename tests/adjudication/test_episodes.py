@@ -73,6 +73,42 @@ def test_reminders_that_back_off_stay_one_episode(fleet):
     assert timeline(fault(fleet.audit(until=3 * DAY))) == [(0, 5, None)]
 
 
+def test_the_ladder_that_we_recommend_is_one_episode_at_every_moment(fleet):
+    for count, hour in enumerate((0, 1, 6, 24), 1):
+        fleet.post(hour * HOUR, DOWN, "act")
+        just_before_the_next = {0: 1, 1: 6, 6: 24, 24: 48}[hour] * HOUR - 1
+        assert timeline(fault(fleet.audit(until=just_before_the_next))) == [(0, count, None)]
+
+
+def test_a_source_that_takes_up_the_ladder_is_not_held_to_its_old_pace(fleet):
+    fleet.repeat(range(0, HOUR, 5 * MINUTE), DOWN, "act")
+    fleet.post(HOUR, UP)
+    fleet.repeat([DAY + hour * HOUR for hour in (0, 1, 6, 24)], DOWN, "act")
+
+    assert timeline(fault(fleet.audit(until=2 * DAY + HOUR))) == [(0, 12, "recovered"), (DAY, 4, None)]
+
+
+def test_a_lone_alarm_stays_open_until_its_return_shows_that_it_had_stopped(fleet):
+    fleet.post(0, DOWN, "act")
+    assert timeline(fault(fleet.audit(until=19 * DAY))) == [(0, 1, None)]
+
+    fleet.post(20 * DAY, DOWN, "act")
+    assert timeline(fault(fleet.audit(until=21 * DAY))) == [(0, 1, "stopped"), (20 * DAY, 1, None)]
+
+
+def test_advice_follows_the_owners_ladder(fleet, workspace):
+    workspace.home.mkdir(exist_ok=True)
+    workspace.config_path.write_text("[thresholds]\nreminder_hours = [2, 12]\n")
+    for number in range(1, 9):
+        fleet.post(number * MINUTE, hermes("sync", f"The ledger rejects every write, occurrence {number}"), "act")
+    fleet.post(0, DOWN, "act")
+
+    audit = fleet.audit(until=2 * DAY)
+
+    advice = [it.next_step for it in (*audit.conditions, *audit.findings) if " h and " in it.next_step]
+    assert ["at 2 h and every 12 h" in it for it in advice] == [True] * 3
+
+
 def test_only_the_owners_reply_or_reaction_answers(fleet):
     first = fleet.post(0, DOWN, "act")
     fleet.post(MINUTE, "is this bad", sender=CLIENT, reply_to=first)

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from audit.delivery.policy import QuietHours
+from audit.model.policy import QuietHours
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import OTHER_BOT, START, hermes
 
@@ -46,9 +46,9 @@ def test_a_fault_that_had_stopped_starts_anew(fleet, run):
     assert document["act_episodes"]["on_time"] == 2
 
 
-def test_a_pause_that_only_hindsight_can_see_leaves_the_alarm_open(fleet, run):
+def test_a_pause_before_the_fault_has_a_rhythm_ends_nothing(fleet, run):
     fleet.repeat([minute * MINUTE for minute in (0, 40, 42, 44, 46)], DOWN, "act")
-    assert [it["outcome"] for it in run("replay", "--reminders", "1")["episodes"]] == ["on-time", "already-open"]
+    assert [it["outcome"] for it in run("replay", "--reminders", "1")["episodes"]] == ["on-time"]
 
 
 def test_doubt_passes_the_grade_rule(fleet, run):

@@ -12,7 +12,7 @@ from audit.commands.replay import remedies
 from audit.commands.replay.trial import Trial
 from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.delivery.policy import Policy
+from audit.model.policy import Policy
 from audit.findings.silence_leak import is_leak
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -154,7 +154,7 @@ class Briefer:
             return
         if self._has_been_act(condition):
             by_prompt = not fixed and runtime in (*remedies.AGENT_RUNTIMES, None)
-            yield from self._ladder(condition, remedies.ladder(self._limits.reminder_hours, by_prompt=by_prompt))
+            yield from self._ladder(condition, remedies.ladder(self._limits, by_prompt=by_prompt))
         elif condition.grade == "watch":
             waiting = list(filter(is_firing, cards))
             yield _change("defer", condition, waiting, "interrupted for something that could wait", remedies.DEFER)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from audit.commands.replay.trial import Trial
 from audit.delivery.decisions import Arrival, Reason
-from audit.delivery.engine import listed_places
+from audit.delivery.step import is_listed
 from audit.model.conditions import Condition
 
 _BANDS = (1, 2, 5, 10, 25, 100, 1000)
@@ -35,14 +35,10 @@ class Band(NamedTuple):
     cards: int
 
 
-def fate_of(arrival: Arrival, delivered_at: int | None) -> Literal["delivered", "held", "silenced"]:
-    return "silenced" if delivered_at is None else "held" if delivered_at > arrival.judged.card.at else "delivered"
-
-
 def reason_mix(arrivals: Sequence[Arrival], trial: Trial) -> list[ReasonCount]:
     """The commonest first."""
     decided = zip(arrivals, trial.decisions, strict=True)
-    counts = Counter((reason, fate_of(arrival, at)) for arrival, (reason, at) in decided)
+    counts = Counter((it.reason, it.fate(arrival.judged.card.at)) for arrival, it in decided)
     return [ReasonCount(reason, fate, cards) for (reason, fate), cards in counts.most_common()]
 
 
@@ -52,9 +48,9 @@ def flag_rules(arrivals: Sequence[Arrival], trial: Trial) -> Iterator[Flag]:
     reached = len(arrivals)
     for rule in trial.policy.rules if arrivals else ():
         if rule == "never_silence":
-            ids = {arrival.condition for arrival in arrivals}
-            unused = (it for it in trial.policy.never_silence if it not in ids and not listed_places(arrivals, [it]))
-            yield from (Flag(rule, "never-fires", entry) for entry in unused)
+            for entry in trial.policy.never_silence:
+                if not any(is_listed(it.judged.card, it.condition, entry) for it in arrivals):
+                    yield Flag(rule, "never-fires", entry)
             if fired[rule] == reached:
                 yield Flag(rule, "bypasses-everything")
         elif not fired[rule]:

@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import time
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from audit.adjudication.regrade import as_read
 from audit.cards import read_notices
-from audit.commands.replay.arrivals import follow
+from audit.adjudication.verdicts import condition_of
 from audit.delivery.decisions import Arrival, Decision
-from audit.delivery.engine import decide
-from audit.delivery.policy import Policy, next_time
+from audit.delivery.step import Rules
+from audit.delivery.timeline import decide, follow
+from audit.model.policy import next_time
 from audit.judge import ModelUnavailable
 from audit.judge.texts import Reader
 from audit.model.audit import Audit
 from audit.model.cards import Card, Notice, Reading, Wording
 from audit.model.conditions import Judged
-from audit.model.thresholds import Thresholds
 from audit.model.time import DAY
 
 KNOWN_BAD = (
@@ -62,12 +61,12 @@ class Injection:
     arrivals: Sequence[Arrival]
     places: Sequence[int]
 
-    def run(self, policy: Policy, zone: ZoneInfo, limits: Thresholds) -> list[ProbeResult]:
-        decisions = decide(self.arrivals, policy, zone, limits)
+    def run(self, rules: Rules) -> list[ProbeResult]:
+        decisions = decide(self.arrivals, rules)
         return [ProbeResult(self.arrivals[place].judged, decisions[place]) for place in self.places]
 
 
-def inject(probes: Sequence[Probe], audit: Audit, cards: Sequence[Judged], limits: Thresholds) -> Injection:
+def inject(probes: Sequence[Probe], audit: Audit, cards: Sequence[Judged]) -> Injection:
     """Put probes where a policy is deafest: right behind the busiest day of any one source, and the last at night."""
     if not cards:
         return Injection((), ())
@@ -81,7 +80,7 @@ def inject(probes: Sequence[Probe], audit: Audit, cards: Sequence[Judged], limit
     around = [it for it in cards if it.card.source.id == host.source.id and abs(it.card.at - host.at) <= DAY]
     mixed = sorted([*around, *planted], key=lambda it: it.card.at)
     places = [place for place, it in enumerate(mixed) if it.card.wording.id < 0]
-    return Injection(follow(mixed, {}, limits.missed_repeats), places)
+    return Injection(follow(mixed, condition_of, {}), places)
 
 
 def _planted(probe: Probe, host: Card, at: int, id: int) -> Judged:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from audit.commands.replay.trial import Bench, Trial
-from audit.delivery.policy import Policy
+from audit.model.policy import Policy
 from audit.model.time import MINUTE
 
 LONGEST_DELAY_MINUTES = 5

@@ -3,9 +3,10 @@
 No instruction here holds any text from a card, so that a card cannot write one.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from audit.delivery.ladder import ladder_words
+from audit.model.thresholds import Thresholds
 from audit.findings.silence_leak import silence_token
 from audit.model.cards import Claim, Source
 from audit.text.phrases import listing
@@ -61,17 +62,15 @@ def framing(fitting: Claim) -> str:
     return _FRAMES[fitting]
 
 
-def ladder(hours: Sequence[int], *, by_prompt: bool) -> str:
-    rungs = sorted(filter(None, hours)) or [24]
+def ladder(limits: Thresholds, *, by_prompt: bool) -> str:
     where = (
         "Store the time of the first alert between runs."
         if by_prompt
         else "Do this in the tool's repeat settings or where its messages are delivered."
     )
     return (
-        f"Alert at once on the first failure. While it lasts, remind after {listing([f'{it} h' for it in rungs], 9)}, "
-        f"then every {rungs[-1]} h, and at once if it gets clearly worse. Each reminder says what is broken and for "
-        f"how long. Say when it is over. {where}"
+        f"Alert at once on the first failure. While it lasts, remind {ladder_words(limits)}, and at once if it gets "
+        f"clearly worse. Each reminder says what is broken and for how long. Say when it is over. {where}"
     )
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from audit.commands.replay.arrivals import arrivals_of, level_of
+from audit.commands.replay.arrivals import arrivals_of
 from audit.commands.replay.probes import Probe, ProbeResult, inject
 from audit.delivery.decisions import Arrival, Decision, Reason
-from audit.delivery.engine import decide
-from audit.delivery.policy import Policy
+from audit.delivery.step import Rules
+from audit.delivery.timeline import decide, level_of
+from audit.model.policy import Policy
 from audit.model.audit import Audit
 from audit.model.cards import Card
 from audit.model.conditions import Condition, Judged
@@ -53,14 +54,14 @@ class Bench:
 
     def __init__(self, audit: Audit, probes: Sequence[Probe], limits: Thresholds) -> None:
         self.audit, self.limits = audit, limits
-        self.arrivals = arrivals_of(audit, limits.missed_repeats)
+        self.arrivals = arrivals_of(audit.cards, audit.conditions)
         self.interruptions = len({_message(judged.card) for judged in audit.cards})
         self._alarms = list(_alarms(audit))
-        self._injection = inject(probes, audit, [it.judged for it in self.arrivals], limits)
+        self._injection = inject(probes, audit, [it.judged for it in self.arrivals])
 
     def run(self, policy: Policy) -> Trial:
-        zone = self.audit.window.zone
-        decisions = decide(self.arrivals, policy, zone, self.limits)
+        rules = Rules(policy, self.limits, self.audit.window.zone)
+        decisions = decide(self.arrivals, rules)
         # A batch that goes out at once is one interruption, and so are a condition's cards that were held together.
         deliveries = {
             _message(arrival.judged.card) if at == arrival.judged.card.at else (arrival.condition, at)
@@ -68,7 +69,7 @@ class Bench:
             if at is not None
         }
         fates = [_fate(alarm, self.arrivals, decisions) for alarm in self._alarms]
-        return Trial(policy, decisions, len(deliveries), fates, self._injection.run(policy, zone, self.limits))
+        return Trial(policy, decisions, len(deliveries), fates, self._injection.run(rules))
 
 
 def _message(card: Card) -> tuple[int, int]:

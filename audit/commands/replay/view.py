@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from audit.commands.replay.brief_view import brief_json, summary_of
-from audit.commands.replay.diagnosis import Band, Flag, fate_of
+from audit.commands.replay.diagnosis import Band, Flag
 from audit.commands.replay.probes import ProbeResult
 from audit.commands.replay.run import Replay
 from audit.commands.replay.trial import Fate
 from audit.delivery.decisions import Arrival, Decision
+from audit.home.policy_file import policy_toml
 from audit.model.audit import Audit
 from audit.render.document import Json, frame_json, iso, room_key_json
 from audit.render.page import Block, Entry, Page, Section, Table
@@ -41,9 +42,9 @@ def replay_page(replay: Replay) -> Page:
 
 def decision_lines(replay: Replay) -> Iterator[str]:
     window = replay.audit.window
-    for arrival, (reason, at) in zip(replay.arrivals, replay.trial.decisions, strict=True):
-        card = arrival.judged.card
-        fate = f"held {span(at - card.at)}" if at and at > card.at else fate_of(arrival, at)
+    for arrival, decision in zip(replay.arrivals, replay.trial.decisions, strict=True):
+        card, (reason, at) = arrival.judged.card, decision
+        fate = f"held {span(at - card.at)}" if at and at > card.at else decision.fate(card.at)
         yield f"{moment(card.at, window):>12}  {arrival.condition}  {fate:11} {reason.key:11}  {clip(card.quote, 60)}"
 
 
@@ -53,7 +54,7 @@ def replay_json(replay: Replay) -> Json:
         "headline": " ".join(_answer(replay)),
         "recommended": replay.recommended,
         "policy": asdict(trial.policy),
-        "policy_toml": trial.policy.as_toml(),
+        "policy_toml": policy_toml(trial.policy),
         "interruptions": {"before": before, "after": trial.interruptions, "removed": before - trial.interruptions},
         "act_episodes": _outcomes(replay, is_act=True),
         "doubtful_episodes": _outcomes(replay, is_act=False),
@@ -211,7 +212,7 @@ def _decision_json(arrival: Arrival, decision: Decision, audit: Audit) -> Json:
         "at": iso(card.at, audit.window),
         "condition": arrival.condition,
         "grade": arrival.judged.grade,
-        "decision": fate_of(arrival, decision.delivered_at),
+        "decision": decision.fate(card.at),
         "reason": decision.reason.key,
         "delivered_at": iso(decision.delivered_at, audit.window),
     }

@@ -3,14 +3,8 @@
 import re
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timedelta
-from pathlib import Path
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
-
-import tomlkit
-
-from audit.errors import AuditError
-from audit.home.config import load_toml
 
 _CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
 _HOURS = re.compile(rf"\s*{_CLOCK}\s*(?:-|–|—|to)\s*{_CLOCK}\s*")
@@ -83,13 +77,3 @@ class Policy:
 
     def never_silencing(self, entries: list[str]) -> "Policy":
         return replace(self, never_silence=tuple(dict.fromkeys([*self.never_silence, *entries])))
-
-    def as_toml(self) -> str:
-        return tomlkit.dumps(self.rules)
-
-
-def load_policy(path: Path) -> Policy:
-    policy = load_toml(path, Policy)
-    if not policy.rules:
-        raise AuditError(f'{path} turns no rule on. Add a line such as `min_grade = "act"`; see `replay --help`.')
-    return policy

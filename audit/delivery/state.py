@@ -1,0 +1,94 @@
+"""All that a step knows of the past. These are plain values, so JSON can hold them between two runs."""
+
+from dataclasses import dataclass, field
+
+from audit.delivery.decisions import Decision, Level
+from audit.delivery.ladder import Ladder
+from audit.delivery.movement import is_worse_than
+from audit.delivery.rhythm import Rhythm
+from audit.model.cards import Card
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """How bad a card said that things were."""
+
+    level: Level
+    template: str = ""
+    figures: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, card: Card, level: Level) -> "Gist":
+        return cls(level, card.wording.template, card.figures)
+
+    def is_outdone(self, card: Card, level: Level, factor: float) -> bool:
+        return level > self.level or is_worse_than(card, self.template, self.figures, factor)
+
+
+@dataclass(slots=True)
+class Told:
+    """What the owner knows of a fault."""
+
+    gist: Gist
+    ladder: Ladder
+    """It starts when they first heard of the fault at this level."""
+
+
+@dataclass(slots=True)
+class Held:
+    """Cards that wait to see whether what they say lasts."""
+
+    tickets: list[int]
+    source: int
+    until: int
+    gist: Gist
+
+
+@dataclass(slots=True)
+class Hush:
+    """The owner's dismissals of one condition."""
+
+    gist: Gist
+    until: int
+    times: int
+
+
+@dataclass(slots=True)
+class Track:
+    """One condition."""
+
+    cards: int = 0
+    rhythm: Rhythm = field(default_factory=Rhythm)
+    since: int | None = None
+    """When the fault began that is open as far as the owner knows. A flap does not move it."""
+    seen_until: int = 0
+    """The last moment at which a sighting found it open."""
+    told: Told | None = None
+    owes_recovery: bool = False
+    debounced: Held | None = None
+    recovery: Held | None = None
+    hush: Hush | None = None
+
+    def close(self) -> None:
+        self.since, self.told, self.owes_recovery, self.recovery = None, None, False, None
+
+
+@dataclass(slots=True)
+class Allowance:
+    """One source's interruptions."""
+
+    last_at: int
+    day: str
+    today: int
+
+
+@dataclass(slots=True)
+class State:
+    tracks: dict[str, Track] = field(default_factory=dict)
+    allowances: dict[int, Allowance] = field(default_factory=dict)
+    timers: list[tuple[int, str]] = field(default_factory=list)
+    """A heap of the times at which a condition's wait runs out."""
+
+
+Revisions = dict[int, Decision]
+"""By ticket, the last word on cards that were held."""
