@@ -13,10 +13,10 @@ from audit.commands.replay.diagnosis import rollup_threshold
 from audit.commands.replay.probes import read_probes
 from audit.commands.replay.recommend import recommend
 from audit.commands.replay.trial import Bench
-from audit.model.policy import Policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge.lazy import LazyJudge
+from audit.model.policy import Policy
 from audit.pipeline import run_audit
 
 CARDS = 100_000

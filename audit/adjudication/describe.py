@@ -41,7 +41,12 @@ def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdic
 
 
 def next_step_for(
-    condition_id: str, lead: Judged, verdict: Verdict | None, cards: Sequence[Judged], episodes: Sequence[Episode], limits: Thresholds
+    condition_id: str,
+    lead: Judged,
+    verdict: Verdict | None,
+    cards: Sequence[Judged],
+    episodes: Sequence[Episode],
+    limits: Thresholds,
 ) -> str:
     source = lead.card.source.name
     if lead.grade is None:

@@ -13,9 +13,9 @@ from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
 from audit.errors import UsageError
 from audit.home.policy_file import load_policy, policy_toml
-from audit.model.policy import Policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.model.policy import Policy
 from audit.text.files import write_text
 
 if TYPE_CHECKING:

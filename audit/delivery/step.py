@@ -132,7 +132,9 @@ class _Step:
             return Decision(Reason.PINNED, now) if pinned else self._on_fault(track, arrival, now, flapped)
         owed, blipped = self._end_faults(arrival)
         if owed and self.policy.recovery_minutes and not pinned:
-            held = Held([arrival.ticket], card.source.id, now + self.policy.recovery_minutes * MINUTE, Gist(arrival.level))
+            held = Held(
+                [arrival.ticket], card.source.id, now + self.policy.recovery_minutes * MINUTE, Gist(arrival.level)
+            )
             for id in owed:
                 self.state.tracks[id].recovery = held
                 heappush(self.state.timers, (held.until, id))

@@ -34,7 +34,7 @@ def _undeserved(condition: Condition, audit: Audit) -> Iterator[tuple[str, Judge
             yield "unsure" if doubtful else "sounding", judged
 
 
-def best_changes(audit: Audit, sleeping_hours: Collection[int]) -> tuple[Change, ...]:
+def best_changes(audit: Audit, sleeping_hours: Collection[int], reminders: str) -> tuple[Change, ...]:
     """One job's reports are one change, however they are worded. A fault, or a bot that names no job, stands alone."""
     groups: dict[tuple[object, Remedy], list[Condition]] = defaultdict(list)
     for condition in audit.conditions:
@@ -48,7 +48,8 @@ def best_changes(audit: Audit, sleeping_hours: Collection[int]) -> tuple[Change,
         cards = (judged.card for it in conditions for kind, judged in _undeserved(it, audit) if kind == "sounding")
         asleep = sum(audit.window.local(card.at).hour in sleeping_hours for card in cards)
         loudest = tuple(sorted(conditions, key=lambda condition: -len(condition.cards)))
-        changes.append(Change(loudest[0].source, remedy, loudest, measure_undeserved(conditions, audit), asleep))
+        undeserved = measure_undeserved(conditions, audit)
+        changes.append(Change(loudest[0].source, remedy, loudest, undeserved, asleep, reminders))
     changes.sort(key=lambda change: (-change.cards.sounding, -change.asleep))
     return tuple(change for change in changes[:CHANGES] if change.cards.sounding)
 

@@ -58,6 +58,8 @@ class Change:
     cards: Undeserved
     asleep: int
     """How many of the sounding cards came in sleeping hours."""
+    reminders: str
+    """When an open fault should speak again, in words."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,13 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from audit.adjudication.verdicts import condition_of
 from audit.cli import main
-from audit.commands.replay.arrivals import arrivals_of, follow
-from audit.delivery.engine import decide
-from audit.delivery.policy import Policy
+from audit.commands.replay.arrivals import arrivals_of
+from audit.delivery.step import Rules
+from audit.delivery.timeline import decide, follow
 from audit.home.query import Query
+from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
 from audit.pipeline import run_audit
 
@@ -47,12 +49,12 @@ def test_the_recommendation_loses_no_alarm(sample):
 
 
 def test_no_decision_depends_on_a_later_card(audit):
-    policy = Policy((), "watch", 3, 20, (1, 6, 24), 2, 5, 4, "23-6")
-    known = [arrival.judged for arrival in arrivals_of(audit, 3)]
-    whole = decide(follow(known, {}, 3), policy, audit.window.zone, Thresholds())
+    rules = Rules(Policy((), "watch", 3, 20, (1, 6, 24), 2, 5, 4, "23-6"), Thresholds(), audit.window.zone)
+    known = [arrival.judged for arrival in arrivals_of(audit.cards, audit.conditions)]
+    whole = decide(follow(known, condition_of, {}), rules)
     assert len({decision.reason for decision in whole}) >= 6
     for cut in range(50, len(known), 97):
-        prefix = decide(follow(known[:cut], {}, 3), policy, audit.window.zone, Thresholds())
+        prefix = decide(follow(known[:cut], condition_of, {}), rules)
         # A card of the last 20 minutes may still be waiting for its debounce.
         settled = sum(judged.card.at < known[cut].card.at - 20 * 60 for judged in known)
         assert prefix[:settled] == whole[:settled]

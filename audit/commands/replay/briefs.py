@@ -12,13 +12,13 @@ from audit.commands.replay import remedies
 from audit.commands.replay.trial import Trial
 from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.model.policy import Policy
 from audit.findings.silence_leak import is_leak
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
 from audit.model.cards import FITTING_CLAIM, Source
 from audit.model.conditions import Condition, Judged
+from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
 from audit.pipeline import auditing
 from audit.text.phrases import count

@@ -7,17 +7,17 @@ from datetime import time
 from typing import NamedTuple
 
 from audit.adjudication.regrade import as_read
-from audit.cards import read_notices
 from audit.adjudication.verdicts import condition_of
+from audit.cards import read_notices
 from audit.delivery.decisions import Arrival, Decision
 from audit.delivery.step import Rules
 from audit.delivery.timeline import decide, follow
-from audit.model.policy import next_time
 from audit.judge import ModelUnavailable
 from audit.judge.texts import Reader
 from audit.model.audit import Audit
 from audit.model.cards import Card, Notice, Reading, Wording
 from audit.model.conditions import Judged
+from audit.model.policy import next_time
 from audit.model.time import DAY
 
 KNOWN_BAD = (

@@ -6,9 +6,9 @@ No instruction here holds any text from a card, so that a card cannot write one.
 from dataclasses import replace
 
 from audit.delivery.ladder import ladder_words
-from audit.model.thresholds import Thresholds
 from audit.findings.silence_leak import silence_token
 from audit.model.cards import Claim, Source
+from audit.model.thresholds import Thresholds
 from audit.text.phrases import listing
 
 AGENT_RUNTIMES = ("hermes", "openclaw")

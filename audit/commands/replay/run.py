@@ -9,10 +9,10 @@ from audit.commands.replay.probes import read_probes
 from audit.commands.replay.recommend import recommend
 from audit.commands.replay.trial import Bench, Trial
 from audit.delivery.decisions import Arrival
-from audit.model.policy import Policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
+from audit.model.policy import Policy
 from audit.pipeline import auditing
 
 

@@ -9,10 +9,10 @@ from audit.commands.replay.probes import Probe, ProbeResult, inject
 from audit.delivery.decisions import Arrival, Decision, Reason
 from audit.delivery.step import Rules
 from audit.delivery.timeline import decide, level_of
-from audit.model.policy import Policy
 from audit.model.audit import Audit
 from audit.model.cards import Card
 from audit.model.conditions import Condition, Judged
+from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
 
 

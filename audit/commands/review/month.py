@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from audit.delivery.ladder import ladder_words
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -76,7 +77,7 @@ def _review(auditor: Auditor, window: Window) -> Review:
         previous=previous,
         comparisons=compare(month, previous),
         turnover=measure_turnover(audit, previous.audit, earlier) if comparable else None,
-        changes=interruptions.best_changes(audit, sleeping_hours(limits)),
+        changes=interruptions.best_changes(audit, sleeping_hours(limits), ladder_words(limits)),
         missed=tuple(condition for condition in missed if condition.verdict != "unsure"),
         maybe_missed=tuple(condition for condition in missed if condition.verdict == "unsure"),
         claims=interruptions.claims_against_merit(audit.cards),

@@ -10,7 +10,7 @@ from audit.render.page import Entry
 from audit.text.phrases import count, day, listing, moment, share
 
 _STEPS: dict[Remedy, str] = {
-    "remind": "Keep the first alarm, then remind only at 1 h, 6 h and daily, or when it gets worse.",
+    "remind": "Keep the first alarm, then remind only {reminders}, or when it gets worse.",
     "defer": "Send it once, without sound: it can wait for working hours.",
     "hush": "Have it send nothing when it has nothing to report.",
     "digest": "Send it without sound, or as one daily digest.",
@@ -83,7 +83,7 @@ def held_sentence(month: Month) -> str:
 def change_entry(change: Change) -> Entry:
     lead = change.conditions[0]
     facts = [f"{change.asleep:,} in sleeping hours"] * bool(change.asleep) + _apart(change.cards)
-    step = _STEPS[change.remedy]
+    step = _STEPS[change.remedy].format(reminders=change.reminders)
     if lead.verdict == "overstated" and lead.grade:
         step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
     return Entry(
