@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -14,38 +14,24 @@ from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, cond
 from audit.archive import Archive
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
-from audit.conditions.readings import grade_cards
+from audit.conditions.readings import grade_cards, reread_cards
 from audit.delivery.episodes import bearing_on
 from audit.errors import AuditError
 from audit.findings import Case, find_all
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
-from audit.judge.lazy import LazyJudge
-from audit.judge.llm.endpoint import NamedLlm, named_llm
+from audit.judge.choice import Judges, judges_named
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
 from audit.model.audit import Audit, Gap, LlmUsage
-from audit.model.cards import Card
+from audit.model.cards import DEEP, EMBEDDED, Card
 from audit.model.conditions import Condition, Ruling
 from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
 from audit.sources import LiveSource, live_source
-
-
-@dataclass(frozen=True, slots=True)
-class Judges:
-    """Who reads the cards."""
-
-    embedded: LazyJudge
-    llm: NamedLlm | None = None
-
-
-def judges_named(workspace: Workspace, query: Query) -> Judges:
-    """By `--judge`, else by `audit.toml`."""
-    return Judges(LazyJudge(workspace.model_dir, workspace.progress), named_llm(workspace, query.judge))
 
 
 def run_audit(workspace: Workspace, query: Query) -> Audit:
@@ -58,7 +44,7 @@ def auditing(workspace: Workspace, query: Query, since: int | None = None) -> It
     """The entry for commands: the archive locked and pulled, for the query's period or one that starts at `since`."""
     with workspace.archive() as archive:
         source = live_source(workspace, archive, query)
-        auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query))
+        auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query.judge))
         auditor.pull(query.window(workspace).since if since is None else since)
         yield auditor
 
@@ -113,12 +99,15 @@ class Auditor:
         """Bring cards, readings and conditions up to date for a window and the history before it."""
         since, progress = self._history_from(window), self.workspace.progress
         read_messages(self.archive, self.workspace.config, since, window.until, progress)
+        if self.query.judge and self.query.judge.strip().casefold() == EMBEDDED:
+            self.archive.readings.withdraw(DEEP)  # once paid for, they stand until the owner asks to do without
         try:
             grade_cards(self.archive, self.judges.embedded, since, window.until, progress)
+            gaps = reread_cards(self.archive, self.judges.deep, since, window.until, progress)
             group_cards(self.archive, self.judges.embedded.embed, progress)
         except ModelUnavailable as error:
             return [Gap(None, f"Cards could not be graded. {error}")]
-        return []
+        return gaps
 
     def audit(self, window: Window | None = None, seen_by: int | None = None) -> Audit:
         """Of the query's period or another, with the read state that was known at `seen_by`."""

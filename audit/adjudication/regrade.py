@@ -1,14 +1,14 @@
 """A card's first judgement, and overruling it."""
 
 from audit.model.cards import Card, Grade, verdict_of
-from audit.model.conditions import EMBEDDED, Judged
+from audit.model.conditions import Judged
 
 
 def as_read(card: Card, unread: bool | None) -> Judged:
     reading = card.reading
     if reading is None:
         return Judged(card, None, frozenset(), None, None, None, "", None, unread)
-    judge = "format" if card.wording.status == "resolved" else EMBEDDED
+    judge = "format" if card.wording.status == "resolved" else reading.judge
     verdict = verdict_of(card.claimed, reading.plausible)
     return Judged(card, reading.grade, reading.plausible, reading.confidence, verdict, judge, "", False, unread)
 

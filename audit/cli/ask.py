@@ -78,7 +78,7 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
 def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: bool) -> None:
     from audit.commands.ask.view import pasted_json, pasted_page
     from audit.commands.grade import grade_loose
-    from audit.judge.llm.endpoint import named_llm
+    from audit.judge.choice import judges_named
     from audit.render.terminal import print_page
     from audit.text.secrets import mask_secrets
 
@@ -86,7 +86,7 @@ def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: boo
         text = decode(sys.stdin.buffer.read(), "Standard input")
     if not text.strip():
         raise UsageError("--text is empty. Paste the card in quotes, or pipe it in with `--text -`.")
-    found, gaps = grade_loose(workspace, [text], named_llm(workspace, judge))
+    found, gaps = grade_loose(workspace, [text], judges_named(workspace, judge))
     for gap in gaps:
         workspace.progress.note(gap.reason)
     if as_json:

@@ -17,7 +17,9 @@ _QUERY = {
     "until": click.option("--until", metavar="WHEN", help="End, exclusive. Default: now."),
     "tz": click.option("--tz", metavar="ZONE", help="Time zone, such as Europe/Berlin."),
     "offline": click.option("--offline", is_flag=True, help="Use the archive only; do not connect."),
-    "judge": click.option("--judge", metavar="JUDGE", help="`embedded` (the default), or an LLM as PROVIDER:MODEL."),
+    "judge": click.option(
+        "--judge", metavar="JUDGE", help="`embedded` (default), `deep`, or an LLM as PROVIDER:MODEL."
+    ),
 }
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")

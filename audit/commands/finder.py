@@ -8,11 +8,12 @@ from audit.conditions.lookup import find_condition, linked_message
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.judge.choice import judges_named
 from audit.model.audit import Gap
 from audit.model.cards import Card
 from audit.model.conditions import EMBEDDED
 from audit.model.time import DAY, END_OF_TIME, Window
-from audit.pipeline import Auditor, judges_named
+from audit.pipeline import Auditor
 from audit.text.links import Link, parse_link
 
 
@@ -21,8 +22,8 @@ class Finder:
 
     def __init__(self, workspace: Workspace, archive: Archive) -> None:
         self._archive = archive
-        query = Query(offline=True, judge=EMBEDDED)
-        self._auditor = Auditor(workspace, archive, query, None, judges_named(workspace, query))
+        query = Query(offline=True)
+        self._auditor = Auditor(workspace, archive, query, None, judges_named(workspace, EMBEDDED))
         self._all_time = Window(0, END_OF_TIME, workspace.zone())
 
     def find(self, name: str) -> tuple[str, list[Card]]:

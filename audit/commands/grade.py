@@ -11,8 +11,8 @@ from audit.cards.framing import loudest
 from audit.errors import nearest
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
-from audit.judge.lazy import LazyJudge
-from audit.judge.llm.endpoint import NamedLlm, named_llm
+from audit.judge.choice import Judges, judges_named
+from audit.judge.llm.endpoint import NamedLlm
 from audit.judge.texts import Graded, grade_texts
 from audit.model.audit import Gap
 from audit.model.cards import Claim, verdict_of
@@ -34,27 +34,25 @@ class GradedLines(NamedTuple):
 
 
 def grade_lines(workspace: Workspace, content: str, name: str, judge: str | None) -> GradedLines:
-    llm = named_llm(workspace, judge)
+    judges = judges_named(workspace, judge)
     lines = read_lines(content, name, "cards")
     refuse(name, [f"{line.place}: {problem}" for line in lines if (problem := _problem(line))])
     if not lines:
         workspace.progress.note(f"There is nothing in {name}.")
     texts = [whole(line.record["text"] or "") for line in lines]
-    found, gaps = grade_loose(workspace, texts, llm)
+    found, gaps = grade_loose(workspace, texts, judges)
     if blank := [line.place for line, text in zip(lines, texts, strict=True) if not text.strip()]:
         gaps.append(Gap(None, f"Not graded for lack of text: {listing(blank)}."))
     cards = [line.record | _fields(workspace, text, found.get(text)) for line, text in zip(lines, texts, strict=True)]
     return GradedLines(cards, gaps)
 
 
-def grade_loose(
-    workspace: Workspace, texts: Sequence[str], llm: NamedLlm | None
-) -> tuple[dict[str, Graded], list[Gap]]:
-    """By text. The embedded judge reads whatever the LLM, if one is named, did not."""
+def grade_loose(workspace: Workspace, texts: Sequence[str], judges: Judges) -> tuple[dict[str, Graded], list[Gap]]:
+    """By text. The local models read whatever the LLM, if one is named, did not."""
     distinct = [text for text in dict.fromkeys(texts) if text.strip()]
     found: dict[str, Graded] = {}
-    gaps = _ask_llm(workspace, llm, distinct, found) if llm else []
-    gaps += _ask_embedded(workspace, [text for text in distinct if text not in found], found)
+    gaps = _ask_llm(workspace, judges.llm, distinct, found) if judges.llm else []
+    gaps += _ask_local(workspace, judges, [text for text in distinct if text not in found], found)
     return found, gaps
 
 
@@ -76,17 +74,17 @@ def _claimed(workspace: Workspace, text: str) -> Claim:
     return loudest(notice.claimed for notice in read_notices(text, workspace.config.markers))
 
 
-def _ask_embedded(workspace: Workspace, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
-    judge = LazyJudge(workspace.model_dir, workspace.progress)
-    for start in range(0, len(texts), _BATCH):
-        batch = texts[start : start + _BATCH]
+def _ask_local(workspace: Workspace, judges: Judges, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
+    at_once = 1 if judges.deep else _BATCH
+    for start in range(0, len(texts), at_once):
+        batch = texts[start : start + at_once]
         try:
-            graded = grade_texts(batch, judge, workspace.config.markers)
+            graded = grade_texts(batch, judges.embedded, workspace.config.markers, judges.deep)
         except ModelUnavailable as error:
             return [Gap(None, f"Cards could not be graded. {error}")]
         found.update(zip(batch, graded, strict=True))
         workspace.progress.step("Grading", start + len(batch), len(texts))
-    return []
+    return judges.deep.take_gaps() if judges.deep else []
 
 
 def _ask_llm(workspace: Workspace, llm: NamedLlm, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:

@@ -1,10 +1,14 @@
 """Giving every stored card a reading. Two cards share one only where the model's input for both is identical."""
 
+from collections import Counter
+
 from audit.archive import Archive
 from audit.archive.readings import Readable
 from audit.judge import version
+from audit.judge.deep import HEAD, SecondReader, is_uncleared
 from audit.judge.texts import Reader
-from audit.model.cards import EMBEDDED, RECOVERY, Status
+from audit.model.audit import Gap
+from audit.model.cards import DEEP, EMBEDDED, RECOVERY, Reading, Status
 from audit.progress import Progress
 
 _CARDS_AT_ONCE = 256
@@ -12,9 +16,7 @@ _CARDS_AT_ONCE = 256
 
 def grade_cards(archive: Archive, judge: Reader, since: int, until: int, progress: Progress) -> None:
     """Read the ungraded cards of a period, committing batch by batch. Raises ModelUnavailable if there is no model."""
-    if archive.state.get("judge") != version():
-        archive.readings.discard(EMBEDDED)
-        archive.state.put("judge", version())
+    _discard_outdated(archive)
     unread = archive.readings.unread(since, until)
     # Recovery notices go first: they need no model, so they are graded even where there is none.
     if recoveries := [card.id for card in unread if card.status == "resolved"]:
@@ -27,11 +29,47 @@ def grade_cards(archive: Archive, judge: Reader, since: int, until: int, progres
         progress.step("Grading cards", start + len(batch), len(unread))
 
 
+def reread_cards(archive: Archive, deep: SecondReader | None, since: int, until: int, progress: Progress) -> list[Gap]:
+    """Have the deep reader, if there is one, read what the small model did not clear. Each reading is committed."""
+    if deep is None:
+        return []
+    uncleared = {id: reading for id, reading in archive.readings.all().items() if is_uncleared(reading)}
+    waiting = _by_urgency([(card, uncleared[id]) for card, id in archive.readings.read_as(uncleared, since, until)])
+    for done, (card, first) in enumerate(waiting, 1):
+        key = f"{DEEP} {card.status} {first.trait}\n{card.body}"
+        id = archive.readings.find(key)
+        if id is None and (second := deep.reread(card.body, card.status, first)) is not first:
+            id = archive.readings.add(key, second)
+            archive.commit()
+            progress.step("Reading deeply", done, len(waiting))
+        if id is not None:
+            archive.readings.give([(card.id, id)])
+    archive.commit()
+    return deep.take_gaps()
+
+
+def _by_urgency(newest_first: list[tuple[Readable, Reading]]) -> list[tuple[Readable, Reading]]:
+    """The newest card of each wording, most dangerous first, and then in turn the cards before those."""
+    newer: Counter[int] = Counter()
+    rank = {}
+    for card, first in newest_first:
+        rank[card.id] = newer[card.wording_id], -round(first.danger, 1)
+        newer[card.wording_id] += 1
+    return sorted(newest_first, key=lambda pair: rank[pair[0].id])
+
+
 def reading_key(body: str, status: Status | None) -> str:
     """All that the embedded judge's reading of a card depends on. It sees no clock times, ids or capitals."""
     from audit.judge.tokens import plain  # loads numpy
 
     return "\n".join([f"{EMBEDDED} {status}", *map(plain, body.splitlines())])
+
+
+def _discard_outdated(archive: Archive) -> None:
+    for judge, name, current in ((EMBEDDED, "judge", version()), (DEEP, "deep", version(HEAD))):
+        if archive.state.get(name) != current:
+            archive.readings.discard(judge)
+            archive.state.put(name, current)
 
 
 def _read(archive: Archive, judge: Reader, cards: list[Readable]) -> None:

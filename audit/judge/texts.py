@@ -7,8 +7,20 @@ from typing import Protocol
 from audit.cards import read_notices
 from audit.cards.framing import loudest
 from audit.home.config import Markers
-from audit.model.cards import RECOVERY, SEVERITY, Claim, Grade, Reading, Trait, Verdict, line_of, verdict_of
-from audit.model.conditions import EMBEDDED
+from audit.judge.deep import SecondReader
+from audit.model.cards import (
+    EMBEDDED,
+    RECOVERY,
+    SEVERITY,
+    Claim,
+    Grade,
+    Notice,
+    Reading,
+    Trait,
+    Verdict,
+    line_of,
+    verdict_of,
+)
 
 _NO_MARKERS = Markers()
 
@@ -31,17 +43,26 @@ class Graded:
     judge: str = EMBEDDED
 
 
-def grade_texts(texts: Sequence[str], judge: Reader, markers: Markers = _NO_MARKERS) -> list[Graded]:
+def grade_texts(
+    texts: Sequence[str], judge: Reader, markers: Markers = _NO_MARKERS, deep: SecondReader | None = None
+) -> list[Graded]:
     """A text that holds a batch of alerts takes their loudest claim and their worst grade."""
     batches = [read_notices(text, markers) for text in texts]
     bodies = list({notice.body: None for batch in batches for notice in batch if notice.status != "resolved"})
     readings = dict(zip(bodies, judge.read(bodies), strict=True))
+
+    def reading_of(notice: Notice) -> Reading:
+        first = RECOVERY if notice.status == "resolved" else readings[notice.body].given(notice.status)
+        return deep.reread(notice.body, notice.status, first) if deep else first
+
     graded = []
     for batch in batches:
-        read = [(RECOVERY if it.status == "resolved" else readings[it.body].given(it.status), it) for it in batch]
+        read = [(reading_of(notice), notice) for notice in batch]
         worst, notice = max(read, key=lambda pair: (SEVERITY[pair[0].grade], pair[0].confidence))
         claimed = loudest(notice.claimed for notice in batch)
         verdict = verdict_of(claimed, worst.plausible)
         quote = line_of(notice.body, worst)
-        graded.append(Graded(claimed, worst.grade, worst.confidence, verdict, quote, worst.plausible, worst.trait))
+        graded.append(
+            Graded(claimed, worst.grade, worst.confidence, verdict, quote, worst.plausible, worst.trait, worst.judge)
+        )
     return graded

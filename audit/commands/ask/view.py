@@ -6,8 +6,7 @@ from audit.adjudication.describe import MEANING
 from audit.adjudication.verdicts import condition_of
 from audit.commands.ask.answer import Answer, Matches
 from audit.judge.texts import Graded
-from audit.model.cards import FITTING_CLAIM, GRADES, Claim, Grade, Verdict
-from audit.model.conditions import EMBEDDED
+from audit.model.cards import FITTING_CLAIM, GRADES, READERS, Claim, Grade, Verdict
 from audit.render.document import FORMAT, Json, card_json, condition_json, iso
 from audit.render.entries import ending_phrase
 from audit.render.page import Facts, Page, Section, Table
@@ -111,7 +110,7 @@ def _interruption(answer: Answer) -> str:
 def _confidence(judge: str | None, confidence: float | None) -> str:
     if judge == "format":
         return "The sender's own status field says that it is over."
-    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence and judge == EMBEDDED else judge or ""
+    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence and judge in READERS else judge or ""
 
 
 def _history(answer: Answer) -> Iterator[str]:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from audit.errors import AuditError, UsageError, nearest
+from audit.errors import AuditError
 from audit.home.workspace import Workspace
-from audit.model.conditions import EMBEDDED, LLM
+from audit.model.conditions import LLM
 
 PROVIDERS = {
     "openai": "https://api.openai.com/v1",
@@ -45,20 +45,6 @@ class Endpoint:
         """The URL without the login or query that it may hold."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-
-
-def named_llm(workspace: Workspace, given: str | None) -> NamedLlm | None:
-    """By `--judge`, else by `audit.toml`. None is the embedded judge: a key in the environment names nothing."""
-    name = (given or workspace.config.judge).strip()
-    if name.casefold() == EMBEDDED:
-        return None
-    provider, _, model = name.partition(":")
-    provider, model = provider.strip().casefold(), model.strip()
-    if provider in PROVIDERS and re.fullmatch(r"[!-~]+", model):
-        return NamedLlm(provider, model)
-    hint = "" if provider in PROVIDERS else nearest(provider, [*PROVIDERS, EMBEDDED])
-    problem = f"{name!r} is not a judge.{hint} Use `embedded`, or PROVIDER:MODEL with one of {', '.join(PROVIDERS)}."
-    raise UsageError(problem) if given else AuditError(f"Correct `judge` in {workspace.config_path}: {problem}")
 
 
 def endpoint_of(workspace: Workspace, llm: NamedLlm) -> Endpoint:
