@@ -25,16 +25,21 @@ class NewCard(NamedTuple):
 class CardStore(Store):
     def replace(self, chat_id: int, message_ids: Iterable[int], cards: Iterable[NewCard]) -> None:
         """Swap the cards that start in these messages for new ones."""
-        self._db.execute(
-            "DELETE FROM cards WHERE chat_id = ? AND message_id IN (SELECT value FROM json_each(?))",
+        gone = self._db.execute(
+            """
+            DELETE FROM cards WHERE chat_id = ? AND message_id IN (SELECT value FROM json_each(?))
+            RETURNING message_id, part, wording_id
+            """,
             (chat_id, json.dumps(list(message_ids))),
         )
+        before = {(message_id, part): wording_id for message_id, part, wording_id in gone}
         wording_ids: dict[tuple[object, ...], int] = {}
         rows = []
         for (first, *later), part, notice, template, figures, occurrence in cards:
             key = (first.sender_id, notice.job_id or notice.job, notice.subject, notice.status, template)
             if key not in wording_ids:
                 wording_ids[key] = self._wording_id(digest(repr(key)), first.sender_id, notice, template)
+                self._hand_down(before.get((first.id, part)), wording_ids[key])
             place = (chat_id, first.topic_id, first.id, " ".join(str(m.id) for m in later) if later else None, part)
             words = (notice.text, None if notice.body == notice.text else notice.body, notice.claimed)
             rows.append((*place, first.at, *words, wording_ids[key], figures, occurrence, first.silent, first.deleted))
@@ -53,6 +58,17 @@ class CardStore(Store):
         ).fetchone()
         return int(wording_id)
 
+    def _hand_down(self, former: int | None, wording_id: int) -> None:
+        """An upgrade may word a card anew. The id of the condition that it had must still lead to it."""
+        if former not in (None, wording_id):
+            self._db.execute(
+                """
+                UPDATE wordings SET condition = old.condition, why = old.why, stale = 1 FROM wordings AS old
+                WHERE wordings.id = ? AND wordings.condition IS NULL AND old.id = ? AND old.stale
+                """,
+                (wording_id, former),
+            )
+
     def wordings(self) -> dict[int, Wording]:
         sources = {
             row[0]: Source(*row)
@@ -63,7 +79,7 @@ class CardStore(Store):
                 """
             )
         }
-        rows = self._db.execute("SELECT id, source_id, subject, status, template, condition, why FROM wordings")
+        rows = self._db.execute("SELECT id, source_id, subject, status, template, condition, why, job FROM wordings")
         return {id: Wording(id, sources[source_id], *rest) for id, source_id, *rest in rows}
 
     def between(self, since: int, until: int, wording_ids: Iterable[int] | None = None) -> list[Card]:

@@ -114,7 +114,7 @@ class ConditionStore(Store):
         self._db.execute("INSERT INTO aliases VALUES (?, ?)", (condition, heir))
 
     def add_split(self, split: Split) -> None:
-        self._db.execute("INSERT INTO splits VALUES (?, ?, ?)", split)
+        self._db.execute("INSERT INTO splits VALUES (?, ?, ?, NULL)", split)
 
     def splits(self) -> list[Split]:
         """Oldest first."""

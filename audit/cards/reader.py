@@ -14,7 +14,7 @@ from audit.home.scope import senders_called
 from audit.model.history import Chat
 from audit.progress import Progress
 
-_VERSION = 1
+_VERSION = 2
 """Raise this when a change to this package should make archives read their messages again."""
 _BATCH = 20_000
 

@@ -10,8 +10,9 @@ Claim = Literal["critical", "warning", "routine"]
 Grade = Literal["act", "watch", "fyi", "resolved"]
 Verdict = Literal["right", "overstated", "understated", "unsure"]
 Trait = Literal["silence", "chatter"]
-Status = Literal["firing", "failed", "resolved", "restart"]
-"""What a card's own shape states: an alert is active, a run failed, it is over, or the sender restarted."""
+Status = Literal["firing", "failed", "disabled", "resolved", "restart"]
+"""What a card's own shape states: an alert is active, a run failed, its runtime switched the job off, it is over, or
+the sender restarted."""
 
 EMBEDDED, DEEP = "embedded", "deep"
 READERS = (EMBEDDED, DEEP)
@@ -37,7 +38,10 @@ class Notice(NamedTuple):
     job_id: str = ""
     """What identifies the job across renames, where the format has that."""
     subject: str | None = None
-    """Set where the format itself says what the card is about: the same job and subject are one condition."""
+    """Set where the format itself says what the card is about: the same job and subject are one condition.
+
+    It is empty in a follow-up that leaves out which of the job's subjects it means.
+    """
     status: Status | None = None
 
 
@@ -58,7 +62,11 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """The cards of a source that differ only in figures, dates and ids."""
+    """Cards of a source that differ only in figures, dates and ids.
+
+    One template has several wordings if its cards are partly faults and partly healthy, or name no job and are in
+    several rooms.
+    """
 
     id: int
     source: Source
@@ -68,6 +76,16 @@ class Wording:
     condition: str | None = None
     why: str = ""
     """Why the wording belongs to its condition."""
+    inferred_job: str | None = None
+
+    @property
+    def job(self) -> str | None:
+        """A key that is equal for wordings of one job, named or inferred. None where the job is not known."""
+        return job_key(self.source) if self.source.job else self.inferred_job
+
+
+def job_key(source: Source) -> str:
+    return f"source {source.id}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +105,9 @@ class Reading:
     """Which of the READERS made it."""
 
     def given(self, status: Status | None) -> "Reading":
-        """An alert that its tool says is firing cannot be a recovery, however much it reads like one."""
+        """What its tool states is a fact: a firing alert is no recovery, and a disabled job cannot heal by itself."""
+        if status == "disabled":
+            return replace(self, grade="act", confidence=1.0, plausible=frozenset({"act"}), trait=None, danger=1.0)
         if status != "firing" or "resolved" not in self.plausible:
             return self
         if self.grade == "resolved":
@@ -130,6 +150,10 @@ class Card(NamedTuple):
     @property
     def source(self) -> Source:
         return self.wording.source
+
+    @property
+    def job(self) -> str | None:
+        return self.wording.job
 
     @property
     def quote(self) -> str:

@@ -125,3 +125,79 @@ def test_progress_bubbles(text, progress):
 )
 def test_silence_tokens(text, leak):
     assert silence.holds_token(text) == leak
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "status"),
+    [
+        ('Automation "Tides" failed 2 times\nCheck automation history for details.', None, "failed"),
+        ('Automation "Tides" recovered\nThe latest run completed successfully.', None, "resolved"),
+        ('Automation "Tides" delivery failed\nCause: timeout', "delivery", "failed"),
+        ('Automation "Tides" skipped 3 times\nSkip reason: disabled', "skipped runs", "failed"),
+        ('⚠️ Automation "Tides" was auto-disabled after 10 consecutive run failures.', "auto-disabled", "disabled"),
+        ('⚠️ Automation "Tides" was auto-disabled after 3 consecutive schedule errors.', "auto-disabled", "disabled"),
+    ],
+)
+def test_openclaws_notices(text, subject, status):
+    (notice,) = read_notices(text)
+    assert (notice.format, notice.job, notice.subject, notice.status) == ("openclaw", "Tides", subject, status)
+
+
+@pytest.mark.parametrize(
+    ("text", "restart"),
+    [
+        ("Gateway restart ok", True),
+        ("Gateway restart update ok (npm)", True),
+        ("Gateway restart error", False),
+        ("Gateway restart required (config.patch)", False),
+    ],
+)
+def test_only_a_restart_that_went_well_is_chatter(text, restart):
+    assert formats.is_restart(text) == restart
+
+
+@pytest.mark.parametrize("tick", ["`", ""])
+@pytest.mark.parametrize(
+    "cause",
+    [
+        "the AI model service is overloaded right now",
+        "the AI model service says the account's usage or credit limit is reached",
+        "the AI model service rejected the sign-in",
+        "der KI-Dienst hat die Anmeldung abgelehnt",
+    ],
+)
+def test_each_cause_that_hermes_names_is_a_subject(cause, tick):
+    text = f"⚠️ Cron 'tides' failed: {cause}. Some advice. Run log: {tick}hermes cron runs 0123456789ab{tick}."
+    assert identity(hermes("tides", text)) == ("hermes", "0123456789ab", cause)
+
+
+def test_hermes_advice_is_not_part_of_the_error():
+    (notice,) = read_notices("⚠️ Cron 'tides' failed: KeyError: 'x'. See the full run with `hermes cron runs 01ab`.")
+    assert (notice.body, notice.subject) == ("Cron 'tides' failed: KeyError: 'x'.", None)
+
+
+def test_a_failed_watchdog_script_names_its_job():
+    (notice,) = read_notices("⚠ Cron watchdog 'tides' script failed\n\nScript exited with code 2")
+    assert (notice.job, notice.status) == ("tides", "failed")
+
+
+def test_a_slow_provider_is_progress_unless_a_job_reports_it():
+    text = "⚠️ No response from provider for 180s (model: m, context: ~9,000 tokens). Reconnecting..."
+    assert formats.is_progress(text) and not formats.is_progress(hermes("tides", text))
+
+
+@pytest.mark.parametrize(("state", "status"), [("PROBLEM", "firing"), ("RESOLVED", "resolved")])
+def test_a_zabbix_update_names_no_host(state, status):
+    text = f"Updated problem in 5m: Load is 9.1\nAda acknowledged.\n\nCurrent problem status is {state}, age is 5m."
+    assert identity(text) == (*identity(zabbix("Problem: Load is 8"))[:2], "")
+    assert read_notices(text)[0].status == status
+
+
+@pytest.mark.parametrize("escape", ["\x1b", "", "\ufffd"])
+def test_colour_codes_hide_no_banner(escape):
+    coloured = f"{escape}[1;31mCRITICAL:{escape}[0m rate(errors[5m]) is high"
+    assert read_notices(coloured) == read_notices("CRITICAL: rate(errors[5m]) is high")
+
+
+def test_a_duration_in_brackets_is_no_colour_code():
+    assert read_notices("Build done [31m ago]")[0].text == "Build done [31m ago]"

@@ -6,8 +6,18 @@ from audit.model.cards import Notice
 
 _WRAPPER = re.compile(r"Cronjob Response: (?P<job>[^\n]*)\n(?:\(job_id: (?P<id>[^)\n]*)\)\n)?-{3,}")
 _FOOTER = re.compile(r"\n(?:To stop or manage this job|Note: The agent cannot see this message)[^\n]*$")
-_FAILURE = re.compile(r"\W{0,4}Cron '(?P<job>[^\n]{1,200}?)' (?:failed|did not run)")
-_PROVIDER = re.compile(r": (provider (?:rate limit|weekly usage limit|quota limit|timeout|authentication error))")
+_FAILURE = re.compile(r"\W{0,4}Cron (?:watchdog )?'(?P<job>[^\n]{1,200}?)' (?:(?:script )?failed|did not run)")
+_CAUSE = re.compile(
+    r""":\ ( provider\ (?:rate\ limit|weekly\ usage\ limit|quota\ limit|timeout|authentication\ error)
+          | its\ script\ timed\ out | the\ job\ stalled
+          # Later versions give a provider's fault one fixed clause, in the owner's language, and end on the run log.
+          | [^\n.]{1,200}(?=\.\ .*\ Run\ log:\ `?hermes\ cron\ runs) )""",
+    re.VERBOSE,
+)
+_ADVICE = re.compile(
+    r" (?:See the full run with `?hermes|No model was invoked\. Check the source|Nothing was charged).*"
+)
+"""The same long advice follows every error, and would make different ones look alike."""
 HALT = re.compile(r"I stopped retrying (?:because I kept running |\S+ because it hit )")
 """The runtime's own words for a guardrail halt. It arrives as the run's reply, with no failure banner."""
 
@@ -22,7 +32,7 @@ PROGRESS = re.compile(
       (?:{_TOOL_LINE}(?:\n+|\Z))++\Z
     | ⏳\ (?:Working|Still\ working|Queued\ for|Subagent\ working|Compressing\ context|Retrying\ in|Gateway\ is)
     | ⏩\ Steered\ into | ⚡\ Interrupting\ current | \[Background\ process\b
-    | ⚠\ufe0f?\ (?:No\ activity\ for\ \d+\ min|No\ reply:|Tool\ guardrail\ halted)
+    | ⚠\ufe0f?\ (?:No\ activity\ for\ \d+\ min|No\ reply:|No\ response\ from\ provider|Tool\ guardrail\ halted)
     | 💾\ (?:Self-improvement\ review|Memory\b(?![^\n]*(?:\d|usage)))
     | (?:[Ss]till\ (?:working|on\ it|going|thinking)|[Ww]orking\ on\ it|one\ (?:sec|moment))[a-z\ ]{{0,12}}[.…]*\Z
     """,
@@ -38,15 +48,15 @@ def parse(text: str) -> list[Notice]:
     if not (wrapper or failure or halt):
         return []
     named = wrapper or failure
-    provider = _PROVIDER.match(body, failure.end()) if failure else None
+    cause = _CAUSE.match(body, failure.end()) if failure else None
     return [
         Notice(
             text,
-            body or text,
+            _ADVICE.sub("", body) if failure else body or text,
             format="hermes",
             job=named["job"].strip() if named else "",
             job_id=(wrapper["id"] or "") if wrapper else "",
-            subject=provider[1] if provider else "guardrail halt" if halt else None,
+            subject=cause[1] if cause else "guardrail halt" if halt else None,
             status="failed" if failure or halt else None,
         )
     ]

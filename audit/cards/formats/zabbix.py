@@ -7,13 +7,17 @@ from audit.model.cards import Notice
 
 _HEADLINE = re.compile(r"(?:Problem|(?P<resolved>Resolved)(?: in [^:\n]+)?|Updated problem[^:\n]*): (?P<event>.+)")
 _HOST = re.compile(r"^Host: (.*)$", re.MULTILINE)
+_UPDATE = re.compile(r"^Current problem status is (?:(?P<resolved>RESOLVED|OK)|PROBLEM)\b", re.MULTILINE)
+"""A comment or an acknowledgement. It names the event and not the host."""
 _BOOKKEEPING = re.compile(r"\n(?:Problem (?:started at|name:)|Original problem ID:).*")
 
 
 def parse(text: str) -> list[Notice]:
     headline = _HEADLINE.match(text)
-    host = _HOST.search(text) if headline else None
-    if not (headline and host):
+    if not headline:
+        return []
+    host, update = _HOST.search(text), _UPDATE.search(text)
+    if not (host or update):
         return []
     return [
         Notice(
@@ -22,7 +26,7 @@ def parse(text: str) -> list[Notice]:
             format="zabbix",
             job=headline["event"].strip(),
             job_id=word(headline["event"].strip()).template,
-            subject=host[1].strip(),
-            status="resolved" if headline["resolved"] else "firing",
+            subject=host[1].strip() if host else "",
+            status="resolved" if headline["resolved"] or (update and update["resolved"]) else "firing",
         )
     ]
