@@ -78,7 +78,8 @@ class _Terminal:
         return str(click.prompt("Your phone number, with its country code"))
 
     def code(self) -> str:
-        return str(click.prompt("The code that Telegram sent you", hide_input=True))
+        question = "The code (if none comes, press Enter to scan a QR code, as --qr does)"
+        return str(click.prompt(question, default="", show_default=False, hide_input=True))
 
     def password(self) -> str:
         return str(click.prompt("Your two-step verification password", hide_input=True))

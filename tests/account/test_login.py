@@ -2,7 +2,9 @@ import stat
 import tomllib
 
 import pytest
+from telethon.types import auth
 
+from audit.sources.account import session, signin
 from tests.telegram.signing_in import API_HASH, API_ID, CODE, PHONE
 
 
@@ -55,6 +57,62 @@ def test_login_by_qr_draws_the_code(cli):
     assert result.exit_code == 0, result.output
     assert "█" in result.output
     assert "tg://" not in result.output
+
+
+@pytest.fixture
+def saved(monkeypatch):
+    """The paths that a login was saved to. The test's home has the key from the start, so the file cannot tell."""
+    paths, save = [], session.save
+    monkeypatch.setattr(session, "save", lambda login, path: (save(login, path), paths.append(path.name)))
+    return paths
+
+
+def test_a_scan_that_lands_during_a_refresh_logs_in(telegram, cli, monkeypatch, saved):
+    telegram.tells_of_scan = False
+    monkeypatch.setattr(signin, "_QR_SECONDS", 0)
+    monkeypatch.setattr(signin, "_QR_CODES", 1)
+    assert "Logged in as Olive Owner" in cli("login", "--qr", input=typed("")).output
+    assert saved == ["owner.session"]
+
+
+def test_the_key_is_saved_whatever_fails_once_the_device_is_authorised(telegram, cli, saved):
+    telegram.before("auth.SignIn", lambda: telegram.fail("updates.GetState", "FLOOD_WAIT_9000", times=9))
+    assert cli("login", input=typed(PHONE, CODE)).exit_code == 1
+    assert saved == ["owner.session"]
+
+
+def test_with_no_code_enter_turns_to_a_qr_code(telegram, cli):
+    result = cli("login", input=typed(PHONE, "", ""))
+    assert all(words in result.output for words in ("--qr", "█", "Logged in as Olive Owner"))
+    assert "auth.SignIn" not in telegram.log
+
+
+@pytest.mark.parametrize(
+    ("how", "where"),
+    [
+        (auth.SentCodeTypeApp(5), "in your Telegram app"),
+        (auth.SentCodeTypeEmailCode("o***@a.example", 5), "by email to o***@a.example"),
+        (auth.SentCodeTypeSmsWord(), "was sent by SMS"),
+        (auth.SentCodeTypeMissedCall("+44", 5), "last 5 digits"),
+    ],
+)
+def test_login_says_where_the_code_went_and_takes_it(telegram, cli, how, where):
+    telegram.sent_code.type = how
+    result = cli("login", input=typed(PHONE, "11111", CODE, ""))
+    assert all(words in result.output for words in (where, "That code is wrong", "Logged in as Olive Owner"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "why"),
+    [
+        (auth.SentCodePaymentRequired("sms", "hash", "help@a.example", "Code", 7, "USD", 100), "asks for a payment"),
+        (auth.SentCode(auth.SentCodeTypeSetUpEmailRequired(), "hash"), "login email"),
+    ],
+)
+def test_where_telegram_sends_no_code_login_asks_for_none(telegram, cli, answer, why):
+    telegram.sent_code = answer
+    result = cli("login", input=typed(PHONE))
+    assert (result.exit_code, why in result.stderr, "login --qr" in result.stderr) == (1, True, True)
 
 
 def test_mistakes_are_asked_again(world, cli, home):

@@ -37,6 +37,8 @@ class Server:
         self.user = self.world.owner
         """Whom the auth key is logged in as: the owner, a bot, or None."""
         self.password = None
+        self.sent_code = types.auth.SentCode(types.auth.SentCodeTypeApp(5), "code-hash")
+        self.tells_of_scan = True
         self.page_size = 100
         self.odd_dialogs = []
         """Entries of the chat list that are not chats."""

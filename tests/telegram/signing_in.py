@@ -32,10 +32,13 @@ class SigningIn:
         _check_application(request)
         if request.phone_number != PHONE.removeprefix("+"):
             raise Refusal("PHONE_NUMBER_INVALID")
-        return types.auth.SentCode(types.auth.SentCodeTypeApp(len(CODE)), "code-hash")
+        return self._server.sent_code
 
     def auth_SignIn(self, request):
-        if request.phone_code != CODE:
+        if isinstance(self._server.sent_code.type, types.auth.SentCodeTypeEmailCode):
+            if request.phone_code or request.email_verification.code != CODE:
+                raise Refusal("CODE_INVALID")
+        elif request.phone_code != CODE:
             raise Refusal("PHONE_CODE_INVALID")
         return self._first_step_passed()
 
@@ -45,7 +48,8 @@ class SigningIn:
         if self._scanned:
             return types.auth.LoginTokenSuccess(self._first_step_passed())
         self._scanned = True
-        self._server.updates.append(types.UpdateShort(types.UpdateLoginToken(), date(self._server.world.now)))
+        if self._server.tells_of_scan:
+            self._server.updates.append(types.UpdateShort(types.UpdateLoginToken(), date(self._server.world.now)))
         return types.auth.LoginToken(date(self._server.world.now + 30), os.urandom(30))
 
     def account_GetPassword(self, request):
