@@ -9,7 +9,7 @@ from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.sources import account
-from audit.sources.account import credentials
+from audit.sources.account import credentials, proxy
 from audit.text.phrases import count
 
 
@@ -23,6 +23,7 @@ def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
         return
     yield from _attempt("judge", lambda: [machine.judge(workspace)])
     yield from _attempt("credentials", lambda: [_credentials(workspace)])
+    yield from _attempt("proxy", lambda: _proxy(workspace))
     yield from _attempt("archive", lambda: _with_archive(workspace, query))
     yield machine.schedule(workspace)
 
@@ -37,6 +38,11 @@ def _attempt(name: str, checks: Callable[[], Iterable[Check]]) -> Iterator[Check
 def _credentials(workspace: Workspace) -> Check:
     credentials.load(workspace)
     return Check("credentials", "ok", "The API id and hash are set.")
+
+
+def _proxy(workspace: Workspace) -> Iterator[Check]:
+    if via := proxy.load(workspace):
+        yield Check("proxy", "ok", f"Connections to Telegram go through {via}.")
 
 
 def _with_archive(workspace: Workspace, query: Query) -> Iterator[Check]:

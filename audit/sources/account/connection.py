@@ -9,12 +9,13 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
+from python_socks import ProxyError
 from telethon import TelegramClient, errors, functions, types
 from telethon.sessions import MemorySession
 
 from audit.errors import AuditError
 from audit.home.workspace import APP, Workspace
-from audit.sources.account import allowlist, credentials, session
+from audit.sources.account import allowlist, credentials, proxy, session
 from audit.sources.account.credentials import Credentials
 from audit.text.phrases import span
 
@@ -30,10 +31,13 @@ _PACE_SECONDS = 30
 
 
 class Connection:
-    def __init__(self, workspace: Workspace, client: TelegramClient, runner: asyncio.Runner) -> None:
+    def __init__(
+        self, workspace: Workspace, client: TelegramClient, runner: asyncio.Runner, via: proxy.Proxy | None
+    ) -> None:
         self.workspace = workspace
         self.client = client
         self._runner = runner
+        self._via = via
         self._page_times: deque[float] = deque(maxlen=max(workspace.thresholds.pages_per_30_seconds, 1))
 
     def ask(self, request: Any) -> Any:
@@ -88,6 +92,8 @@ class Connection:
             raise self._unreachable(f"no answer in {span(seconds)}") from None
         except errors.InvalidBufferError as error:
             raise errors.AuthKeyNotFound() if error.code == 404 else self._unreachable(str(error)) from None
+        except ProxyError as error:
+            raise self._unreachable(f"the proxy refused ({error})") from None
         except _NETWORK_FAILURES:
             raise self._unreachable("the connection failed") from None
         except asyncio.CancelledError:
@@ -97,9 +103,12 @@ class Connection:
             raise self._unreachable("the connection was lost") from None
 
     def _unreachable(self, why: str) -> AuditError:
-        address = f"{self.client.session.server_address}:{self.client.session.port}"
+        route = f"at {self.client.session.server_address}:{self.client.session.port}"
+        fix = f"Check the network, or set {proxy.PROXY} in {self.workspace.env_path} if Telegram is blocked here,"
+        if self._via:
+            route, fix = f"through {self._via}", f"Check the proxy, and its address and password in {proxy.PROXY},"
         return AuditError(
-            f"Could not reach Telegram at {address}: {why}. Check the network and run the command again; "
+            f"Could not reach Telegram {route}: {why}. {fix} and run the command again; "
             "what was pulled so far is kept, and `--offline` works from it."
         )
 
@@ -126,6 +135,7 @@ def connect_as_owner(workspace: Workspace) -> Iterator[tuple[Connection, types.U
 def connect(
     workspace: Workspace, login: MemorySession, api: Credentials, allowed: frozenset[type], *, updates: bool = False
 ) -> Iterator[Connection]:
+    via = proxy.load(workspace)
     client = TelegramClient(
         login,
         api.api_id,
@@ -139,12 +149,13 @@ def connect(
         connection_retries=2,
         device_model=APP,
         app_version=version(APP),
+        **(via.client_options if via else {}),
     )
     allowlist.guard(client, allowed)
     with asyncio.Runner() as runner:
         # A failure reaches the caller once. Telethon's background tasks would print it again, with a traceback.
         runner.get_loop().set_exception_handler(lambda loop, context: None)
-        connection = Connection(workspace, client, runner)
+        connection = Connection(workspace, client, runner, via)
         try:
             connection.run(client.connect)
             yield connection
