@@ -50,3 +50,8 @@ def clip(text: str, length: int) -> str:
         return line
     whole_words = line[:length].rpartition(" ")[0]
     return (whole_words if len(whole_words) > length * 0.8 else line[: length - 1]).rstrip() + "…"
+
+
+def task(words: str, done: bool | None) -> str:
+    """An item of a list behind its box, as Markdown writes it. None is an item that has no box."""
+    return words if done is None else f"[{'x' if done else ' '}] {words}"

@@ -74,14 +74,20 @@ def test_rich_messages_polls_and_checklists_become_text(bot, forum, pull, stored
         t.PageBlockDivider(),
         t.PageBlockDetails([t.PageBlockList([t.PageListItemText(t.TextUrl(plain("log"), "x", 0))])], plain("More")),
         t.PageBlockTable(t.TextEmpty(), [row]),
+        t.PageBlockList([t.PageListItemText(plain("Retry"), True, True), t.PageListItemText(plain("Call"), True)]),
     ]
     poll = t.Poll(1, words("Roll back?"), [t.PollAnswer(words("Yes"), b"0")], 0)
     forum.post(bot, rich_message=t.RichMessage(blocks, [], []))
     forum.post(bot, media=t.MessageMediaPoll(poll, t.PollResults()))
-    forum.post(bot, media=t.MessageMediaToDo(t.TodoList(words("Release"), [t.TodoItem(1, words("Tag"))])))
+    todo = t.TodoList(words("Release"), [t.TodoItem(1, words("Tag")), t.TodoItem(2, words("Ship"))])
+    forum.post(bot, media=t.MessageMediaToDo(todo, [t.TodoCompletion(1, t.PeerUser(bot.id), date(1))]))
     pull()
     texts = [message.text for message in stored(forum).values()]
-    assert texts == ["🚨 CRITICAL\nMore\nlog\ndb1 | 97%", "Roll back?\nYes", "Release\nTag"]
+    assert texts == [
+        "🚨 CRITICAL\nMore\nlog\ndb1 | 97%\n[x] Retry\n[ ] Call",
+        "Roll back?\nYes",
+        "Release\n[x] Tag\n[ ] Ship",
+    ]
 
 
 def test_the_rest_of_a_long_rich_message_is_asked_for_until_it_is_held(telegram, bot, forum, pull, stored):

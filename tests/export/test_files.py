@@ -1,17 +1,17 @@
 """Files as people bring them: the same result, or a refusal that says what the file is."""
 
 import json
-from pathlib import Path
+from io import BytesIO
 
 import pytest
 
 from audit.sources.export.reader import LARGEST_EXPORT_GB
-from tests.export.exports import OWNER, PERSON, account, chat, post, topic
+from audit.sources.export.stream import Stream
+from tests.export.exports import BOT, NOON, OWNER, PERSON, account, chat, post, service, topic
 
 EXPORT = account(chat(topic(2, "Infra"), post(3, "Диск 🔥", to=2), post(4, by=OWNER, to=3)))
 CLEAN = json.dumps(EXPORT, indent=1, ensure_ascii=False).encode()
 AS_FLOATS = json.loads(CLEAN, parse_int=float)
-OTHERS = sorted((Path(__file__).parents[3] / "shared" / "exports").glob("*.json"))
 
 
 def backwards(value):
@@ -30,6 +30,22 @@ def test_a_variant_reads_like_the_clean_file(imported, workspace, variant):
     workspace.archive_path.unlink()
     assert imported(CLEAN) == messages
     assert messages[3].text == "Диск 🔥"
+
+
+@pytest.mark.parametrize("escaped", [True, False])
+def test_half_an_emoji_costs_only_itself(imported, escaped):
+    export = chat(post(1, "cut \ud83d", **{"from": "\udd25 Watch"}), post(2, "\udd25 \\ud83d 한 🔥 \ud83dx"))
+    messages = imported(json.dumps(export, ensure_ascii=escaped).encode(errors="surrogatepass"))
+    assert [it.text for it in messages.values()] == ["cut ?", "? \\ud83d 한 🔥 ?x"]
+
+
+@pytest.mark.parametrize("size", range(1, 40, 3))
+def test_characters_are_mended_wherever_a_read_ends(size):
+    stream = Stream(
+        BytesIO(rb'"a long way in, \ud83d\udd25 and on to \\ud83d, \udd25 or else a raw ' + b'\xed\xa0\xbd"')
+    )
+    mended = b"".join(iter(lambda: stream.read(size), b""))
+    assert json.loads(mended) == r"a long way in, 🔥 and on to \ud83d, ? or else a raw ?"
 
 
 def test_the_exports_folder_will_do(cli, tmp_path, home):
@@ -98,11 +114,28 @@ def test_login_codes_are_left_out(run_import, stored):
     assert len(stored()) == 1
 
 
-@pytest.mark.parametrize("path", OTHERS, ids=lambda path: path.name)
-def test_real_exports_import_and_report(cli, path):
-    assert cli("import", path).exit_code == 0
+ALERT = ["Backup ", {"type": "bold", "text": "failed"}]
+WALL_CLOCK = {"date_unixtime": ..., "date": "2026-11-01T12:01:00"}
+ERAS = {
+    "2020: plain ids, and 1970 for no edit": post(1, ALERT, **WALL_CLOCK, from_id=BOT, edited="1970-01-01T00:00:00"),
+    "2021: ids with a prefix": post(1, ALERT, **WALL_CLOCK),
+    "2023: entities": post(1, ALERT, text_entities=[{"type": "plain", "text": "Backup "}, ALERT[1]]),
+    "2024: buttons": post(1, ALERT, inline_bot_buttons=[[{"type": "callback", "text": "Retry", "data": ""}]]),
+    "2024: quotes": post(1, [{"type": "blockquote", "text": "Backup failed", "collapsed": True}]),
+    "2025: reactions": post(1, ALERT, reactions=[{"type": "custom_emoji", "count": 1, "document_id": "5"}]),
+    "2026: rich blocks": post(1, ..., rich_message={"blocks": [{"text": {"type": "concat", "text": ALERT}}]}),
+}
+
+
+@pytest.mark.parametrize("era", ERAS)
+def test_an_account_export_of_any_year_imports_and_reports(cli, imported, era):
+    call, sticker = service(2, "phone_call", duration_seconds=3), post(3, "", by=OWNER, file="(File not included.)")
+    with_bot = chat(ERAS[era], call, sticker, name="Night Watch", type="bot_chat", id=BOT)
+    nameless = chat(post(4, by=99), name=None, type="personal_chat", id=99)
+    message = imported(account(with_bot, nameless))[1]
+    assert (message.text, message.at, message.sender_id, message.edited_at) == ("Backup failed", NOON + 60, BOT, None)
+
     result = cli("report", "--json")
-    assert result.exit_code in (0, 3), result.output
     report = json.loads(result.stdout)
     assert (report["identity"]["source"], report["identity"]["is_bot"], report["unread"]) == ("export", None, None)
-    assert report["coverage"]["rooms"] > 0
+    assert (result.exit_code, [card["text"] for card in report["cards"]]) == (0, ["Backup failed"])

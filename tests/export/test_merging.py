@@ -5,9 +5,9 @@ import json
 import pytest
 
 from audit.archive.spans import Span
-from audit.model.history import NO_TOPIC, Chat, Identity, Message, Reach
+from audit.model.history import GENERAL, NO_TOPIC, Chat, Identity, Message, Reach
 from audit.model.time import DAY
-from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, topic
+from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, service, topic
 
 OLD_GROUP = Chat(-77, "Fleet", "group", False, "account", migrated_to=FORUM)
 
@@ -85,3 +85,59 @@ def test_only_your_own_messages_are_a_gap_until_the_chat_itself_is_imported(impo
     imported(chat(post(4), post(5)))
     imported(own)
     assert reach(workspace) == Reach(NOON + 240, NOON + 301)
+
+
+def one_topic(*entries, name="Infra"):
+    return chat(*entries, name=name, type="public_supergroup")
+
+
+def titles(workspace):
+    with workspace.archive() as archive:
+        return archive.chats.all()[FORUM].title, [it.title for it in archive.chats.topics().values()]
+
+
+def test_an_export_of_one_topic_neither_names_nor_covers_the_forum(run_import, imported, workspace, cli):
+    assert "one topic of Forum 4242, Infra" in run_import(one_topic(topic(2, "Infra"), post(9, to=2))).output
+    report = cli("report", "--json")
+    assert (report.exit_code, "only single topics were exported" in report.stdout) == (3, True)
+
+    imported(chat(topic(2, "Infra"), post(3), post(4, to=2)))
+    assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
+
+
+@pytest.mark.parametrize(("last", "gap"), [(5, False), (9, True)])
+def test_a_topic_beside_the_whole_forum_is_a_gap_only_if_it_runs_on(imported, workspace, last, gap):
+    imported(chat(topic(2, "Infra"), post(6)))
+    renamed = service(3, "topic_edit", new_title="Ops")
+    messages = imported(one_topic(topic(2, "Infra"), renamed, post(last, to=4), name="Ops"))
+    assert (messages[last].topic_id, titles(workspace)) == (2, ("Fleet", ["General", "Ops"]))
+    assert bool(reach(workspace).problem) == gap
+
+
+def test_general_can_be_exported_alone(imported, workspace):
+    assert imported(one_topic(service(1, "create_channel"), post(5), name="General"))[5].topic_id == GENERAL
+    assert "only single topics" in reach(workspace).problem
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        (topic(2, "Other"), post(3, to=2)),
+        (topic(2, "Infra"), post(3)),
+        (service(1, "create_channel"), topic(2, "Infra"), post(3, to=2)),
+        (topic(2, "Infra"), topic(3, "Other"), post(4, to=2)),
+    ],
+)
+def test_a_whole_public_forum_is_not_taken_for_a_topic(imported, workspace, entries):
+    imported(one_topic(*entries))
+    assert (titles(workspace)[0], reach(workspace).problem) == ("Infra", None)
+
+
+def test_the_default_period_ends_at_the_last_message_not_at_a_later_service_entry(imported, workspace, cli):
+    joined = service(2, "invite_members", date_unixtime=str(NOON + 40 * DAY))
+    imported(chat(post(1), joined))
+    imported(chat(joined, id=5, name="Idle"))
+    assert json.loads(cli("report", "--json").stdout)["coverage"]["messages"] == 1
+
+    imported(chat(post(3, at=NOON + 41 * DAY)))
+    assert reach(workspace) == Reach(NOON + 60, NOON + 41 * DAY + 1)

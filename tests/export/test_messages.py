@@ -5,14 +5,43 @@ import pytest
 from audit.model.history import GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Sender
 from tests.export.exports import BOT, FORUM, NOON, OWNER, PERSON, account, chat, post, service, topic
 
+
+def plain(text):
+    return {"type": "plain", "text": text}
+
+
+def item(state, text):
+    return {"task_state": state, "content": "text", "text": plain(text)}
+
+
+# As Desktop's export_output_json.cpp writes it.
 RICH = {
     "rtl": False,
     "blocks": [
-        {"type": "heading", "size": 2, "text": "Backups"},
-        {"type": "paragraph", "text": ["One ", {"type": "bold", "text": [{"type": "plain", "text": "failed"}]}, "."]},
-        {"type": "table", "cells": [[{"text": "db"}, {"text": "failed"}], [{"text": "web"}, {"text": "ok"}]]},
-        {"type": "table", "rows": [{"cells": [{"text": "mail"}, {"text": "ok"}]}]},
-        {"type": "details", "blocks": [{"items": [{"text": "retry"}, {"text": "call"}]}], "summary": "Steps"},
+        {"type": "heading", "level": 2, "text": plain("Backups")},
+        {
+            "type": "paragraph",
+            "text": {"type": "concat", "text": [plain("One "), {"type": "bold", "text": plain("failed")}]},
+        },
+        {
+            "type": "table",
+            "title": {"type": "empty"},
+            "rows": [{"cells": [{"text": plain("db")}, {}, {"text": plain("full")}]}],
+        },
+        {
+            "type": "details",
+            "title": plain("Steps"),
+            "blocks": [
+                {
+                    "type": "list",
+                    "kind": "bullet",
+                    "items": [item("checked", "retry"), item("unchecked", "call"), item("none", "wait")],
+                }
+            ],
+        },
+        {"type": "quote", "content": "blocks", "blocks": [{"type": "math", "formula": "p > 0.9"}]},
+        {"type": "cover", "block": {"type": "photo", "caption": {"text": plain("Load"), "credit": {"type": "empty"}}}},
+        {"type": "button_row", "buttons": [{"text": plain("Open"), "button": {"type": "url", "url": "x"}}]},
     ],
 }
 
@@ -28,7 +57,7 @@ RICH = {
         ({"text": "Pick", "inline_bot_buttons": [[{"type": "url", "text": "Open"}]]}, "Pick", None),
         (
             {"text": ..., "rich_message": RICH},
-            "Backups\nOne failed.\ndb | failed\nweb | ok\nmail | ok\nSteps\nretry\ncall",
+            "Backups\nOne failed\ndb |  | full\nSteps\n[x] retry\n[ ] call\nwait\np > 0.9\nLoad\nOpen",
             None,
         ),
     ],

@@ -5,20 +5,12 @@ from typing import Any
 
 from telethon import types
 
+from audit.text.phrases import task
+
 # The fields of rich blocks and spans that hold words, in reading order.
 _WORDS = (
-    "title",
-    "author",
-    "text",
-    "source",
-    "alt",
-    "cover",
-    "blocks",
-    "items",
-    "rows",
-    "buttons",
-    "caption",
-    "credit",
+    *("title", "author", "text", "source", "alt", "description", "cover", "blocks"),
+    *("items", "articles", "rows", "buttons", "caption", "credit"),
 )
 
 
@@ -27,7 +19,8 @@ def text_of(message: Any) -> str:
     if isinstance(message.media, types.MessageMediaPoll):
         parts += [message.media.poll.question, *message.media.poll.answers]
     elif isinstance(message.media, types.MessageMediaToDo):
-        parts += [message.media.todo.title, *message.media.todo.list]
+        done = {completion.id for completion in message.media.completions or ()}
+        parts += [message.media.todo.title, *(task(_flatten(it), it.id in done) for it in message.media.todo.list)]
     return _lines(parts)
 
 
@@ -40,7 +33,8 @@ def _flatten(node: Any) -> str:
         return "".join(map(_flatten, node.texts))
     if isinstance(node, types.PageTableRow):
         return " | ".join(map(_flatten, node.cells))
-    return _lines(getattr(node, name, None) for name in _WORDS)
+    words = _lines(getattr(node, name, None) for name in _WORDS)
+    return task(words, bool(node.checked) if getattr(node, "checkbox", None) else None)
 
 
 def _lines(nodes: Iterable[Any]) -> str:

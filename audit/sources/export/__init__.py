@@ -85,6 +85,12 @@ def _notes(export: Export, chats: Sequence[ImportedChat]) -> Iterator[str]:
             f"This whole-account export holds only your own messages in {listing(only_own)}: by default, Telegram "
             f"leaves out what others wrote in groups, alerts included. {HOW_TO_EXPORT}"
         )
+    for chat in chats:
+        if chat.only_topic:
+            yield (
+                f"This export holds one topic of {chat.title}, {chat.only_topic}. Reports name the other topics as a "
+                'gap until you use "Export chat history" in the forum itself.'
+            )
     if unknown := sum(chat.topic_unknown for chat in chats):
         yield (
             f"The topic of {count(unknown, 'message')} is unknown, because the export lacks the start of their reply "

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from audit.model.history import CHANNEL_OFFSET, ChatKind
+from audit.model.history import CHANNEL_OFFSET, ChatKind, Topic
 from audit.sources.export import entries
 from audit.sources.export.entries import BadField, ExportEntry
 from audit.sources.export.topics import ReplyChains
@@ -62,6 +62,8 @@ class ExportedHistory:
         self.unsupported = 0
         self.ends: tuple[ExportEntry, ExportEntry] | None = None
         """The oldest and the newest."""
+        self.last_written = 0
+        """When the newest message was sent, service entries aside."""
 
     def add(self, entry: ExportEntry) -> None:
         self.spool.add(entry)
@@ -69,6 +71,7 @@ class ExportedHistory:
         self.names[entry.sender_id] = entry.sender or self.names.get(entry.sender_id)
         if entry.action is None:
             self.written[entry.sender_id] += 1
+            self.last_written = max(self.last_written, entry.at)
         first, last = self.ends or (entry, entry)
         self.ends = (entry if entry.at < first.at else first, entry if entry.at >= last.at else last)
 
@@ -82,9 +85,18 @@ class ExportedChat:
     history: ExportedHistory
     first: ExportEntry
     last: ExportEntry
+    topic: Topic | None
+    """Set if this is one topic of a forum, whose own name is then unknown."""
+
+    @property
+    def until(self) -> int:
+        """Someone who joins a month after the last message does not make that month the period to audit."""
+        return (self.history.last_written or self.last.at) + 1
 
     @property
     def title(self) -> str:
+        if self.topic:
+            return f"Forum {CHANNEL_OFFSET - self.id}"
         if self.type == "saved_messages":
             return "Saved Messages"
         return self.name or f"Deleted {'account' if self.id > 0 else 'chat'} {self.id}"
@@ -110,4 +122,8 @@ class Export:
             return
         kind = _KINDS[type]
         marked = bare if bare < 0 or kind in ("bot", "private") else -bare if kind == "group" else CHANNEL_OFFSET - bare
-        self.chats.append(ExportedChat(marked, entries.field(header, "name", str), type, kind, history, *history.ends))
+        name, topic = entries.field(header, "name", str), None
+        # "Export topic history" writes the topic's title, the forum's id and, whatever the forum is, this type.
+        if type == "public_supergroup" and not self.whole_account and (topic_id := history.chains.only_topic(name)):
+            topic = Topic(marked, topic_id, str(name))
+        self.chats.append(ExportedChat(marked, name, type, kind, history, *history.ends, topic))

@@ -66,7 +66,7 @@ def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> ExportEntry:
         parent=field(raw, "reply_to_message_id", _message_id),
         parent_elsewhere=bool(raw.get("reply_to_peer_id")),
         action=str(raw.get("action")) if service else None,
-        title=field(raw, "title", str) if service else None,
+        title=field(raw, "new_title" if "new_title" in raw else "title", str) if service else None,
         forwarded="forwarded_from" in raw,
         # Old exports date an edit that never happened to the start of 1970.
         edited_at=edited_at if edited_at and edited_at > 2 * DAY else None,

@@ -14,6 +14,8 @@ from audit.sources.export.topics import Lookup
 UPGRADE_SHIFT = 1_000_000_000
 """An export lists a group's history from before its upgrade in the supergroup, with ids lowered by this much."""
 ONLY_OWN = 'the whole-account export holds only your own messages here; use "Export chat history" in the chat itself'
+ONLY_TOPICS = 'only single topics were exported; use "Export chat history" in the forum itself to cover the others'
+_PARTIAL = (ONLY_OWN, ONLY_TOPICS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class ImportedChat:
     """A whole-account export left out what everyone else wrote."""
     leaves_hole: bool
     """There is a stretch between this export and an earlier one that neither covers."""
+    only_topic: str | None
+    """The title of the one topic that the export holds."""
 
 
 class ChatImport:
@@ -45,7 +49,8 @@ class ChatImport:
     def store(self, *, whole_account: bool, advance: Callable[[int], None]) -> ImportedChat:
         chat, history = self._exported, self._exported.history
         before = self._count_held()
-        topic_of = self._store_topics() if self._store_chat().has_topics else None
+        stored = self._store_chat()
+        topic_of = self._store_topics(stored) if stored.has_topics else None
         unknown = 0
         for batch in history.spool.batches():
             messages = [self._message(entry, topic_of) for entry in batch]
@@ -55,15 +60,16 @@ class ChatImport:
         only_own = whole_account and chat.kind in ("group", "supergroup") and set(history.written) == {self._owner_id}
         return ImportedChat(
             chat.id,
-            chat.title,
+            stored.title if chat.topic else chat.title,
             messages=history.written.total(),
             new=self._count_held() - before,
             topics=len(history.chains.titles),
             topic_unknown=unknown,
             since=chat.first.at,
-            until=chat.last.at + 1,
+            until=chat.until,
             only_own=only_own,
-            leaves_hole=not self._extend_reach(only_own),
+            leaves_hole=not self._extend_reach(ONLY_TOPICS if chat.topic else ONLY_OWN if only_own else None),
+            only_topic=chat.topic.title if chat.topic else None,
         )
 
     def _count_held(self) -> int:
@@ -73,15 +79,21 @@ class ChatImport:
         exported, known, chains = self._exported, self._known, self._exported.history.chains
         if known and known.origin == "account":
             return known
-        forum = chains.names_topics() or (exported.kind == "supergroup" and chains.suggests_topics())
-        chat = Chat(exported.id, exported.title, exported.kind, forum, "export", active_at=exported.last.at)
+        forum = bool(exported.topic) or chains.names_topics()
+        forum = forum or (exported.kind == "supergroup" and chains.suggests_topics())
+        # The newest export names the chat. One of a topic cannot, so it counts as older than any.
+        active_at = None if exported.topic else exported.last.at
+        chat = Chat(exported.id, exported.title, exported.kind, forum, "export", active_at=active_at)
         if known:
-            newer = known if (known.active_at or 0) > exported.last.at else chat
+            newer = known if active_at is None or (known.active_at or 0) > active_at else chat
             chat = replace(newer, has_topics=forum or known.has_topics, migrated_to=known.migrated_to)
         self._archive.chats.put(chat)
         return chat
 
-    def _store_topics(self) -> Lookup:
+    def _store_topics(self, chat: Chat) -> Lookup:
+        if only := self._exported.topic:
+            self._archive.chats.put_topics([only], replace=chat.origin != "account")
+            return lambda message_id: only.id
         chat_id, chains = self._exported.id, self._exported.history.chains
         titles = {GENERAL: "General"} | chains.titles
         self._archive.chats.put_topics((Topic(chat_id, id, title) for id, title in titles.items()), replace=False)
@@ -131,21 +143,24 @@ class ChatImport:
             return True
         return False if self._owner_id and len(entry.reactors) >= sum(entry.reactions.values()) else None
 
-    def _extend_reach(self, only_own: bool) -> bool:
+    def _extend_reach(self, problem: str | None) -> bool:
         """Reach is one unbroken stretch. False if this export does not join the one before: the later is kept."""
         chat = self._exported
         had = self._archive.chats.reach()[chat.id] if self._known else Reach()
         pulled = self._known and self._known.origin == "account" and self._archive.spans.of_chat(chat.id)
-        if pulled or (only_own and had.since is not None and had.problem != ONLY_OWN):
+        if pulled or not (chat.history.written or problem):
             return True
-        since, until, joins = chat.first.at, chat.last.at + 1, True
-        if had.since is not None and had.until is not None and (only_own or had.problem != ONLY_OWN):
-            joins = only_own or self._joins(had.since, had.until)
+        since, until, joins = chat.first.at, chat.until, True
+        # A part of a chat never passes for the whole: it leaves a problem, which only a whole export ends.
+        if had.since is not None and had.until is not None and (problem or had.problem not in _PARTIAL):
+            if problem and had.problem not in _PARTIAL and (problem == ONLY_OWN or until <= had.until):
+                return True
+            joins = bool(problem) or self._joins(had.since, had.until)
             if joins:
                 since, until = min(since, had.since), max(until, had.until)
             else:
                 since, until = max((since, until), (had.since, had.until))
-        self._archive.chats.set_reach(chat.id, Reach(since, until, ONLY_OWN if only_own else None))
+        self._archive.chats.set_reach(chat.id, Reach(since, until, problem))
         return joins
 
     def _joins(self, since: int, until: int) -> bool:
@@ -153,4 +168,4 @@ class ChatImport:
         chat = self._exported
         neighbours = (self._archive.messages.get(chat.id, id) for id in (chat.first.id - 1, chat.last.id + 1))
         near = chat.first.at <= until + DAY and since <= chat.last.at + DAY
-        return near or any(message and since <= message.at < until for message in neighbours)
+        return near or any(it and since <= it.at and (it.at < until or it.service) for it in neighbours)

@@ -1,5 +1,6 @@
 """Walking a JSON file of any size, one value at a time, within limits on size and nesting."""
 
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -7,6 +8,12 @@ import ijson
 
 DEEPEST = 100
 LARGEST_VALUE_MB = 4
+
+_HALF_CHARACTER = re.compile(
+    rb"(?P<whole>\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w|\xed[\xa0-\xbf][\x80-\xbf]"
+)
+"""A lone surrogate, escaped or raw, as a sender leaves by cutting an emoji in two. The parser would stop at it."""
+_LONGEST_ESCAPE = 12
 
 Event = tuple[str, Any]
 
@@ -27,11 +34,19 @@ class Stream:
 
     def read(self, size: int) -> bytes:
         """The parser reads through here, so that one endless value is stopped before it fills the memory."""
+        data = bytearray(self._take(size))
+        self.exhausted = size > 0 and not data
+        while _may_be_cut(data[-_LONGEST_ESCAPE:]) and (more := self._take(_LONGEST_ESCAPE)):
+            data += more
+        if b"\\ud" in data or b"\\uD" in data or b"\xed" in data:
+            return _HALF_CHARACTER.sub(lambda found: found["whole"] or b"?", bytes(data))
+        return bytes(data)
+
+    def _take(self, size: int) -> bytes:
         if self.position - self._value_began > LARGEST_VALUE_MB * 2**20:
             raise PastLimit(f"holds a message or value of more than {LARGEST_VALUE_MB} MB")
         data = self._file.read(size)
         self.position += len(data)
-        self.exhausted = size > 0 and not data
         return data
 
     def document(self) -> Iterator[tuple[str, Event]]:
@@ -82,6 +97,10 @@ class Stream:
     def _next(self) -> Event:
         self._value_began = self.position
         return next(self._events)
+
+
+def _may_be_cut(tail: bytearray) -> bool:
+    return b"\\" in tail or b"\xed" in tail[-2:]
 
 
 def _check(depth: int) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-# The keys that hold words, in reading order. Others hold types, styles, links and file names.
+from audit.text.phrases import task
+
+# The keys that hold words, in reading order. Others hold tags (`type`, `content`), styles, links and file names.
 _WORDS = (
-    *("title", "question", "summary", "author", "text", "texts", "content", "source", "alt"),
-    *("blocks", "items", "answers", "rows", "cells", "caption", "credit"),
+    *("title", "question", "author", "text", "source", "formula", "description", "block", "blocks"),
+    *("items", "answers", "articles", "rows", "cells", "buttons", "caption", "credit"),
 )
-_STACKED = frozenset({"blocks", "items", "answers", "rows"})
-"""Lists whose items each take a line. The pieces of any other list run together."""
+_TICKED = {"checked": True, "unchecked": False}
 
 
 def text_of(entry: Mapping[str, Any]) -> str:
@@ -23,23 +24,16 @@ def _flatten(node: Any) -> str:
     if isinstance(node, list):
         return "".join(map(_flatten, node))
     if isinstance(node, dict):
-        return _lines(_field(key, node[key]) for key in _WORDS if key in node)
+        words = _lines(_field(key, node[key]) for key in _WORDS if key in node)
+        return task(words, _TICKED.get(str(node.get("task_state"))))
     return ""
 
 
 def _field(key: str, value: Any) -> str:
-    if not isinstance(value, list):
+    """The pieces of a text run together, cells share a line, and the items of any other list take a line each."""
+    if key == "text" or not isinstance(value, list):
         return _flatten(value)
-    # A table is either rows that have cells, or cells that are lists of cells.
-    if key in ("rows", "cells") and all(isinstance(row, list) for row in value):
-        return _lines(map(_row, value))
-    if key == "cells":
-        return _row(value)
-    return _lines(map(_flatten, value)) if key in _STACKED else _flatten(value)
-
-
-def _row(cells: Iterable[Any]) -> str:
-    return " | ".join(map(_flatten, cells))
+    return " | ".join(map(_flatten, value)) if key == "cells" else _lines(map(_flatten, value))
 
 
 def _lines(lines: Iterable[str]) -> str:

@@ -21,20 +21,31 @@ class ReplyChains:
 
     def __init__(self) -> None:
         self.titles: dict[int, str] = {}
-        self._edited_topic = False
+        self._new_titles: set[str | None] = set()
+        self._posts_in_general = False
         self._ids = array("i")
         self._parents = array("i")
 
     def add(self, entry: ExportEntry) -> None:
         if entry.action == "topic_created":
             self.titles[entry.id] = entry.title or f"Topic {entry.id}"
-        self._edited_topic |= entry.action == "topic_edit"
+        elif entry.action == "topic_edit":
+            self._new_titles.add(entry.title)
+        self._posts_in_general |= not (entry.action or entry.parent or entry.parent_elsewhere)
         if entry.id > 0:  # the rest is from before an upgrade, when the group could have no topics
             self._ids.append(entry.id)
             self._parents.append(_ELSEWHERE if entry.parent_elsewhere else max(entry.parent or 0, _NO_PARENT))
 
     def names_topics(self) -> bool:
-        return bool(self.titles) or self._edited_topic
+        return bool(self.titles or self._new_titles)
+
+    def only_topic(self, name: str | None) -> int | None:
+        """The topic that bears this name, if the entries begin with its creation and none is from outside it."""
+        if not self.titles:
+            return GENERAL if name and name in {"General", *self._new_titles} else None
+        (topic_id, title), *others = self.titles.items()
+        alone = not others and not self._posts_in_general and topic_id == min(self._ids, default=0)
+        return topic_id if alone and name and name in {title, *self._new_titles} else None
 
     def suggests_topics(self) -> bool:
         """Whether this looks like a forum exported from a date after its topics were created.
