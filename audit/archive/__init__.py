@@ -10,6 +10,7 @@ from audit.archive.chats import ChatStore
 from audit.archive.conditions import ConditionStore
 from audit.archive.database import connect, rulings_copy
 from audit.archive.forget import Erased, erase
+from audit.archive.gated import GatedStore
 from audit.archive.messages import MessageStore
 from audit.archive.readings import ReadingStore
 from audit.archive.rulings import RulingStore
@@ -17,8 +18,19 @@ from audit.archive.search import CardSearch
 from audit.archive.senders import SenderStore
 from audit.archive.spans import SpanStore
 from audit.archive.state import StateStore
+from audit.archive.store import digest
 from audit.archive.talk import TalkStore
 from audit.archive.watermarks import WatermarkStore
+
+_SUMMARIES = (
+    """SELECT count(*), count(class), total(id), total(length(text)), total(edited_at), total(owner_reacted * id),
+        count(reactions), total(deleted) FROM messages""",
+    "SELECT count(*), total(reading_id), total(wording_id) FROM cards",
+    "SELECT count(*) FROM readings",
+    "SELECT condition FROM wordings",
+    "SELECT count(*), max(id) FROM rulings",
+    "SELECT id, problem FROM chats",
+)
 
 
 class Archive:
@@ -39,10 +51,15 @@ class Archive:
         self.search = CardSearch(db)
         self.conditions = ConditionStore(db)
         self.rulings = RulingStore(db)
+        self.gated = GatedStore(db)
 
     def commit(self) -> None:
         """Keep the work so far, whatever happens to the rest of the run."""
         self._db.commit()
+
+    def fingerprint(self) -> str:
+        """It changes with whatever a verdict rests on, and not with a pull that brings nothing new."""
+        return digest(repr([self._db.execute(query).fetchall() for query in _SUMMARIES])).hex()
 
     def erase(self, chat_ids: Collection[int] | None, before: int | None) -> Erased:
         """Erase some chats or all, wholly or only what was sent before a time. It cannot be undone."""
