@@ -1,16 +1,15 @@
 """`watch`: one tick for a scheduler."""
 
-import sys
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import print_json, say
+from audit.cli.unattended import stderr_closed
+from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.progress import Progress
 from audit.text.files import write_text
 
 
@@ -34,22 +33,35 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
     Example:
       forum-audit watch --quiet-token ''
     """
-    from audit.commands.watch.memory import recall, remember
-    from audit.commands.watch.tick import tick
+    from audit.commands.watch.memory import recall, remembering
+    from audit.commands.watch.tick import News, cause_of, tick
     from audit.commands.watch.view import heartbeat_text, news_json, news_text
 
-    if not sys.stderr.isatty():
-        workspace = replace(workspace, progress=Progress())  # cron mails whatever is written
-    with workspace.lock("watch"):
-        memory = recall(workspace)
-        news = tick(workspace, query, memory)
+    def tell(news: News) -> None:
         filed = _file_heartbeat(heartbeat_text(news), heartbeat_file)
         text = news_text(news, with_heartbeat=not filed)
         if as_json:
             print_json(news_json(news, text))
         elif text or quiet_token:
             say(text or quiet_token)
-        remember(workspace, memory)
+
+    news, told = News(workspace.now()), False
+    with stderr_closed():
+        try:
+            with workspace.lock("watch"):
+                memory = recall(workspace)
+                news = tick(workspace, query, memory)
+                with remembering(workspace, memory):
+                    told = True
+                    tell(news)
+        except UsageError:
+            raise
+        except Exception as error:
+            if told:  # a second message could follow a silence token, so the exit status has to say it
+                raise
+            # With no memory it cannot count its failures, so it tells each one.
+            news.troubles.append(f"The watch cannot keep its records, so alarms may be missed. {cause_of(error)}")
+            tell(news)
 
 
 def _file_heartbeat(heartbeat: str, path: Path | None) -> bool:

@@ -93,15 +93,10 @@ def is_worse(card: Card, than: Ranges, factor: float) -> bool:
     return False
 
 
-def is_worse_than(card: Card, template: str, figures: Sequence[float], factor: float) -> bool:
-    """Against one earlier card. If the two are worded differently, only a lone percentage in each can be compared."""
-    own = card.wording.template
-    if own == template:
-        return is_worse(card, {(own, slot): (figures[slot], figures[slot]) for slot in state_slots(own)}, factor)
-    match [[(slot, supply) for slot, supply, percent in _gauges(it) if percent] for it in (own, template)]:
-        case [[(slot, supply)], [(old_slot, old_supply)]] if supply == old_supply:
-            return is_worse(card, {(own, slot): (figures[old_slot], figures[old_slot])}, factor)
-    return False
+def lone_percentage(card: Card) -> tuple[int, bool] | None:
+    """The slot of a card's only percentage, and whether less is worse. It can be compared across wordings."""
+    found = [(slot, supply) for slot, supply, percent in _gauges(card.wording.template) if percent]
+    return found[0] if len(found) == 1 else None
 
 
 @lru_cache(maxsize=4096)

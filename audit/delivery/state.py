@@ -1,28 +1,43 @@
 """All that a step knows of the past. These are plain values, so JSON can hold them between two runs."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from zlib import crc32
 
 from audit.delivery.decisions import Decision, Level
 from audit.delivery.ladder import Ladder
-from audit.delivery.movement import is_worse_than
+from audit.delivery.movement import is_worse, lone_percentage
 from audit.delivery.rhythm import Rhythm
 from audit.model.cards import Card
 
 
 @dataclass(frozen=True, slots=True)
 class Gist:
-    """How bad a card said that things were."""
+    """How bad a card said that things were. It holds none of its text, which `forget` could not reach here."""
 
     level: Level
-    template: str = ""
+    wording: int = 0
+    """A checksum of its template."""
     figures: tuple[float, ...] = ()
+    percentage: tuple[int, bool] | None = None
 
     @classmethod
     def of(cls, card: Card, level: Level) -> "Gist":
-        return cls(level, card.wording.template, card.figures)
+        return cls(level, _checksum(card.wording.template), card.figures, lone_percentage(card))
 
     def is_outdone(self, card: Card, level: Level, factor: float) -> bool:
-        return level > self.level or is_worse_than(card, self.template, self.figures, factor)
+        """Whether a card is graver than this, or clearly worse."""
+        template, slots = card.wording.template, {}
+        if _checksum(template) == self.wording:
+            slots = dict(enumerate(self.figures))
+        elif self.percentage and (own := lone_percentage(card)) and own[1] == self.percentage[1]:
+            slots = {own[0]: self.figures[self.percentage[0]]}
+        return level > self.level or is_worse(card, {(template, at): (it, it) for at, it in slots.items()}, factor)
+
+
+@lru_cache(maxsize=4096)
+def _checksum(template: str) -> int:
+    return crc32(template.encode(errors="replace"))
 
 
 @dataclass(slots=True)
@@ -61,8 +76,9 @@ class Track:
     rhythm: Rhythm = field(default_factory=Rhythm)
     since: int | None = None
     """When the fault began that is open as far as the owner knows. A flap does not move it."""
+    sighted: int = 0
     seen_until: int = 0
-    """The last moment at which a sighting found it open."""
+    """The last episode that was sighted: its start, and the last moment at which it was open."""
     told: Told | None = None
     owes_recovery: bool = False
     debounced: Held | None = None

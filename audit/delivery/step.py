@@ -4,7 +4,7 @@
 and `bot` which alarms are due. It takes the time as an argument, meets events in order, and never looks ahead.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from heapq import heappop, heappush
 from zoneinfo import ZoneInfo
@@ -83,7 +83,7 @@ class _Step:
     def _tell(self, track: Track, gist: Gist, now: int) -> None:
         if track.told is None or gist.level > track.told.gist.level:
             track.told = Told(gist, Ladder(now))
-        track.told.gist = Gist(track.told.gist.level, gist.template, gist.figures)
+        track.told.gist = replace(gist, level=track.told.gist.level)
         track.told.ladder.climb(now, self.policy.reminder_hours)
         if track.hush:
             track.hush.until = 0
@@ -102,10 +102,12 @@ class _Step:
 
     def sight(self, seen: Sighting, now: int) -> Decision:
         track = self._track(seen.condition)
+        if seen.ended_at and seen.card.at < track.sighted:
+            return _NOTHING
         if track.since is None or seen.since > track.seen_until + self.policy.recovery_minutes * MINUTE:
             track.close()
             track.since = seen.since
-        track.seen_until = max(track.seen_until, seen.ended_at or now)
+        track.sighted, track.seen_until = seen.since, seen.ended_at or now
         if seen.healed:
             return _NOTHING
         if seen.answered and not seen.edited:

@@ -1,81 +1,157 @@
-"""Which of the fleet's alarms are due to be told."""
+"""An audit's alarms as sightings for the delivery step, and which of them are due. `bot` asks the same."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
+from audit.archive import Archive
 from audit.cards.formats.forum_audit import SIGNATURE
-from audit.commands.watch.memory import KnownAlarm, Ladder, WatchMemory
+from audit.delivery.decisions import Level, Reason, Sighting
+from audit.delivery.rhythm import long_silence
+from audit.delivery.state import Gist, State
+from audit.delivery.step import Rules, step
 from audit.model.audit import Audit
-from audit.model.conditions import Condition, Judged
-from audit.model.time import DAY, HOUR, MINUTE
+from audit.model.conditions import Condition, Episode, Judged
+from audit.model.thresholds import Thresholds
+from audit.model.time import DAY
 
-MOST_AT_ONCE = 6
-"""One Telegram message holds about this many. The rest stay due for the next tick."""
-_SAME_FLAP = HOUR
+_SAME_FLAP_MINUTES = 60
+"""Episodes that are closer than this are one alarm, on one ladder."""
+
+
+class Alarm(NamedTuple):
+    """An episode that calls for action, or a card framed critical that the judge cannot clear."""
+
+    condition: Condition
+    episode: Episode | None
+    cards: Sequence[Judged]
+    """Those that make it an alarm, oldest first."""
+    sighting: Sighting
+    active_at: int
+    """When its newest card was sent or edited."""
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.sighting.level < Level.ACT
 
 
 class Due(NamedTuple):
-    condition: Condition
+    alarm: Alarm
+    reason: Reason
+    """FIRST, GRAVER, WORSE or REMINDER."""
     since: int
-    is_reminder: bool
+    """When it began. A flapping alarm spans several episodes."""
 
 
 def watched(audit: Audit) -> list[Condition]:
-    """The conditions with a fault, other than the watch's own output coming back through an audited room."""
-    return [it for it in audit.conditions if it.episodes and SIGNATURE not in it.lead.card.text]
+    """All but what the owner accepted, and the watch's own output coming back through an audited room."""
+    return [it for it in audit.conditions if "accept" not in it.marks and SIGNATURE not in it.lead.card.text]
 
 
-def sure_acts(firings: Sequence[Judged]) -> list[Judged]:
-    return [judged for judged in firings if judged.grade == "act" and judged.sure]
+def alarms_of(audit: Audit, archive: Archive, limits: Thresholds) -> list[Alarm]:
+    """Those that are over too. A condition's come oldest first."""
+    spotter = _Spotter(archive, limits)
+    return [alarm for condition in watched(audit) for alarm in spotter.alarms(condition)]
 
 
-def take_due(audit: Audit, memory: WatchMemory, now: int, reminder_hours: Sequence[int]) -> list[Due]:
-    """The alarms to tell now, new ones first. Their ladders move on in `memory`, which is saved once they are told."""
-    due = sorted(_due(audit, memory, now, reminder_hours), key=lambda it: it.is_reminder)[:MOST_AT_ONCE]
-    for condition, _, is_reminder in due:
-        ladder = memory.alarms[condition.id].ladder
-        if not is_reminder:
-            ladder.start = now
-        ladder.climb(now, reminder_hours)
-    memory.alarms = {id: it for id, it in memory.alarms.items() if it.active_until >= audit.window.since - DAY}
-    return due
+def take_due(
+    alarms: Sequence[Alarm], state: State, now: int, limits: Thresholds, *, started: int = 0, most: int | None = None
+) -> list[Due]:
+    """What to tell now, news before reminders. `state` moves on as if it had been told: save it once that is true.
 
-
-def _due(audit: Audit, memory: WatchMemory, now: int, reminder_hours: Sequence[int]) -> Iterator[Due]:
-    started = memory.started or now
-    for condition in watched(audit):
-        episode = condition.episodes[-1]
-        acts = sure_acts(episode.firings)
-        if not acts or episode.last_at <= started or "accept" in condition.marks:
+    What fell silent before `started` is history. What is due beyond `most` stays due.
+    """
+    rules = Rules.ladder(limits, _SAME_FLAP_MINUTES)
+    before = deepcopy(state.tracks)
+    due: dict[str, Due] = {}
+    for alarm in alarms:
+        seen = alarm.sighting
+        if alarm.active_at <= started:
             continue
-        first = acts[0].card.at
-        alarm = memory.alarms.get(condition.id)
-        if alarm is None or first > alarm.active_until + _SAME_FLAP:
-            alarm = memory.alarms[condition.id] = KnownAlarm(first, first, Ladder(first))
-            if first <= started:
-                alarm.ladder.climb(started, reminder_hours)
-        alarm.active_until = episode.ended_at or now
-        told = alarm.ladder.due > 0
-        # One that stopped by itself is told once, since its recovery is unconfirmed, but is not repeated.
-        wanted = not (episode.answered or episode.healed or (told and episode.ending))
-        if wanted and alarm.ladder.is_due(now):
-            yield Due(condition, alarm.since, told)
+        if seen.condition not in state.tracks:
+            _catch_up(alarm, state, started, rules)
+        decision = step(state, seen, now, rules)
+        if decision.delivered_at is not None:
+            due[seen.condition] = Due(alarm, decision.reason, state.tracks[seen.condition].since or seen.since)
+    ordered = sorted(due, key=lambda id: (due[id].reason is Reason.REMINDER, due[id].alarm.in_doubt))
+    for id in ordered[len(due) if most is None else most :]:
+        del due[id], state.tracks[id]
+        state.tracks.update({id: before[id]} if id in before else {})
+    current = {alarm.sighting.condition for alarm in alarms}
+    state.tracks = {id: it for id, it in state.tracks.items() if id in current or it.seen_until > now - 30 * DAY}
+    return [due[id] for id in ordered if id in due]
 
 
-def outpaced(audit: Audit, ticks: Sequence[int]) -> tuple[float, float] | None:
-    """How often the watch runs and how often new alarms arrive, if the alarms are the faster of the two."""
-    if len(ticks) < 2:
-        return None
-    starts = sorted(
-        acts[0].card.at
-        for condition in watched(audit)
-        for episode in condition.episodes
-        if (acts := sure_acts(episode.firings)) and acts[0].card.at >= ticks[0]
-    )
-    gaps = [later - earlier for earlier, later in pairwise(starts) if later - earlier >= MINUTE]
-    if len(gaps) < 2:
-        return None
-    runs_every, arrive_every = median(later - earlier for earlier, later in pairwise(ticks)), median(gaps)
-    return (runs_every, arrive_every) if runs_every > arrive_every else None
+def _catch_up(alarm: Alarm, state: State, started: int, rules: Rules) -> None:
+    """An alarm from before the start that keeps firing counts as told, as it was then, and joins the reminders."""
+    earlier = [judged.card for judged in alarm.cards[:-1] if judged.card.at <= started]
+    if earlier:
+        then = Sighting(alarm.sighting.condition, earlier[-1], alarm.sighting.level, alarm.sighting.since)
+        step(state, then, then.since, rules)
+        step(state, then, started, rules)
+
+
+class _Spotter:
+    def __init__(self, archive: Archive, limits: Thresholds) -> None:
+        self._messages, self._limits = archive.messages, limits
+        self._answered = archive.messages.answered()
+
+    def alarms(self, condition: Condition) -> Iterator[Alarm]:
+        doubts = []
+        for episode in condition.episodes:
+            bet = condition.needs_owner and episode is condition.episodes[-1]
+            if acts := [it for it in episode.firings if it.grade == "act" and (it.sure or bet)]:
+                yield self._alarm(condition, episode, acts, Level.ACT)
+            elif uncleared := list(filter(_is_uncleared, episode.firings)):
+                doubts.append(self._alarm(condition, episode, uncleared, Level.MAYBE_ACT))
+        if not condition.needs_owner:
+            in_episodes = {id(judged) for episode in condition.episodes for judged in episode.firings}
+            loose = (it for it in condition.cards if _is_uncleared(it) and id(it) not in in_episodes)
+            doubts += (self._alarm(condition, None, [it], Level.MAYBE_ACT) for it in loose)
+        yield from sorted(doubts, key=lambda alarm: alarm.sighting.since)
+
+    def _alarm(self, condition: Condition, episode: Episode | None, cards: Sequence[Judged], level: Level) -> Alarm:
+        card = cards[-1].card
+        message = self._messages.get(card.chat_id, card.message_ids[0])
+        edited_at = message.edited_at if message else None
+        active_at = max(episode.last_at if episode else card.at, edited_at or 0)
+        # A doubt outside any episode has no end of its own. While it recurs each day, it is the same doubt.
+        ended_at = episode.ended_at if episode else card.at + DAY
+        sighting = Sighting(
+            # Doubts have a track of their own, so that having told one can never stand in for a real alarm.
+            condition=condition.id if level is Level.ACT else f"{condition.id}?",
+            card=card,
+            level=level,
+            since=cards[0].card.at,
+            ended_at=ended_at,
+            # A recovery says nothing of a card that became an alarm after it.
+            healed=bool(episode and episode.healed and ended_at and ended_at >= (edited_at or 0)),
+            answered=self._is_answered(episode.firings if episode else cards, cards[-1]),
+            edited=edited_at is not None,
+        )
+        return Alarm(condition, episode, cards, sighting, active_at)
+
+    def _is_answered(self, cards: Sequence[Judged], latest: Judged) -> bool:
+        """An answer covers the alarm as it was: not once it is worse, or back after a long silence."""
+        places = [
+            place
+            for place, (card, *_) in enumerate(cards)
+            if any((card.chat_id, id) in self._answered for id in card.message_ids)
+        ]
+        if not places:
+            return False
+        answered, onward = cards[places[-1]], cards[places[-1] :]
+        if answered.card.at >= latest.card.at:
+            return True
+        gist = Gist.of(answered.card, _gravity(answered))
+        paused = any(b.card.at - a.card.at > long_silence(self._limits) for a, b in pairwise(onward))
+        return not paused and not gist.is_outdone(latest.card, _gravity(latest), self._limits.worse_factor)
+
+
+def _gravity(judged: Judged) -> Level:
+    return Level.ACT if judged.grade == "act" else Level.WATCH
+
+
+def _is_uncleared(judged: Judged) -> bool:
+    return judged.card.claimed == "critical" and (judged.grade is None or "act" in judged.plausible)

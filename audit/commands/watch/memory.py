@@ -1,52 +1,51 @@
 """What the watch remembers between ticks. It is a file of its own, so that it can report a broken archive."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from audit.delivery.ladder import next_reminder
+from pydantic import BaseModel, ConfigDict, Field
+
+from audit.delivery.decisions import Level
+from audit.delivery.ladder import Ladder
+from audit.delivery.state import Gist, State, Told, Track
+from audit.errors import AuditError
 from audit.home.workspace import Workspace
-from audit.text.files import read_text, write_text
+from audit.text.files import read_text, replacing
 
 
-@dataclass(slots=True)
-class Ladder:
-    """When something that goes on is next worth saying: at 1 h, 6 h and daily from `start`."""
-
-    start: int
-    due: int = 0
-
-    def is_due(self, now: int) -> bool:
-        return now - self.start >= self.due
-
-    def climb(self, now: int, reminder_hours: Sequence[int]) -> None:
-        self.due = next_reminder(now - self.start, reminder_hours)
-
-
-@dataclass(slots=True)
-class KnownAlarm:
-    """A condition that the owner knows about. A flapping one is a single alarm over many episodes."""
-
+class _Format1Alarm(BaseModel):
     since: int
     active_until: int
     ladder: Ladder
 
 
-@dataclass(slots=True)
-class WatchMemory:
+class WatchMemory(BaseModel):
+    model_config = ConfigDict(extra="forbid", ser_json_inf_nan="constants")
+
     started: int | None = None
     """The first tick that could read. What came before it is history, and is not replayed."""
     last_success: int | None = None
-    ticks: list[int] = field(default_factory=list)
+    ticks: list[int] = []
     heartbeat: int = 0
     warned: int = 0
-    alarms: dict[str, KnownAlarm] = field(default_factory=dict)
+    delivery: State = Field(default_factory=State)
     streak: int = 0
     """Successes in a row, or failures in a row below zero."""
     failing_since: int = 0
     outage: Ladder | None = None
     """Set from when its own failure is reported until its recovery is."""
+    rests_on: str = ""
+    rests_until: int = 0
+    """While the archive keeps that fingerprint, there is nothing to say before this time."""
+    alarms: dict[str, _Format1Alarm] = Field({}, exclude=True)
+    damaged: bool = Field(False, exclude=True)
+
+    def model_post_init(self, _: object) -> None:
+        for id, old in self.alarms.items():
+            told = Told(Gist(Level.ACT), old.ladder) if old.ladder.due else None
+            self.delivery.tracks[id] = Track(since=old.since, sighted=old.since, seen_until=old.active_until, told=told)
 
 
 def memory_path(workspace: Workspace) -> Path:
@@ -54,14 +53,25 @@ def memory_path(workspace: Workspace) -> Path:
 
 
 def recall(workspace: Workspace) -> WatchMemory:
-    """A watch that has lost its memory starts afresh, and says so in its one first line."""
+    """With its memory damaged it cannot know what it has told, so it tells whatever is open again."""
     try:
-        stored = json.loads(read_text(memory_path(workspace)))
-        alarms = {id: KnownAlarm(**it | {"ladder": Ladder(**it["ladder"])}) for id, it in stored["alarms"].items()}
-        return WatchMemory(**stored | {"alarms": alarms, "outage": stored["outage"] and Ladder(**stored["outage"])})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return WatchMemory.model_validate_json(read_text(memory_path(workspace)))
+    except FileNotFoundError:
         return WatchMemory()
+    except (AuditError, OSError, ValueError):
+        return WatchMemory(damaged=True, started=0, heartbeat=workspace.now())
+
+
+@contextmanager
+def remembering(workspace: Workspace, memory: WatchMemory) -> Iterator[None]:
+    """Written before the block, so that a full disk shows in time to be told. It counts only if the block succeeds."""
+    with replacing(memory_path(workspace)) as draft:
+        draft.write(memory.model_dump_json())
+        draft.flush()
+        os.fsync(draft.fileno())
+        yield
 
 
 def remember(workspace: Workspace, memory: WatchMemory) -> None:
-    write_text(memory_path(workspace), json.dumps(asdict(memory)))
+    with remembering(workspace, memory):
+        pass

@@ -1,30 +1,40 @@
 """One tick: pull, audit, and decide what there is to say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
+from itertools import pairwise
+from statistics import median
 
-from audit.commands.watch.alarms import Due, outpaced, sure_acts, take_due, watched
-from audit.commands.watch.memory import Ladder, WatchMemory
+from audit.commands.watch.alarms import Alarm, Due, alarms_of, take_due, watched
+from audit.commands.watch.memory import WatchMemory
+from audit.delivery.ladder import Ladder
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.judge import version
 from audit.model.audit import Audit
 from audit.model.conditions import Condition
 from audit.model.thresholds import Thresholds
 from audit.model.time import DAY, MINUTE
-from audit.pipeline import run_audit
+from audit.pipeline import Auditor, auditing
 from audit.text.secrets import mask_secrets
 
+MOST_AT_ONCE = 6
+"""One Telegram message holds about this many alarms. The rest stay due for the next tick."""
 _TICKS_KEPT = 12
 _IN_A_ROW = 2
 """One failure is not yet an outage, and one success is not yet a recovery."""
+_HEARTBEAT = DAY - MINUTE
+"""A scheduler is a few seconds early as often as late, which must not push the heartbeat on by a tick each day."""
 
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
+    """What was not worth an interruption since the last one."""
+
     unsure: list[Condition]
-    """Open, and possibly calling for action."""
-    came_and_went: int
-    """Real alarms since the last heartbeat that are over."""
+    came_and_went: list[Alarm]
 
 
 @dataclass(slots=True)
@@ -33,12 +43,15 @@ class News:
 
     now: int
     audit: Audit | None = None
+    """None if it failed, or if nothing has changed since the last."""
     already_open: int | None = None
     """Set on the first run."""
     alarms: list[Due] = field(default_factory=list)
     failure: str | None = None
     failing_for: int = 0
     recovered: bool = False
+    troubles: list[str] = field(default_factory=list)
+    """Failures that cannot wait for a second tick to confirm them."""
     heartbeat: Heartbeat | None = None
     outpaced: tuple[float, float] | None = None
 
@@ -46,78 +59,103 @@ class News:
 def tick(workspace: Workspace, query: Query, memory: WatchMemory) -> News:
     """Changes `memory` as if the news had been told. The caller saves it only once that is true."""
     news = News(workspace.now())
+    if memory.damaged:
+        news.troubles.append("The watch's memory was damaged. It has started afresh, and may repeat an alarm.")
     memory.ticks = [*memory.ticks, news.now][-_TICKS_KEPT:]
-    news.audit, problem = _look(workspace, query)
-    hours = _reminder_hours(workspace)
-    if problem:
-        _failed(news, memory, problem, hours)
-    else:
-        _succeeded(news, memory)
-    if news.audit is None:
-        return news
-    if memory.started is None:
+    alarms: list[Alarm] = []
+    limits, problem = Thresholds(), None
+    try:
+        limits = workspace.thresholds
+        with auditing(workspace, query) as auditor:
+            if news.now >= memory.rests_until or memory.rests_on != _fingerprint(auditor):
+                memory.rests_until = 0
+                audit = auditor.audit()
+                alarms, memory.rests_on = alarms_of(audit, auditor.archive, limits), _fingerprint(auditor)
+                # A chat that could not be read is a failure of the watch, but what the others hold is still news.
+                news.audit, problem = audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
+    except Exception as error:  # unattended, any failure must reach the owner the same way
+        if isinstance(error, UsageError) and memory.started is None:
+            raise
+        problem = cause_of(error)
+    _keep_health(news, memory, problem, limits)
+    if news.audit and memory.started is None:
         memory.started = memory.heartbeat = news.now
         news.already_open = sum(condition.needs_owner for condition in watched(news.audit))
         news.failure, news.recovered = problem, False
-        return news
-    news.alarms = take_due(news.audit, memory, news.now, hours)
-    # A scheduler is a few seconds early as often as late, which must not push the heartbeat on by a tick each day.
-    if not problem and news.now - memory.heartbeat >= DAY - MINUTE:
-        news.heartbeat = _heartbeat(news.audit, memory.heartbeat)
-        memory.heartbeat = news.now
-    if (news.alarms or news.heartbeat) and news.now - memory.warned >= DAY:
-        news.outpaced = outpaced(news.audit, memory.ticks)
-        memory.warned = news.now if news.outpaced else memory.warned
+    elif news.audit:
+        _gather(news, news.audit, alarms, memory, limits, whole=not problem)
     return news
 
 
-def _look(workspace: Workspace, query: Query) -> tuple[Audit | None, str | None]:
-    """A chat that could not be read is a failure of the watch, but what the others hold is still news."""
-    try:
-        audit = run_audit(workspace, query)
-    except UsageError:
-        raise
-    except Exception as error:  # unattended, any failure must reach the owner the same way
-        return None, mask_secrets(str(error) if isinstance(error, AuditError) else repr(error))
-    return audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
+def cause_of(error: BaseException) -> str:
+    return mask_secrets(str(error) if isinstance(error, AuditError | OSError) else repr(error))
 
 
-def _reminder_hours(workspace: Workspace) -> tuple[int, ...]:
-    try:
-        return workspace.thresholds.reminder_hours
-    except AuditError:  # a broken audit.toml is the very failure to report
-        return Thresholds().reminder_hours
+def _fingerprint(auditor: Auditor) -> str:
+    facts = (auditor.archive.fingerprint(), auditor.query, auditor.workspace.config, version())
+    return blake2b(repr(facts).encode(), digest_size=16).hexdigest()
 
 
-def _failed(news: News, memory: WatchMemory, problem: str, reminder_hours: tuple[int, ...]) -> None:
+def _gather(
+    news: News, audit: Audit, alarms: list[Alarm], memory: WatchMemory, limits: Thresholds, *, whole: bool
+) -> None:
+    now = news.now
+    # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
+    recent = [it for it in alarms if not it.sighting.ended_at or it.active_at >= memory.heartbeat - DAY]
+    news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=MOST_AT_ONCE)
+    if len(news.alarms) == MOST_AT_ONCE:
+        return  # more may be due, and a heartbeat would pass them over
+    if whole and now - memory.heartbeat >= _HEARTBEAT:
+        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.heartbeat), now
+    if (news.alarms or news.heartbeat) and now - memory.warned >= DAY:
+        news.outpaced = _outpaced(alarms, memory.ticks)
+        memory.warned = now if news.outpaced else memory.warned
+    if whole:
+        ladders = (track.told.ladder for track in memory.delivery.tracks.values() if track.told)
+        rungs = [it.start + it.due for it in ladders if not it.is_due(now)]
+        memory.rests_until = min([memory.heartbeat + _HEARTBEAT, *rungs])
+
+
+def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], since: int) -> Heartbeat:
+    """Every episode that may have called for action since then, unless it is an open alarm."""
+    sure = [it for it in alarms if not it.in_doubt]
+    known = {id(it.episode) for it in sure}
+    unsure = [
+        condition
+        for condition in watched(audit)
+        if any(
+            it.is_act or ("act" in it.firings[-1].plausible and not it.healed)
+            for it in condition.episodes
+            if it.last_at > since and not it.answered and id(it) not in known
+        )
+        or (condition.in_doubt and condition.cards[-1].card.at > since)
+    ]
+    return Heartbeat(unsure, [it for it in sure if (it.sighting.ended_at or 0) > since])
+
+
+def _keep_health(news: News, memory: WatchMemory, problem: str | None, limits: Thresholds) -> None:
+    now = news.now
+    if problem is None:
+        memory.streak, memory.last_success = max(memory.streak, 0) + 1, now
+        if memory.outage and memory.streak >= _IN_A_ROW:
+            memory.outage = None
+            news.recovered, news.failing_for = True, now - memory.failing_since
+        return
     memory.streak = min(memory.streak, 0) - 1
     if memory.outage is None and memory.streak == -1:
-        memory.failing_since = news.now
+        memory.failing_since = now
     if memory.outage is None and memory.streak <= -_IN_A_ROW:
-        memory.outage = Ladder(news.now)
-    if memory.outage and memory.outage.is_due(news.now):
-        memory.outage.climb(news.now, reminder_hours)
-        news.failure, news.failing_for = problem, news.now - memory.failing_since
+        memory.outage = Ladder(now)
+    if memory.outage and memory.outage.is_due(now):
+        memory.outage.climb(now, limits.reminder_hours)
+        news.failure, news.failing_for = problem, now - memory.failing_since
 
 
-def _succeeded(news: News, memory: WatchMemory) -> None:
-    memory.streak = max(memory.streak, 0) + 1
-    memory.last_success = news.now
-    if memory.outage and memory.streak >= _IN_A_ROW:
-        memory.outage = None
-        news.recovered, news.failing_for = True, news.now - memory.failing_since
-
-
-def _heartbeat(audit: Audit, since: int) -> Heartbeat:
-    unsure, over = [], 0
-    for condition in watched(audit):
-        latest = condition.episodes[-1]
-        possible = any("act" in judged.plausible for judged in latest.firings) and not sure_acts(latest.firings)
-        if (
-            possible
-            and latest.last_at > since
-            and not (latest.healed or latest.answered or "accept" in condition.marks)
-        ):
-            unsure.append(condition)
-        over += sum(it.healed and it.started_at > since and bool(sure_acts(it.firings)) for it in condition.episodes)
-    return Heartbeat(unsure, over)
+def _outpaced(alarms: Sequence[Alarm], ticks: Sequence[int]) -> tuple[float, float] | None:
+    """How often the watch runs and how often new alarms arrive, if the alarms are the faster of the two."""
+    starts = sorted(it.sighting.since for it in alarms if not it.in_doubt and it.sighting.since >= ticks[0])
+    gaps = [later - earlier for earlier, later in pairwise(starts) if later - earlier >= MINUTE]
+    if len(gaps) < 2 or len(ticks) < 2:
+        return None
+    runs_every, arrive_every = median(later - earlier for earlier, later in pairwise(ticks)), median(gaps)
+    return (runs_every, arrive_every) if runs_every > arrive_every else None

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 
+from audit.adjudication.describe import title_of
 from audit.cards.formats.forum_audit import SIGNATURE
 from audit.commands.watch.alarms import Due
 from audit.commands.watch.tick import Heartbeat, News
+from audit.delivery.decisions import Reason
 from audit.model.audit import Audit
+from audit.model.conditions import Condition
 from audit.render.document import FORMAT, Json, condition_json
-from audit.text.phrases import clip, count, moment, span
+from audit.text.phrases import clip, count, listing, moment, span
 
-_MOST_UNSURE = 5
+_MOST_LISTED = 5
 # A runtime drops a message that opens with its silence token, so a card must not be able to supply one.
 _TOKEN = re.compile(r"^\W*(?:\[(?:silent|静默|沉默)\]|no_reply|heartbeat_ok)\W*", re.IGNORECASE)
 
@@ -18,7 +21,7 @@ _TOKEN = re.compile(r"^\W*(?:\[(?:silent|静默|沉默)\]|no_reply|heartbeat_ok)
 def news_text(news: News, *, with_heartbeat: bool = True) -> str:
     """Empty if there is nothing to say. The signature lets the watch know its own words when it reads them back."""
     if news.audit and news.already_open is not None:
-        return f"{_first_run(news.audit, news.already_open, news.failure)} {SIGNATURE}"
+        return " ".join([_first_run(news.audit, news.already_open, news.failure), *news.troubles, SIGNATURE])
     paragraphs = list(_paragraphs(news))
     if with_heartbeat and (heartbeat := heartbeat_text(news)):
         paragraphs.append(heartbeat)
@@ -30,14 +33,18 @@ def heartbeat_text(news: News) -> str:
 
 
 def news_json(news: News, text: str) -> Json:
-    audit = news.audit
-    alarms = [condition_json(it.condition, audit.window) | {"reminder": it.is_reminder} for it in news.alarms if audit]
+    alarms = [
+        condition_json(alarm.condition, news.audit.window)
+        | {"reminder": reason is Reason.REMINDER, "told_because": reason.key, "in_doubt": alarm.in_doubt}
+        for alarm, reason, _ in news.alarms
+        if news.audit
+    ]
     return {
         "format": FORMAT,
         "silent": not text,
         "text": text,
         "alarms": alarms,
-        "failure": news.failure,
+        "failure": " ".join(filter(None, [news.failure, *news.troubles])) or None,
         "recovered": news.recovered,
         "heartbeat": heartbeat_text(news) or None,
     }
@@ -56,6 +63,7 @@ def _paragraphs(news: News) -> Iterator[str]:
     if news.failure:
         cause = clip(news.failure, 600)
         yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
+    yield from (clip(trouble, 600) for trouble in news.troubles)
     if news.recovered:
         yield f"The watch is working again, after {span(news.failing_for)}, and has read what it missed."
     if news.outpaced:
@@ -64,28 +72,41 @@ def _paragraphs(news: News) -> Iterator[str]:
 
 
 def _alarm(due: Due, audit: Audit, now: int) -> str:
-    condition = due.condition
-    episode = condition.episodes[-1]
-    cards = sum(judged.card.at >= due.since and judged.grade != "resolved" for judged in condition.cards)
-    room = clip(audit.rooms[condition.cards[-1].card.room].title, 40)
-    if episode.ending:
-        state = f"Stopped after {span(episode.last_at - due.since)}, recovery unconfirmed"
+    """It quotes the card that made it due, which may be newer than the one that leads its condition."""
+    (condition, episode, _, seen, _), reason, since = due
+    card = seen.card
+    title = condition.title if card is condition.lead.card else title_of(card, "act")
+    quote = condition.quote if card is condition.lead.card else card.quote
+    if due.alarm.in_doubt:
+        state = "In doubt: framed critical, and the judge cannot clear it"
+    elif episode and episode.ending == "stopped":
+        state = f"Stopped after {span(episode.last_at - since)}, recovery unconfirmed"
+    elif reason in (Reason.WORSE, Reason.GRAVER):
+        state = f"Getting worse, and open for {span(now - since)}"
     else:
-        state = f"Open for {span(now - due.since)}{' with no answer' * due.is_reminder}"
+        state = f"Open for {span(now - since)}{' with no answer' * (reason is Reason.REMINDER)}"
+    cards = sum(judged.card.at >= since and judged.grade != "resolved" for judged in condition.cards)
+    room = clip(audit.rooms[condition.cards[-1].card.room].title, 40)
     moved = f", {condition.movement.start} → {condition.movement.end}" if condition.movement else ""
     lines = (
-        _TOKEN.sub("", condition.title),
-        "" if condition.quote.rstrip(".") in condition.title else f"“{clip(condition.quote, 200)}”",
-        f"{state}: {count(cards, 'card')} in {room} since {moment(due.since, audit.window)}{moved}.",
-        condition.link or f"forum-audit ask {condition.id}",
+        _TOKEN.sub("", title),
+        "" if quote.rstrip(".") in title else f"“{clip(quote, 200)}”",
+        f"{state}. {count(cards, 'card')} in {room} since {moment(since, audit.window)}{moved}.",
+        (card.room in audit.rooms and audit.link(card)) or f"forum-audit ask {condition.id}",
     )
     return "\n".join(filter(None, lines))
 
 
 def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
-    over = f" {count(heartbeat.came_and_went, 'real alarm')} came and went." if heartbeat.came_and_went else ""
-    yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{over}"
-    for condition in heartbeat.unsure[:_MOST_UNSURE]:
-        yield f"Unsure: {condition.title} {condition.link or f'(id {condition.id})'}"
-    if len(heartbeat.unsure) > _MOST_UNSURE:
-        yield f"`forum-audit docket` lists {len(heartbeat.unsure) - _MOST_UNSURE} more."
+    over = heartbeat.came_and_went
+    went = f" {count(len(over), 'real alarm')} came and went." if over else ""
+    yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
+    yield from _listed("Over", list({it.condition.id: it.condition for it in over}.values()))
+    yield from _listed("Unsure", heartbeat.unsure)
+
+
+def _listed(label: str, conditions: list[Condition]) -> Iterator[str]:
+    for condition in conditions[:_MOST_LISTED]:
+        yield f"{label}: {condition.title} {condition.link or f'(id {condition.id})'}"
+    if rest := conditions[_MOST_LISTED:]:
+        yield f"{label}, for `forum-audit ask ID`: {listing([it.id for it in rest], 20)}."
