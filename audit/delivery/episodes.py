@@ -1,16 +1,19 @@
 """Episodes: where each run of a fault starts, and how it ends."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
+from audit.cards.runs import LONGEST_PAUSE
 from audit.delivery.rhythm import Rhythm
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ending, Judged
 from audit.model.thresholds import Thresholds
 
+_AT = attrgetter("at")
 _FAULT = frozenset({"act", "watch"})
 _BEFORE_FAILED = re.compile(r"\W*(\w[^\n]{2,80}?)\W+(?:has |have )?fail(?:ed|ure)")
 
@@ -35,41 +38,50 @@ def is_all_clear(judged: Judged) -> bool:
 
 
 class Successes:
-    """When each job last ran well. A job's next success ends its failure, though the two are different conditions."""
+    """When each job ran well. A job's next success ends its failure, though the two are different conditions."""
 
     def __init__(self, cards: Iterable[Judged]) -> None:
-        self._by_job: dict[int, list[int]] = defaultdict(list)
+        self._by_job: dict[str, list[Card]] = defaultdict(list)
         self._by_opening: dict[tuple[int, str], list[Card]] = defaultdict(list)
-        for judged in filter(is_all_clear, cards):
-            card = judged.card
-            if card.wording.status == "resolved" or (card.reading and card.reading.trait == "chatter"):
+        self._by_wording: dict[int, list[Card]] = {}
+        for card in sorted((it.card for it in cards if is_all_clear(it)), key=_AT):
+            wording = card.wording
+            # A recovery that names its subject speaks for that alone. One that names none speaks for the job.
+            if (wording.status == "resolved" and wording.subject) or (card.reading and card.reading.trait == "chatter"):
                 continue
-            if card.source.job:
-                self._by_job[card.source.id].append(card.at)
-            else:
-                self._by_opening[card.source.id, _first_word(card.wording.template)].append(card)
+            if card.job:
+                self._by_job[card.job].append(card)
+            if not card.source.job:
+                self._by_opening[card.source.id, _first_word(wording.template)].append(card)
 
-    def ending(self, fault: Card) -> list[int]:
-        """The times of the successes that would end this fault, in order."""
-        if fault.wording.status == "firing":
+    def after(self, fault: Card) -> Card | None:
+        """The success that ends this fault. A harmless word from the same run is none."""
+        if fault.wording.id not in self._by_wording:
+            self._by_wording[fault.wording.id] = self._ending(fault.wording)
+        cards = self._by_wording[fault.wording.id]
+        for place in range(bisect_right(cards, fault.at, key=_AT), len(cards)):
+            if cards[place].at >= fault.at + LONGEST_PAUSE or cards[place].wording.status == "resolved":
+                return cards[place]
+        return None
+
+    def _ending(self, fault: Wording) -> list[Card]:
+        if fault.status == "firing":
             return []  # a monitor's alert ends with its own recovery, not with another host's
-        if fault.source.job:
-            return sorted(self._by_job[fault.source.id])
+        own = self._by_job[fault.job] if fault.job else []
         # With no job named, "Nightly backup failed" is still ended by "Nightly backup finished".
-        what = _BEFORE_FAILED.match(fault.wording.template.lower())
-        if not what:
-            return []
+        if fault.source.job or not (what := _BEFORE_FAILED.match(fault.template.lower())):
+            return own
         same_opening = re.compile(rf"\W*{re.escape(what[1])}(?![\w-])", re.IGNORECASE)
         alike = self._by_opening[fault.source.id, _first_word(what[1])]
-        return sorted(card.at for card in alike if same_opening.match(card.wording.template))
+        return sorted([*own, *(card for card in alike if same_opening.match(card.wording.template))], key=_AT)
 
 
 def bearing_on(wording: Wording, wordings: Collection[Wording]) -> list[int]:
     """The ids of the wordings whose cards decide this one's episodes: its condition's, and its job's successes."""
     own = [it for it in wordings if it.condition == wording.condition] if wording.condition else [wording]
-    jobs = {it.source.id for it in own if it.source.job and it.status != "firing"}
+    jobs = {it.job for it in own if it.job and it.status != "firing"}
     openings = {(it.source.id, _first_word(it.template)) for it in own if _BEFORE_FAILED.match(it.template.lower())}
-    others = (it for it in wordings if it.source.id in jobs or (it.source.id, _first_word(it.template)) in openings)
+    others = (it for it in wordings if it.job in jobs or (it.source.id, _first_word(it.template)) in openings)
     return list({it.id for it in (*own, *others)})
 
 
@@ -82,42 +94,40 @@ def find_runs(
     cards: Sequence[Judged], successes: Successes, fixes: Sequence[int], as_of: int, limits: Thresholds
 ) -> list[Run]:
     """The episodes of one condition, whose cards come oldest first. `fixes` are the times of the owner's "fixed"."""
-    last_firing = next(filter(is_firing, reversed(cards)), None)
-    if last_firing is None:
-        return []
-    ends: list[tuple[int, Ending]] = [(at, "fixed") for at in fixes if at <= as_of]
-    ends += [(at, "succeeded") for at in successes.ending(last_firing.card)]
-    ends.sort()
     runs: list[Run] = []
     rhythm = Rhythm()
+    foreseen: tuple[int, Ending] | None = None
 
     def end(at: int, ending: Ending) -> None:
         runs[-1].ended_at, runs[-1].ending = at, ending
         rhythm.end()
 
-    def end_by(now: int) -> None:
-        # The owner's "fixed" may share its second with the last card; another card of the job then belongs to that run.
-        following = bisect_left(ends, (rhythm.last_at, "fixed"))
-        if following < len(ends) and ends[following] == (rhythm.last_at, "succeeded"):
-            following = bisect_right(ends, ends[following])
-        if following < len(ends) and ends[following][0] <= now:
-            end(*ends[following])
-
     for place, judged in enumerate(cards):
-        at = judged.card.at
-        if rhythm.is_open and ends:
-            end_by(at)
+        card = judged.card
+        if rhythm.is_open and foreseen and foreseen[0] <= card.at:
+            end(*foreseen)
         if is_firing(judged):
-            stopped_at = rhythm.stopped_by(at, limits, returning=True)
-            if rhythm.fire(at, limits):
+            stopped_at = rhythm.stopped_by(card.at, limits, returning=True)
+            if rhythm.fire(card.at, limits):
                 if stopped_at:
                     runs[-1].ended_at, runs[-1].ending = stopped_at, "stopped"
                 runs.append(Run())
             runs[-1].places.append(place)
+            foreseen = _next_ending(card, successes, fixes)
         elif rhythm.is_open and is_all_clear(judged):
-            end(at, "recovered" if judged.grade == "resolved" else "succeeded")
-    if rhythm.is_open:
-        end_by(as_of)
-    if stopped_at := rhythm.stopped_by(as_of, limits):
+            end(card.at, "recovered" if judged.grade == "resolved" else "succeeded")
+    if rhythm.is_open and foreseen and foreseen[0] <= as_of:
+        end(*foreseen)
+    # A job that was switched off says so once, and its silence afterwards is the outage itself.
+    stopped_at = rhythm.stopped_by(as_of, limits)
+    if stopped_at and cards[runs[-1].places[-1]].card.wording.status != "disabled":
         end(stopped_at, "stopped")
     return runs
+
+
+def _next_ending(fault: Card, successes: Successes, fixes: Sequence[int]) -> tuple[int, Ending] | None:
+    """What would end a fault from outside its condition, if this were its last card."""
+    endings: list[tuple[int, Ending]] = [(at, "fixed") for at in fixes if at >= fault.at]
+    if success := successes.after(fault):
+        endings.append((success.at, "recovered" if success.wording.status == "resolved" else "succeeded"))
+    return min(endings, default=None)

@@ -79,6 +79,8 @@ class Track:
     sighted: int = 0
     seen_until: int = 0
     """The last episode that was sighted: its start, and the last moment at which it was open."""
+    missed_at: int = 0
+    """When an episode last healed before the owner could be told of it."""
     told: Told | None = None
     owes_recovery: bool = False
     debounced: Held | None = None

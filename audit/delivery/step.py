@@ -109,6 +109,8 @@ class _Step:
             track.since = seen.since
         track.sighted, track.seen_until = seen.since, seen.ended_at or now
         if seen.healed:
+            if not (track.told or seen.answered):
+                track.missed_at = track.seen_until
             return _NOTHING
         if seen.answered and not seen.edited:
             if track.told is None:

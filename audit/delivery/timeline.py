@@ -1,11 +1,11 @@
 """Running the step over cards that are already there."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from audit.delivery.decisions import Arrival, Decision, Level, Sighting, Tick
-from audit.delivery.episodes import Run, Successes, is_all_clear
+from audit.delivery.episodes import Run, Successes, is_all_clear, is_firing
 from audit.delivery.state import Revisions, State
 from audit.delivery.step import Rules, step
 from audit.model.cards import Card
@@ -38,27 +38,27 @@ def follow(
 ) -> list[Arrival]:
     """Cards, oldest first, as arrivals: each with the faults that it ends. `fixes` holds the times of "fixed"."""
     successes = Successes(cards)
-    success_times: dict[str, list[int]] = {}
-    ended_by_success: dict[tuple[int, int], list[str]] = defaultdict(list)
     last_fault: dict[str, int] = {}
+    # By open fault, the success that will end it. That has no effect until the walk reaches the card.
+    awaited: dict[str, Card | None] = {}
+    cured_by: dict[int, list[str]] = defaultdict(list)
     arrivals = []
     for place, judged in enumerate(cards):
         card, condition, level = judged.card, condition_of(judged.card), level_of(judged)
         if level == Level.ALL_CLEAR:
-            candidates = (condition, *ended_by_success.pop((card.source.id, card.at), ()))
-            ends = tuple(id for id in candidates if last_fault.pop(id, None) is not None)
+            cured = (it for it in cured_by.pop(id(card), ()) if awaited.get(it) is card)
+            ends = tuple(it for it in dict.fromkeys((condition, *cured)) if it in awaited)
+            for it in ends:
+                del awaited[it]
             arrivals.append(Arrival(judged, condition, level, place, ends))
             continue
-
-        if condition not in success_times:
-            success_times[condition] = successes.ending(card)
-        fixed, times = fixes.get(condition, ()), success_times[condition]
+        fixed = fixes.get(condition, ())
         after_fix = bisect_left(fixed, last_fault.get(condition, card.at)) < bisect_left(fixed, card.at)
         last_fault[condition] = card.at
         arrivals.append(Arrival(judged, condition, level, place, after_fix=after_fix))
-        # This is filed under the job's next success, and has no effect until the walk reaches that card.
-        if (following := bisect_right(times, card.at)) < len(times):
-            ended_by_success[card.source.id, times[following]].append(condition)
+        if is_firing(judged) or condition not in awaited:
+            awaited[condition] = successes.after(card)
+            cured_by[id(awaited[condition])].append(condition)
     return arrivals
 
 

@@ -149,7 +149,7 @@ def test_an_unsure_alarm_waits_for_the_heartbeat(fleet, cli):
     fleet.save(HOUR)
     start = fleet.audit(HOUR).as_of
     cli("watch", now=start)
-    fleet.post(2 * HOUR, hermes("queue", "The queue is long"), "act", or_else=["watch"])
+    fleet.post(2 * HOUR, hermes("queue", "The queue is long"), "watch", or_else=["act"])
     fleet.save(DAY + HOUR)
 
     assert json.loads(cli("watch", "--json", now=start + 2 * HOUR).stdout)["silent"]

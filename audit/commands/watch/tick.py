@@ -9,6 +9,7 @@ from statistics import median
 from audit.commands.watch.alarms import Alarm, Due, alarms_of, take_due, watched
 from audit.commands.watch.memory import WatchMemory
 from audit.delivery.ladder import Ladder
+from audit.delivery.state import State
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -34,7 +35,10 @@ class Heartbeat:
     """What was not worth an interruption since the last one."""
 
     unsure: list[Condition]
-    came_and_went: list[Alarm]
+    came_and_went: int
+    """Real alarms that are over."""
+    missed: list[Condition]
+    """Those of them that were over before a tick could tell them."""
 
 
 @dataclass(slots=True)
@@ -101,12 +105,13 @@ def _gather(
 ) -> None:
     now = news.now
     # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
-    recent = [it for it in alarms if not it.sighting.ended_at or it.active_at >= memory.heartbeat - DAY]
+    known, stale = memory.delivery.tracks, memory.heartbeat - DAY
+    recent = [it for it in alarms if it.sighting.condition in known or not it.sighting.ended_at or it.active_at > stale]
     news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=MOST_AT_ONCE)
     if len(news.alarms) == MOST_AT_ONCE:
         return  # more may be due, and a heartbeat would pass them over
     if whole and now - memory.heartbeat >= _HEARTBEAT:
-        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.heartbeat), now
+        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.delivery, memory.heartbeat), now
     if (news.alarms or news.heartbeat) and now - memory.warned >= DAY:
         news.outpaced = _outpaced(alarms, memory.ticks)
         memory.warned = now if news.outpaced else memory.warned
@@ -116,7 +121,7 @@ def _gather(
         memory.rests_until = min([memory.heartbeat + _HEARTBEAT, *rungs])
 
 
-def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], since: int) -> Heartbeat:
+def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int) -> Heartbeat:
     """Every episode that may have called for action since then, unless it is an open alarm."""
     sure = [it for it in alarms if not it.in_doubt]
     known = {id(it.episode) for it in sure}
@@ -130,7 +135,8 @@ def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], since: int) -> Heartbeat
         )
         or (condition.in_doubt and condition.cards[-1].card.at > since)
     ]
-    return Heartbeat(unsure, [it for it in sure if (it.sighting.ended_at or 0) > since])
+    missed = [it for it in watched(audit) if it.id in state.tracks and state.tracks[it.id].missed_at > since]
+    return Heartbeat(unsure, sum((it.sighting.ended_at or 0) > since for it in sure), missed)
 
 
 def _keep_health(news: News, memory: WatchMemory, problem: str | None, limits: Thresholds) -> None:

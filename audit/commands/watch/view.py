@@ -99,9 +99,9 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
 
 def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
     over = heartbeat.came_and_went
-    went = f" {count(len(over), 'real alarm')} came and went." if over else ""
+    went = f" {count(over, 'real alarm')} came and went." if over else ""
     yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
-    yield from _listed("Over", list({it.condition.id: it.condition for it in over}.values()))
+    yield from _listed("Over before it could be told", heartbeat.missed)
     yield from _listed("Unsure", heartbeat.unsure)
 
 
