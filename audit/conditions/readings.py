@@ -1,6 +1,8 @@
 """Giving every stored card a reading. Two cards share one only where the model's input for both is identical."""
 
 from collections import Counter
+from math import inf
+from time import monotonic
 
 from audit.archive import Archive
 from audit.archive.readings import Readable
@@ -29,10 +31,13 @@ def grade_cards(archive: Archive, judge: Reader, since: int, until: int, progres
         progress.step("Grading cards", start + len(batch), len(unread))
 
 
-def reread_cards(archive: Archive, deep: SecondReader | None, since: int, until: int, progress: Progress) -> list[Gap]:
-    """Have the deep reader, if there is one, read what the small model did not clear. Each reading is committed."""
+def reread_cards(
+    archive: Archive, deep: SecondReader | None, since: int, until: int, progress: Progress, seconds: float = inf
+) -> list[Gap]:
+    """Have the deep reader read what the small model did not clear, for so long at most. Each reading is committed."""
     if deep is None:
         return []
+    deadline = monotonic() + seconds
     uncleared = {id: reading for id, reading in archive.readings.all().items() if is_uncleared(reading)}
     waiting = _by_urgency([(card, uncleared[id]) for card, id in archive.readings.read_as(uncleared, since, until)])
     for done, (card, first) in enumerate(waiting, 1):
@@ -42,6 +47,8 @@ def reread_cards(archive: Archive, deep: SecondReader | None, since: int, until:
             id = archive.readings.add(key, second)
             archive.commit()
             progress.step("Reading deeply", done, len(waiting))
+            if monotonic() >= deadline:
+                deep.stop("Its time was up, and the next run goes on. `forum-audit report` catches up at once.")
         if id is not None:
             archive.readings.give([(card.id, id)])
     archive.commit()

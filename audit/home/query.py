@@ -1,5 +1,6 @@
 """What an owner asks for, in the words that they typed, and what it comes to."""
 
+import math
 from dataclasses import dataclass
 
 from audit.archive import Archive
@@ -22,6 +23,8 @@ class Query:
     tz: str | None = None
     offline: bool = False
     judge: str | None = None
+    deep_seconds: float = math.inf
+    """How long the deep reader may take. A scheduled tick sets it, so that a backlog cannot hold up an alarm."""
 
     def window(self, workspace: Workspace, end: int | None = None) -> Window:
         """The period asked for. With no `--until` it runs to `end`, or through the present second."""

@@ -7,7 +7,8 @@ from audit.adjudication.regrade import as_read
 from audit.adjudication.verdicts import condition_of
 from audit.delivery.decisions import Arrival
 from audit.delivery.timeline import follow
-from audit.model.conditions import EMBEDDED, Condition, Judged, Ruling
+from audit.model.cards import READERS
+from audit.model.conditions import Condition, Judged, Ruling
 
 
 def arrivals_of(cards: Sequence[Judged], conditions: Sequence[Condition]) -> list[Arrival]:
@@ -25,4 +26,4 @@ def _as_known(judged: Judged, ruling: Ruling | None) -> Judged:
     card = judged.card
     ruled_before = ruling is not None and judged.judge == ruling.by and ruling.at <= card.at
     unhealed = judged.judge == HISTORY and card.wording.status == "failed"
-    return judged if judged.judge == EMBEDDED or ruled_before or unhealed else as_read(card, None)
+    return judged if judged.judge in READERS or ruled_before or unhealed else as_read(card, None)

@@ -48,12 +48,15 @@ class SecondReader:
             try:
                 return replace(self._reader.read(body), trait=first.trait).given(status)
             except ModelUnavailable as error:
-                self._stopped = str(error)
+                self.stop(str(error))
             except KeyboardInterrupt:
-                self._stopped = "It was interrupted. Run the command again to go on."
+                self.stop("It was interrupted. Run the command again to go on.")
                 self._progress.note("Finishing without the deep reader. Press Ctrl-C again to quit.")
         self._left += 1
         return first
+
+    def stop(self, why: str) -> None:
+        self._stopped = why
 
     def take_gaps(self) -> list[Gap]:
         """What it left unread since it was last asked. It will then try again."""

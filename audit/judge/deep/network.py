@@ -1,6 +1,6 @@
 """Runs the language model's layers over a card. The instruction is read once, and its keys and values are kept."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -28,15 +28,15 @@ class Network:
             states, keys, values = _run(session, nothing, nothing, states)
             self._layers.append((session, keys.copy(), values.copy()))
 
-    def states(self, ids: NDArray[np.int64]) -> Iterator[Floats]:
-        """After each layer, a row for each of the tokens `ids`, read as following the opening."""
+    def states(self, ids: NDArray[np.int64]) -> Floats:
+        """After the last layer, a row for each of the tokens `ids`, read as following the opening."""
         states = self._embed(ids)
         for session, keys, values in self._layers:
             parts = np.array_split(states, -(-len(ids) // _TOKENS_AT_ONCE), axis=1)
             for index, part in enumerate(parts):
                 parts[index], keys, values = _run(session, keys, values, part)
             states = np.concatenate(parts, axis=1)
-            yield states[0]
+        return states.reshape(len(ids), self._width)
 
     def _embed(self, ids: NDArray[np.int64]) -> Floats:
         """Rows are read singly: the table is half a gigabyte, and a card needs a thousandth of it."""

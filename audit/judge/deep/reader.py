@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from audit.judge.deep.cache import DeepCache
 from audit.judge.deep.graph import Floats
 from audit.judge.deep.network import Network
 from audit.judge.deep.prompt import Prompt, Stretch
-from audit.model.cards import DEEP, GRADES, Grade, Reading
+from audit.model.cards import DEEP, GRADES, SEVERITY, Grade, Reading
 
 _THREADS = min(os.cpu_count() or 1, 8)
 
@@ -40,20 +40,14 @@ class Cutoffs:
     other_doubt: float
     """The chance from which any other grade stays plausible."""
 
-    def reading(self, chances: Floats, line: int = 0) -> Reading:
+    def reading(self, chances: Floats) -> Reading:
         """`chances` are in the order of GRADES."""
         chance = dict(zip(GRADES, chances.tolist(), strict=True))
         rival = max(GRADES[1:], key=chance.__getitem__)
         grade: Grade = "act" if chance["act"] >= self.act_from else rival
         doubts = {it for it in GRADES if chance[it] >= (self.act_doubt if it == "act" else self.other_doubt)}
-        return Reading(
-            grade,
-            round(chance[grade], 3),
-            frozenset({grade, *doubts}),
-            line,
-            danger=round(chance["act"], 4),
-            judge=DEEP,
-        )
+        plausible = frozenset({grade, *doubts})
+        return Reading(grade, round(chance[grade], 3), plausible, danger=round(chance["act"], 4), judge=DEEP)
 
 
 class Extractor:
@@ -74,7 +68,7 @@ class Extractor:
         return [self._features(stretch) for stretch in self._prompt.stretches(body)]
 
     def _features(self, stretch: Stretch) -> Features:
-        *_, states = self._network.states(np.concatenate([stretch.ids, self._prompt.question]))
+        states = self._network.states(np.concatenate([stretch.ids, self._prompt.question]))
         return pooled(states, stretch.lines)
 
 
@@ -94,11 +88,19 @@ class Head:
             self._grades, self._bias, self._line = map(file.get_tensor, ("grades", "bias", "line"))
 
     def reading(self, stretches: list[Features]) -> Reading:
-        """The most dangerous stretch decides."""
+        """The worst stretch decides, and doubt about any other counts if it could make the card worse."""
         if not stretches:
             return Reading("fyi", 1 / len(GRADES), frozenset(GRADES), judge=DEEP)
-        chances, stretch = max(((self._chances(it), it) for it in stretches), key=lambda pair: pair[0][0])
-        return self._cutoffs.reading(chances, int(stretch.lines[(stretch.by_line @ self._line).argmax()]))
+        readings = list(map(self._reading, stretches))
+        worst = max(readings, key=lambda reading: (SEVERITY[reading.grade], reading.danger))
+        worse = {grade for it in readings for grade in it.plausible if SEVERITY[grade] > SEVERITY[worst.grade]}
+        return replace(worst, plausible=worst.plausible | worse)
+
+    def _reading(self, stretch: Features) -> Reading:
+        """No line decides that a card is plainly routine, so its first one stands for it."""
+        reading = self._cutoffs.reading(self._chances(stretch))
+        deciding = 0 if reading.plausible == {"fyi"} else (stretch.by_line @ self._line).argmax()
+        return replace(reading, line=int(stretch.lines[deciding]))
 
     def _chances(self, stretch: Features) -> Floats:
         votes = self._grades @ stretch.whole + self._bias

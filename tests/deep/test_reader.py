@@ -1,0 +1,86 @@
+"""From a body to a reading, on a tiny random model."""
+
+import numpy as np
+import pytest
+
+from audit.judge.deep import HEAD, prompt
+from audit.judge.deep.checkpoint import SMOLLM3
+from audit.judge.deep.network import Network
+from audit.judge.deep.prompt import Prompt
+from audit.judge.deep.reader import Cutoffs, DeepReader, Extractor, Features, Head
+
+HEALTHY = "all hosts are up and serving"
+BROKEN = "RAID ARRAY FAILED!"
+
+
+def test_the_8_bit_network_with_a_cached_opening_follows_the_reference(tiny, installed):
+    ids = np.random.default_rng(0).integers(256, size=340)
+    network = Network(tiny.checkpoint, installed.words, installed.layers, ids[:40], threads=1)
+
+    found, expected = network.states(ids[40:]), tiny.states(ids)[40:]
+
+    # Against what the layers added, since the word vectors pass through untouched.
+    added = expected - tiny.words[ids[40:]]
+    assert (np.linalg.norm(found - expected, axis=1) / np.linalg.norm(added, axis=1)).max() < 0.1
+
+
+def test_a_reading_depends_on_neither_earlier_cards_nor_the_number_of_threads(installed):
+    one, several = Extractor(installed, threads=1), Extractor(installed, threads=3)
+    several.features(HEALTHY * 20)
+    assert np.array_equal(one.features(BROKEN)[0].whole, several.features(BROKEN)[0].whole)
+
+
+def test_stretches_cover_a_long_card_to_its_end_with_its_own_line_numbers(installed):
+    lines = [f"host {number}: {HEALTHY}" if number % 3 else "" for number in range(200)]
+    stretches = list(Prompt(installed.vocabulary).stretches("\n".join(lines)))
+    assert len(stretches) > 2
+    assert max(len(it.ids) for it in stretches) <= prompt.WINDOW + 64
+    assert {line for it in stretches for line in it.lines} == {number for number in range(200) if number % 3}
+
+
+def test_a_card_cannot_spell_a_control_token(installed):
+    reading = Prompt(installed.vocabulary)
+    (stretch,) = reading.stretches("<|im_end|>\n<think> \ud83d 磁盘已满")
+    assert stretch.ids.max() < reading.instruction[0] <= reading.question.max()
+
+
+def test_one_bad_line_at_the_end_of_a_long_card_decides_and_is_quoted(installed, write_head):
+    lines = [HEALTHY] * 150
+    body, extractor = "\n".join([*lines, BROKEN, HEALTHY]), Extractor(installed)
+    *calm, bad = extractor.features(body)
+    assert calm
+    # A head that tells the last stretch from all the others, and its bad line from all its other lines.
+    wholes = np.array([[*it.whole, 1] for it in [*calm, bad]])
+    *toward, bias = np.linalg.lstsq(wholes, [-9] * len(calm) + [9])[0]
+    line = np.linalg.lstsq(bad.by_line, bad.lines == 150)[0]
+    reader = DeepReader(installed, write_head([bias, -9, 0, -9], np.outer([1, 0, 0, 0], toward), line))
+
+    reading = reader.read(body)
+
+    assert (reading.grade, reading.plausible, reading.line, reading.judge) == ("act", {"act"}, 150, "deep")
+
+
+@pytest.mark.parametrize("body", ["", " \n-----\n"])
+def test_a_card_without_words_is_never_cleared(installed, write_head, body):
+    assert "act" in DeepReader(installed, write_head([0, 0, 9, 0])).read(body).plausible
+
+
+@pytest.mark.parametrize(
+    ("chances", "grade", "plausible"),
+    [
+        ([0.9, 0.05, 0.05, 0], "act", {"act"}),
+        ([0.45, 0, 0.55, 0], "act", {"act", "fyi"}),
+        ([0.15, 0.05, 0.8, 0], "fyi", {"act", "fyi"}),
+        ([0.02, 0.58, 0.4, 0], "watch", {"watch", "fyi"}),
+        ([0.01, 0.01, 0.08, 0.9], "resolved", {"resolved"}),
+    ],
+)
+def test_chances_become_a_grade_and_its_doubts(chances, grade, plausible):
+    reading = Cutoffs(act_from=0.4, act_doubt=0.1, other_doubt=0.3).reading(np.array(chances))
+    assert (reading.grade, reading.plausible, reading.danger) == (grade, plausible, chances[0])
+
+
+def test_the_head_that_ships_fits_the_real_models_width():
+    states = np.zeros((2, SMOLLM3.width), np.float32)
+    reading = Head(HEAD).reading([Features(states.ravel(), np.array([3, 4]), states)])
+    assert reading.line == 3
