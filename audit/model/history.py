@@ -50,6 +50,11 @@ class Chat:
     imported: bool = False
     """An export of it was imported, whatever its origin is now."""
 
+    @property
+    def is_one_to_one(self) -> bool:
+        """Its id is the other party's, so in another account the same id is another chat."""
+        return self.kind in ("bot", "private")
+
     def link(self, topic_id: int, message_id: int) -> str | None:
         """Telegram has message links only for supergroups and channels."""
         if self.kind not in ("supergroup", "channel") or message_id <= 0:
