@@ -19,15 +19,15 @@ _LIST_MARK = re.compile(r"^[-•*\s]*(?:(?:summary|description) = )?")
 _TITLE_LENGTH = 100
 
 
-def title_of(card: Card, grade: Grade | None) -> str:
+def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> str:
     """A fault leads with its deciding line, a report with its first."""
     line = card.quote if grade in ("act", "watch") else card.body.partition("\n")[0]
     if card.body[:1].islower() and card.body.startswith(line):  # the banner was the subject: "SEV-2 resolved"
         line = next((whole for whole in card.text.splitlines() if line in whole), line)
     line = _LIST_MARK.sub("", line).rstrip(":") or card.body
-    line = line if len(line) <= _TITLE_LENGTH else re.split(r"(?<=\w{3})\. ", line)[0]
+    line = line if len(line) <= length else re.split(r"(?<=\w{3})\. ", line)[0]
     job = card.source.job
-    return clip(f"{job}: {line}" if job and job.casefold() not in line.casefold() else line, _TITLE_LENGTH)
+    return clip(f"{job}: {line}" if job and job.casefold() not in line.casefold() else line, length)
 
 
 def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdict: Verdict | None) -> str:
