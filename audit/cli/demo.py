@@ -1,4 +1,4 @@
-"""`demo`: the whole audit on the sample fleet."""
+"""`demo`: an owner's three moments, on the sample fleet."""
 
 import shlex
 from dataclasses import replace
@@ -7,9 +7,12 @@ from tempfile import mkdtemp
 
 import click
 
+from audit.cli.ask import ask
 from audit.cli.options import brief_option, json_option
-from audit.cli.output import exit_if_gaps, say
+from audit.cli.output import DONE_WITH_GAPS, say
 from audit.cli.report import run_report
+from audit.cli.review import review
+from audit.cli.volume import volume
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 
@@ -19,24 +22,44 @@ from audit.home.workspace import Workspace
 @brief_option
 @click.pass_obj
 def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
-    """Audit a bundled sample fleet. Needs no account and no key.
+    """Try a bundled sample fleet. Needs no account and no key.
 
-    The sample goes into a new temporary home, which is left in place so that you can try the other commands on it.
-    Your own home is not touched.
+    Shows the night, the month and a client meeting; --json and --brief give the sample's report instead. The sample
+    goes into a new temporary home, which is left in place for the other commands. Your own home is not touched.
 
     \b
     Example:
       forum-audit demo
     """
     from audit.commands.demo import furnish
-    from audit.sources.sample import CLIENT_ROOM, SAMPLE_MONTH
+    from audit.sources.sample import SAMPLE_CLIENT, SAMPLE_MONTH
 
     sample = replace(workspace, home=Path(mkdtemp(prefix="forum-audit-demo-")), account="owner")
     furnish(sample, workspace.model_dir)
-    audit = run_report(sample, Query(offline=True), as_json=as_json, brief=brief)
+    moments = {
+        "The night": (ask, "--last"),
+        "The month": (review, "--month", SAMPLE_MONTH, "--brief"),
+        "The client meeting": (volume, "--owner", SAMPLE_CLIENT, "--all-accounts", "--brief"),
+    }
+    if as_json or brief:
+        has_gaps = bool(run_report(sample, Query(offline=True), as_json=as_json, brief=brief).coverage.gaps)
+    else:
+        has_gaps = sum(_show(title, sample, *call) for title, call in moments.items()) > 0
 
     tell = workspace.progress.note if as_json else say
     tell("\nThis was a sample fleet, and its home is left in place. Try:")
-    for command in (("ask", "--last"), ("review", "--month", SAMPLE_MONTH), ("volume", "--room", CLIENT_ROOM)):
-        tell(f"  {shlex.join(('forum-audit', '--home', str(sample.home), *command))}")
-    exit_if_gaps(audit.coverage.gaps)
+    further = (
+        ("ask", "--last") if as_json or brief else ("report",),
+        ("review", "--month", SAMPLE_MONTH),
+        ("volume", "--owner", SAMPLE_CLIENT, "--share"),
+    )
+    for words in further:
+        tell(f"  {shlex.join(('forum-audit', '--home', str(sample.home), *words))}")
+    if has_gaps:
+        raise click.exceptions.Exit(DONE_WITH_GAPS)
+
+
+def _show(title: str, sample: Workspace, command: click.Command, *arguments: str) -> bool:
+    """Run a command as the sample's owner would. Returns whether it had gaps."""
+    say(f"\n━━ {title}: {shlex.join(('forum-audit', str(command.name), *arguments))}\n")
+    return bool(command.main(arguments, obj=sample, standalone_mode=False))

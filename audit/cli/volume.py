@@ -1,54 +1,79 @@
 """`volume`: who fills each room."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from audit.cli.one_value import OneValue
 from audit.cli.options import brief_option, json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.cli.report import report_name
+from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.volume import Volume
 from audit.text.files import write_text
-from audit.text.phrases import listing
 
 
 @click.command("volume")
+@click.option("--owner", cls=OneValue, metavar="NAME", help="Only this owner's rooms, by [owners] in audit.toml.")
+@click.option("--all-accounts", is_flag=True, help="Join every login in the home, with each reader's unread and mute.")
 @query_options()
-@click.option("--share", is_flag=True, help="Write a one-page brief of the named rooms that is safe to give a client.")
+@click.option("--share", is_flag=True, help="Write a brief of the named rooms that is safe to give a client.")
+@click.option(
+    "--include",
+    multiple=True,
+    type=click.Choice(["incidents", "fixes", "change"], case_sensitive=False),
+    help="With --share: add real faults, fixes that held, or the proposed change. Repeatable.",
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Write the tables to reports/ as CSV files.")
 @brief_option
 @json_option
 @click.pass_obj
-def volume(workspace: Workspace, query: Query, share: bool, as_csv: bool, brief: bool, as_json: bool) -> None:
-    """Show who fills each room, and where bots outshout a person.
+def volume(
+    workspace: Workspace,
+    query: Query,
+    owner: str | None,
+    all_accounts: bool,
+    share: bool,
+    include: tuple[str, ...],
+    as_csv: bool,
+    brief: bool,
+    as_json: bool,
+) -> None:
+    """Show who fills each room, and prepare a client meeting.
 
-    Covers every room that holds a person other than you, and any room that you name, against the period before.
+    Compares all owners against the period before, and covers every room that holds a person other than you. With
+    --owner it adds that client's weeks, faults and unanswered messages, and what to change.
 
     \b
-    Example:
+    Examples:
       forum-audit volume
-      forum-audit volume --room "Acme Shop" --share
+      forum-audit volume --owner Robin --all-accounts
+      forum-audit volume --owner "Robin Specimen" --share --include incidents
     """
-    from audit.commands.volume.check import run_volume
+    from audit.commands.volume.check import VolumeQuery, run_volume
     from audit.commands.volume.document import volume_json
     from audit.commands.volume.page import volume_page
-    from audit.commands.volume.share import require_names
     from audit.render.document import write_json
-    from audit.render.markdown import render_markdown
     from audit.render.terminal import print_page
 
+    if include and not share:
+        raise UsageError("--include adds to the page that --share writes. Add --share.")
+    if share and not (query.rooms or query.chats or owner):
+        raise UsageError("--share holds only the rooms that you name. Add --room ROOM or --owner NAME.")
+    measured = run_volume(workspace, VolumeQuery(query, owner, all_accounts, share))
+    # Another selection gets another file. The name of one that is handed over must not say whose it is.
+    selected = filter(None, (measured.owner, "--all-accounts" * all_accounts, *sorted(include)))
+    told_apart = replace(query, rooms=(*query.rooms, *selected))
+    name, gaps = report_name("volume", workspace, told_apart), measured.audit.coverage.gaps
     if share:
-        require_names(query)
-    measured = run_volume(workspace, query)
-    name, gaps = report_name("volume", workspace, query), measured.audit.coverage.gaps
-    if share:
-        written = [*_write_brief(measured, workspace, query), *(f"Gap: {gap.reason}" for gap in gaps)]
+        path = workspace.report_path(f"{report_name('brief', workspace, told_apart)}.html")
+        written = [*_write_brief(measured, path, include), *(f"Gap: {gap.reason}" for gap in gaps)]
     else:
-        path = write_text(workspace.report_path(f"{name}.md"), render_markdown(volume_page(measured)))
-        written = [f"\nWhole report: {path}"]
+        written = [_write_report(measured, workspace, name)]
     if as_csv:
         written += (f"Table, not for sharing: {it}" for it in _write_tables(measured, workspace, name))
 
@@ -62,22 +87,26 @@ def volume(workspace: Workspace, query: Query, share: bool, as_csv: bool, brief:
     exit_if_gaps(gaps)
 
 
-def _write_brief(measured: Volume, workspace: Workspace, query: Query) -> list[str]:
-    """Returns the lines that tell the owner what they are about to hand over."""
-    from audit.commands.volume.share import make_brief, render_brief
+def _write_report(measured: Volume, workspace: Workspace, name: str) -> str:
+    from audit.commands.volume.page import volume_page
+    from audit.render.html import render_html
+    from audit.render.markdown import render_markdown
 
-    brief = make_brief(measured, query)
-    path = write_text(workspace.report_path(f"{report_name('brief', workspace, query)}.html"), render_brief(brief))
-    held = {
-        "Rooms": [it.title for it in brief.rooms],
-        "People": brief.names(bots=False),
-        "Bots": brief.names(bots=True),
-    }
-    return [
-        f"Brief to share: {path}",
-        *(f"  {label}: {listing(names, len(names)) or 'none'}" for label, names in held.items()),
-        "  It holds names and counts only: no message text, job names or findings.",
-    ]
+    page = volume_page(measured)
+    path = write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
+    if not measured.owner:
+        return f"\nWhole report: {path}"
+    path = write_text(workspace.report_path(f"{name}.html"), render_html("volume/meeting.html", page=page))
+    return f"\nYour own page, not for sharing: {path} (and .md)"
+
+
+def _write_brief(measured: Volume, path: Path, include: tuple[str, ...]) -> list[str]:
+    """Returns the lines that tell the operator what they are about to hand over."""
+    from audit.commands.volume.share import contents, make_brief, render_brief
+
+    brief = make_brief(measured, include)
+    write_text(path, render_brief(brief))
+    return [f"Brief to share: {path}", *(f"  {line}" for line in contents(brief, include))]
 
 
 def _write_tables(measured: Volume, workspace: Workspace, name: str) -> list[Path]:

@@ -10,6 +10,8 @@ from audit.text.phrases import count, day, listing
 
 KIND = "outshouting"
 _JOBS_NAMED = 3
+_LOUD_SHARE = 0.2
+_DIGEST_FROM_A_DAY = 2
 
 
 def find_outshouting(volume: RoomVolume, window: Window, limits: Thresholds) -> Iterator[Finding]:
@@ -28,7 +30,7 @@ def find_outshouting(volume: RoomVolume, window: Window, limits: Thresholds) -> 
 def _finding(volume: RoomVolume, people: Sequence[Person], window: Window) -> Finding:
     room, person = volume.room, people[0]
     bots, waiting = room.machine_messages, person.unanswered
-    summary = f"In {room.title}, bots sent {count(bots, 'message')} and {_said(people, bots, window)}."
+    summary = f"In {volume.name}, bots sent {count(bots, 'message')} and {_said(people, bots, window)}."
     if waiting:
         summary += f" {count(len(waiting), 'message')} from {person.sender.name} went unanswered."
     return Finding(
@@ -37,7 +39,7 @@ def _finding(volume: RoomVolume, people: Sequence[Person], window: Window) -> Fi
         room=room.key,
         message_ids=tuple(message.id for message in waiting),
         summary=summary,
-        next_step=f"Answer {person.sender.name}. {_remedy(volume)}" if waiting else _remedy(volume),
+        next_step=f"Answer {person.sender.name}. {remedy(volume)}" if waiting else remedy(volume),
         # Someone who is waiting for an answer comes first, and someone who never wrote comes last.
         harm=bool(waiting) + (person.last_wrote is not None) + bots / (bots + person.messages + 1),
         details={
@@ -59,11 +61,26 @@ def _said(people: Sequence[Person], bots: int, window: Window) -> str:
     return f"{person.sender.name} sent {person.messages:,} ({round(bots / person.messages, 1):,g} to 1)"
 
 
-def _remedy(volume: RoomVolume) -> str:
-    jobs = volume.jobs[:_JOBS_NAMED]
-    cards = sum(job.cards for job in jobs)
-    if 2 * sum(job.cards for job in volume.jobs) < volume.room.machine_messages:
+def remedy(volume: RoomVolume) -> str:
+    """Names nothing from outside the room, so that it can be shown to those in it."""
+    cards = sum(job.cards for job in volume.jobs)
+    if 2 * cards < volume.room.machine_messages:
         bots = [it.sender.name for it in volume.room.senders if it.sender.kind == "bot"]
         return f"Have {listing(bots, _JOBS_NAMED)} keep progress and long answers out of this room."
-    names = listing([job.source.name for job in jobs])
-    return f"Move {names} to another room, or into one daily digest: {count(cards, 'card')} in all."
+    jobs = [job for job in volume.jobs[:_JOBS_NAMED] if job.cards >= _LOUD_SHARE * cards] or volume.jobs[:_JOBS_NAMED]
+    names, theirs = listing([job.source.name for job in jobs]), sum(job.cards for job in jobs)
+    change = "into one daily digest" if _is_frequent(volume) else "to a room of their own"
+    return (
+        f"Move the routine reports of {names} {change}, and still report faults here at once. "
+        f"That covers up to {theirs:,} of {count(cards, 'automatic message')}."
+    )
+
+
+def proposal(volume: RoomVolume) -> str:
+    """The remedy, if it is worth a meeting's time. A daily report in a room where nobody ever talked is not."""
+    talked_in = any(person.last_wrote is not None for person in volume.people)
+    return remedy(volume) if volume.findings and (talked_in or _is_frequent(volume)) else ""
+
+
+def _is_frequent(volume: RoomVolume) -> bool:
+    return volume.room.machine_messages > _DIGEST_FROM_A_DAY * sum(week.days.days for week in volume.weeks)

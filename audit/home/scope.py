@@ -1,11 +1,13 @@
-"""Which chats and rooms the owner means."""
+"""Which chats, rooms and people a name means."""
 
+import shlex
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from audit.errors import UsageError, nearest
 from audit.model.history import CHANNEL_OFFSET, NO_TOPIC, UNKNOWN_TOPIC, Chat, RoomKey, Sender, Topic
 from audit.text.links import parse_link
+from audit.text.phrases import listing
 
 
 def choose_chats(
@@ -54,28 +56,73 @@ def chats_called(known: Iterable[Chat], name: str) -> list[Chat]:
     ]
 
 
-def find_room(chats: Collection[Chat], topics: Mapping[RoomKey, Topic], name: str) -> RoomKey:
-    """The one room that a title, topic id or link names."""
+def find_room(chats: Collection[Chat], topics: Mapping[RoomKey, Topic], name: str, *, in_full: bool = False) -> RoomKey:
+    """The one room that a title, topic id or link names. Unless `in_full`, a part of one title is enough."""
     by_id = {chat.id: chat for chat in chats}
-    keys = [key for key in topics if key.chat_id in by_id]
-    titles = {key: topics[key].title for key in keys}
+    titles = {key: topic.title for key, topic in topics.items() if key.chat_id in by_id}
     titles |= {RoomKey(chat.id, NO_TOPIC): chat.title for chat in chats if not chat.has_topics}
-    whole = {chat.id for chat in chats_called(chats, name)}
-    link = parse_link(name)
-    found = [key for key in titles if key.topic_id == NO_TOPIC and key.chat_id in whole]
-    if link:
-        found += [key for key in keys if key.chat_id in whole and key.topic_id == (link.topic_id or link.message_id)]
+    names = {key: full_title(by_id[key.chat_id], title) for key, title in titles.items()}
+    whole = chats_called(chats, name)
+    found = [key for key in titles if key.topic_id == NO_TOPIC and by_id[key.chat_id] in whole]
+    in_topics = {key: title for key, title in titles.items() if key.topic_id != NO_TOPIC}
+    if link := parse_link(name):
+        topic_id = link.topic_id or link.message_id
+        found += [key for key in in_topics if by_id[key.chat_id] in whole and key.topic_id == topic_id]
     else:
-        labels = {key: (str(key.topic_id), titles[key], f"{by_id[key.chat_id].title}/{titles[key]}") for key in keys}
-        found += [key for key in keys if _plain(name) in map(_plain, labels[key])]
+        for key, title in in_topics.items():
+            labels = (str(key.topic_id), title, f"{by_id[key.chat_id].title}/{title}", names[key])
+            found += [key] * (_plain(name) in map(_plain, labels))
         found = found or [key for key, title in titles.items() if _letters(title) == _letters(name) != ""]
+    if not (found or whole):
+        found = [key for key, title in titles.items() if _is_part(name, title) and not _is_gone(key, by_id, topics)]
+        if found and in_full:
+            raise _not_in_full(name, [names[key] for key in found])
     if not found:
-        hint = " That is a whole forum: use --chat." if whole and not link else nearest(name, titles.values())
+        forums = [] if link else whole or [it for it in chats if it.has_topics and _is_part(name, it.title)]
+        hint = _forum_hint(forums[0], titles) if len(forums) == 1 else nearest(name, titles.values())
         raise UsageError(f"No room is called {name!r}.{hint} `forum-audit rooms` lists them.")
     if len(found) > 1:
-        choices = "; ".join(f"--chat {key.chat_id} --room {key.topic_id}" for key in found)
-        raise UsageError(f"{len(found)} rooms are called {name!r}. Name one of them: {choices}.")
+        distinct = len({names[key] for key in found}) == len(found)
+        choices = (
+            f"--room {shlex.quote(names[key])}" if distinct else f"--chat {key.chat_id} --room {key.topic_id}"
+            for key in found
+        )
+        raise UsageError(f"{len(found)} rooms are called {name!r}. Name one of them: {'; '.join(choices)}.")
     return found[0]
+
+
+def _is_gone(key: RoomKey, chats: Mapping[int, Chat], topics: Mapping[RoomKey, Topic]) -> bool:
+    return chats[key.chat_id].migrated_to is not None or (key in topics and topics[key].deleted)
+
+
+def _forum_hint(forum: Chat, titles: Mapping[RoomKey, str]) -> str:
+    rooms = listing([title for key, title in titles.items() if key.chat_id == forum.id], 8)
+    others = f", or name one of its rooms: {rooms}" if rooms else ""
+    return f" {forum.title} is a whole forum: use --chat {shlex.quote(forum.title)}{others}."
+
+
+def find_owner(owners: Collection[str], name: str, *, in_full: bool = False) -> str:
+    """The one name under `[owners]` that is meant. Unless `in_full`, a part of one name is enough."""
+    if not owners:
+        raise UsageError('audit.toml names no owner. Add a line `[owners]`, and under it `"Name" = ["Their forum"]`.')
+    found = [name] if name in owners else [it for it in owners if _plain(it) == _plain(name)]
+    if not found:
+        found = [it for it in owners if _is_part(name, it)]
+        if found and in_full:
+            raise _not_in_full(name, found)
+    if len(found) != 1:
+        cause = f"{len(found)} owners are" if found else "No owner in audit.toml is"
+        raise UsageError(f"{cause} called {name!r}. Name one of them: {listing(found or list(owners), 12)}.")
+    return found[0]
+
+
+def _not_in_full(name: str, meant: Sequence[str]) -> UsageError:
+    return UsageError(f"{name!r} is only a part of {listing(list(map(repr, meant)))}. Here, give the name in full.")
+
+
+def full_title(chat: Chat, title: str) -> str:
+    """A room's title after its forum's, since many forums have a "Reports"."""
+    return f"{chat.title} / {title}" if chat.has_topics and not title.startswith(f"{chat.title} (") else title
 
 
 def room_title(key: RoomKey, chat: Chat, topics: Mapping[RoomKey, Topic]) -> str:
@@ -99,6 +146,11 @@ def senders_called(known: Iterable[Sender], name: str) -> list[Sender]:
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _is_part(name: str, title: str) -> bool:
+    """A number is an id, and never a part of a title."""
+    return any(map(str.isalpha, name)) and _plain(name) in _plain(title)
 
 
 def _letters(text: str) -> str:

@@ -1,21 +1,30 @@
 """The people in a room, what nobody answered, and the jobs that fill it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from itertools import pairwise, takewhile
 
 from audit.archive.talk import Remark
 from audit.model.audit import Room
 from audit.model.cards import Source
 from audit.model.history import RoomKey, Sender
 from audit.model.time import Window
-from audit.model.volume import Job, OwnerVolume, Person, Totals, Unanswered
+from audit.model.volume import Job, OwnerVolume, Person, RoomVolume, Unanswered
 from audit.text.secrets import mask_secrets
 
 
 def is_other_person(sender: Sender) -> bool:
     """An export does not say who is a person, so an unknown sender may be one. A negative id is a chat."""
     return sender.kind in ("human", "unknown") and sender.id > 0
+
+
+def as_seen_by(operator: int | None, sender: Sender) -> Sender:
+    """In a client's archive, the client is the owner. To the operator they are still another person."""
+    if sender.id == operator:
+        return replace(sender, kind="owner")
+    return replace(sender, kind="human") if sender.kind == "owner" else sender
 
 
 def present_in(
@@ -40,16 +49,12 @@ def measure_people(
     within: int,
 ) -> tuple[Person, ...]:
     sent = {volume.sender.id: volume.messages for volume in room.senders}
-    waiting = [remark for remark in unanswered(remarks, within) if remark.at in window]
-    people = (
-        Person(
-            sender,
-            sent.get(sender.id, 0),
-            last_wrote.get(sender.id),
-            tuple(Unanswered(it.id, it.at, mask_secrets(it.text)) for it in waiting if it.sender_id == sender.id),
-        )
-        for sender in present
-    )
+    authors, waiting = {it.id: it.sender_id for it in remarks}, defaultdict(list)
+    for it in unanswered(remarks, within):
+        if it.at in window:
+            is_reply = authors.get(it.reply_to or 0, it.sender_id) != it.sender_id
+            waiting[it.sender_id].append(Unanswered(it.id, it.at, mask_secrets(it.text), is_reply))
+    people = (Person(it, sent.get(it.id, 0), last_wrote.get(it.id), tuple(waiting[it.id])) for it in present)
     return tuple(sorted(people, key=lambda it: (-it.messages, -(it.last_wrote or 0), it.sender.id)))
 
 
@@ -76,12 +81,22 @@ def measure_jobs(now: Counter[Source], before: Counter[Source] | None) -> tuple[
     return tuple(Job(source, cards, None if before is None else before[source]) for source, cards in now.most_common())
 
 
-def measure_owners(
-    owned: Mapping[str, Collection[RoomKey]], rooms: Mapping[RoomKey, Room], before: Mapping[RoomKey, Room]
-) -> Iterator[OwnerVolume]:
-    """`before` lacks the rooms that cannot be compared."""
-    for name, keys in owned.items():
-        if own := [room for key, room in rooms.items() if key in keys]:
-            earlier = [before[room.key] for room in own if room.key in before]
-            compared = Totals.of(*earlier) if len(earlier) == len(own) else None
-            yield OwnerVolume(name, tuple(own), Totals.of(*own), compared)
+def weeks_of(window: Window) -> list[Window]:
+    """From Monday to Sunday on the owner's calendar, cut off at the window's ends."""
+    first, last = (window.local(at).date() for at in (window.since, window.until - 1))
+    mondays = (first + timedelta(days) for days in range(7 - first.weekday(), (last - first).days + 1, 7))
+    cuts = (int(datetime.combine(monday, time(), window.zone).timestamp()) for monday in mondays)
+    return [Window(since, until, window.zone) for since, until in pairwise((window.since, *cuts, window.until))]
+
+
+def measure_owners(names: Iterable[str], rooms: Sequence[RoomVolume]) -> tuple[OwnerVolume, ...]:
+    """Worst first. An owner with no room among these is left out."""
+    owners = (OwnerVolume(name, tuple(it for it in rooms if name in it.owners)) for name in names)
+    return tuple(sorted((it for it in owners if it.rooms), key=_trouble, reverse=True))
+
+
+def _trouble(owner: OwnerVolume) -> tuple[int, int, float]:
+    """How many kinds of thing are wrong, then how many are waiting, then how badly someone is outshouted."""
+    harms = [finding.harm for room in owner.rooms for finding in room.findings]
+    kinds = (owner.open_faults, owner.unanswered, harms, any(it.shut_out for it in owner.other_readers))
+    return sum(map(bool, kinds)), owner.open_faults + owner.unanswered, max(harms, default=0)

@@ -35,3 +35,15 @@ def test_the_commands_that_it_suggests_work(demo, name):
     [arguments] = [command[1:] for command in suggested if name in command]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
     assert result.exit_code == 0, result.output
+
+
+def test_it_shows_the_night_the_month_and_the_client_meeting(copy_sample, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr("audit.commands.demo.furnish", lambda sample, _: copy_sample(sample.home))  # graded already
+    result = cli("demo")
+    _, night, month, meeting = (" ".join(part.split()) for part in result.stdout.split("━━ "))
+    assert result.exit_code == 0
+    assert night.startswith("The night: forum-audit ask")
+    assert "https://t.me/c/1/" in night
+    assert "Whole review:" in month
+    assert "Robin Specimen muted Birch Dental / Front desk and has 38 unread." in meeting

@@ -7,7 +7,6 @@ import pytest
 
 from audit.model.history import Reach, Sender
 from audit.model.time import DAY, HOUR
-from audit.sources.sample import SECOND_CLIENT
 from tests.fleet import BOT, CHAT, CLIENT, MONEY, OPS, OTHER_BOT, OWNER, SHOP, START, hermes, link
 
 DIGEST = hermes("Order digest", "Nine orders were paid.")
@@ -151,10 +150,14 @@ def test_brief_leaves_out_the_tables(fleet, volume, cli):
     assert "Characters" not in cli("volume", "--brief").stdout
 
 
-def test_on_the_sample_fleet(sample, cli):
-    result = cli("volume")
-    assert result.exit_code == 0
-    assert SECOND_CLIENT in result.stdout
+def test_rooms_carry_their_forums_name_and_empty_ones_are_left_off_the_page(fleet, workspace, cli):
+    with workspace.archive() as archive:
+        archive.chats.set_members(CHAT, [OWNER, CLIENT])
+    shout(fleet, 2)
+    fleet.save()
+    shown = cli("volume").stdout
+    assert ("Fleet / Shop" in shown, "Money" in shown) == (True, False)
+    assert "Fleet / Money" in cli("volume", "--room", "Money").stdout
 
 
 def test_through_the_account(telegram, cli):

@@ -1,127 +1,155 @@
-"""The check before a client meeting: who fills each room."""
+"""The check before a client meeting: who fills each room, through one login or all of them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from audit.archive import Archive
-from audit.cards.reader import read_messages
+from audit.commands.volume.counting import CountedRooms, count_rooms
+from audit.commands.volume.logins import Logins, PulledLogin, pull_all, pull_one
+from audit.commands.volume.selection import RoomSet, Selection, select
 from audit.errors import UsageError
-from audit.findings.outshouting import find_outshouting
 from audit.home.query import Query
-from audit.home.scope import chats_called, find_room, senders_called
+from audit.home.scope import find_owner
 from audit.home.workspace import Workspace
-from audit.measures.periods import measure_held, period_before
+from audit.measures.coverage import history_gaps
+from audit.measures.periods import period_before
 from audit.measures.rooms import measure_rooms
-from audit.measures.volume import is_other_person, measure_jobs, measure_owners, measure_people, present_in
-from audit.model.audit import Audit, Room
-from audit.model.cards import Card, Source
-from audit.model.history import Chat, RoomKey
-from audit.model.time import HOUR, Window
-from audit.model.volume import Person, RoomVolume, Volume
-from audit.pipeline import Auditor, auditing
-from audit.text.phrases import listing, period
+from audit.measures.volume import measure_owners
+from audit.model.audit import Coverage, Gap
+from audit.model.history import Chat, RoomKey, Scope
+from audit.model.time import END_OF_TIME, HOUR, Window
+from audit.model.volume import RoomReader, RoomVolume, Volume
+from audit.pipeline import auditing
+from audit.text.phrases import listing
 
-READ_STATE = "Telegram shows only your own read state. Whether other people read these messages is not visible."
-Owned = Mapping[str, set[RoomKey]]
+_OWN_READ_STATE = "Telegram shows only your own read state. Whether other people read these messages is not visible."
+_Place = tuple[str | None, RoomKey]
+"""A room, the same in every archive. A one-to-one chat is told from its namesakes by its account."""
 
 
-def run_volume(workspace: Workspace, query: Query) -> Volume:
-    with auditing(workspace, query, max(0, period_before(query.window(workspace)).since)) as auditor:
-        archive, audit = auditor.archive, auditor.audit()
-        previous = period_before(audit.window)
-        # Messages after the period are classed too, because an answer may be among them.
-        until = max(audit.window.until, auditor.last_seen or 0)
-        read_messages(archive, workspace.config, previous.since, until, workspace.progress)
-        whole = not _lacking(auditor, audit.window, audit.window)
-        before, uncompared = _rooms_before(auditor, audit, previous)
-        owned, mistakes = _owned_rooms(workspace, archive, audit)
-        people = _people(archive, audit, owned, workspace.thresholds.client_answer_hours * HOUR)
-        cards_before = _cards_by_source(archive.cards.between(previous.since, previous.until))
+@dataclass(frozen=True, slots=True)
+class VolumeQuery:
+    query: Query
+    owner: str | None = None
+    all_accounts: bool = False
+    share: bool = False
 
-    cards = _cards_by_source(judged.card for judged in audit.cards)
-    rooms = tuple(
-        RoomVolume(
-            room=room,
-            before=before.get(key),
-            people=people[key],
-            jobs=measure_jobs(cards[key], cards_before[key] if key in before else None),
-            owners=tuple(name for name, keys in owned.items() if key in keys),
-        )
-        for key, room in audit.rooms.items()
-        if people[key] or query.rooms or (query.chats and not room.chat.has_topics)
+
+def run_volume(workspace: Workspace, asked: VolumeQuery) -> Volume:
+    query, owners = asked.query, workspace.config.owners
+    owner = None if asked.owner is None else find_owner(owners, asked.owner, in_full=asked.share)
+    # A chat of this owner's comes along like a named room, whether or not it is audited by default.
+    wider = replace(query, rooms=(*query.rooms, *map(str, owners[owner]))) if owner else query
+    since = max(0, period_before(query.window(workspace)).since)
+    logins = (pull_all if asked.all_accounts else pull_one)(workspace, wider, since)
+    try:
+        selection = select(logins, query, owner, share=asked.share)
+    except UsageError as error:
+        raise UsageError(" ".join([str(error), *(gap.reason for gap in logins.gaps)])) from None
+
+    counts = _count(logins, selection, replace(wider, offline=True))
+    audit = counts[0].audit
+    readers, unread_gaps = _readers(logins, selection, audit.window)
+    rooms = [
+        replace(it, readers=tuple(readers[_place(it.account, it.room.chat, it.room.key)]))
+        for count in counts
+        for it in count.rooms
+    ]
+    rooms.sort(key=lambda it: -it.room.machine_messages)
+    findings = sorted((finding for it in rooms for finding in it.findings), key=lambda finding: -finding.harm)
+    coverage = _coverage(counts, [*logins.gaps, *unread_gaps], [_whose_view(logins), *logins.notes, *selection.notes])
+    return Volume(
+        audit=replace(audit, findings=tuple(findings), coverage=coverage),
+        whole=all(count.whole for count in counts),
+        previous=period_before(audit.window),
+        rooms=tuple(it for it in rooms if owner or _is_shown(it, query)),
+        owners=measure_owners([owner] if owner else owners, rooms),
+        owner=owner,
+        named=bool(query.rooms),
     )
-    findings = [finding for room in rooms for finding in find_outshouting(room, audit.window, workspace.thresholds)]
-    audit = replace(
-        audit,
-        findings=tuple(sorted(findings, key=lambda finding: -finding.harm)),
-        coverage=replace(audit.coverage, notes=(READ_STATE, *uncompared, *mistakes, *audit.coverage.notes)),
+
+
+def _count(logins: Logins, selection: Selection, query: Query) -> list[CountedRooms]:
+    """Each chat is counted in one archive, and all over the same period."""
+    counts: list[CountedRooms] = []
+    for login in logins.read:
+        chats = [chat for chat in _chats(logins, login, selection) if logins.counting(login, chat) is login]
+        if chats:
+            with auditing(login.workspace, query) as auditor:
+                auditor.scope = _scope(auditor.archive, chats, selection.named)
+                audit = auditor.audit(counts[0].audit.window if counts else None)
+                namesakes = {chat.id for chat in chats if logins.is_namesake(login, chat)}
+                owned = {name: rooms.without(namesakes) for name, rooms in selection.owned.items()}
+                counts.append(count_rooms(auditor, audit, owned, logins.operator))
+    if not counts:
+        raise UsageError("No login audits that chat. `forum-audit rooms` lists the chats of each --account.")
+    return counts
+
+
+def _chats(logins: Logins, login: PulledLogin, selection: Selection) -> list[Chat]:
+    chats, named = login.chosen.values(), selection.named
+    return [it for it in chats if named is None or (it.id in named.chat_ids and not logins.is_namesake(login, it))]
+
+
+def _scope(archive: Archive, chats: Sequence[Chat], named: RoomSet | None) -> Scope:
+    by_id = {chat.id: chat for chat in chats}
+    if named is None or not named.rooms:
+        return Scope(by_id)
+    written_in = (key for id in named.chats for key in archive.talk.last_wrote(id, END_OF_TIME))
+    keys = {*named.rooms, *archive.chats.topics(), *written_in}
+    return Scope(by_id, frozenset(key for key in keys if key.chat_id in by_id and key in named))
+
+
+def _readers(
+    logins: Logins, selection: Selection, window: Window
+) -> tuple[Mapping[_Place, list[RoomReader]], list[Gap]]:
+    """Every login's own state of each room, and the gaps in the copies that were not counted."""
+    readers, gaps = defaultdict(list), list[Gap]()
+    for login in logins.read:
+        workspace, who = login.workspace, login.identity
+        with workspace.archive() as archive:
+            scope = _scope(archive, _chats(logins, login, selection), selection.named)
+            tallies = [tally for tally in archive.messages.tally(window) if tally.room in scope]
+            marks = {key: it for key, it in archive.watermarks.latest().items() if not login.reach[key.chat_id].problem}
+        you = who.user_id == logins.operator
+        for key, room in measure_rooms(scope, tallies, (), login.topics, {}, marks).items():
+            reader = RoomReader(
+                workspace.account, who.user_id, who.name, room.unread, room.muted, room.never_opened, you
+            )
+            readers[_place(workspace.account, room.chat, key)].append(reader)
+        uncounted = Scope({id: chat for id, chat in scope.chats.items() if logins.counting(login, chat) is not login})
+        fresh_from = min(window.until, workspace.now()) - workspace.thresholds.stale_archive_hours * HOUR
+        for gap in history_gaps(uncounted, login.reach, window, fresh_from):
+            gaps.append(gap._replace(reason=f"For the account {workspace.account}: {gap.reason}"))
+    return readers, gaps
+
+
+def _place(account: str, chat: Chat, key: RoomKey) -> _Place:
+    return account if chat.is_one_to_one else None, key
+
+
+def _is_shown(volume: RoomVolume, query: Query) -> bool:
+    return bool(volume.people or query.rooms or (query.chats and not volume.room.chat.has_topics))
+
+
+def _whose_view(logins: Logins) -> str:
+    if len(logins.read) == 1 and not logins.gaps:
+        return _OWN_READ_STATE
+    accounts = [it.workspace.account for it in logins.read]
+    return f"Accounts joined: {listing(accounts, len(accounts))}. Whether anyone else read a message is not visible."
+
+
+def _coverage(counts: Sequence[CountedRooms], gaps: Sequence[Gap], notes: Sequence[str]) -> Coverage:
+    parts = [count.audit.coverage for count in counts]
+    return replace(
+        parts[0],
+        rooms=sum(it.rooms for it in parts),
+        messages=sum(it.messages for it in parts),
+        cards=sum(it.cards for it in parts),
+        graded=sum(it.graded for it in parts),
+        unsure=sum(it.unsure for it in parts),
+        judges=dict(sum((Counter(it.judges) for it in parts), Counter[str]()).most_common()),
+        gaps=tuple(dict.fromkeys([*gaps, *(gap for it in parts for gap in it.gaps)])),
+        notes=tuple(dict.fromkeys([*notes, *(note for it in parts for note in it.notes)])),
     )
-    return Volume(audit, whole, previous, rooms, tuple(measure_owners(owned, audit.rooms, before)))
-
-
-def _lacking(auditor: Auditor, stretch: Window, one_period: Window) -> tuple[Chat, ...]:
-    """The chats that are not held throughout a stretch. The shorter the period, the less of it may be missing."""
-    slack = min(auditor.workspace.thresholds.stale_archive_hours * HOUR, (one_period.until - one_period.since) // 20)
-    return measure_held(stretch, auditor.scope.chats.values(), auditor.archive.chats.reach(), slack).lacking
-
-
-def _rooms_before(auditor: Auditor, audit: Audit, previous: Window) -> tuple[dict[RoomKey, Room], list[str]]:
-    """The rooms of the chats that are held through both periods, as they were before; and a note on the others."""
-    archive, scope = auditor.archive, auditor.scope
-    both = replace(audit.window, since=previous.since)
-    lacking = _lacking(auditor, both, previous)
-    tallies = [tally for tally in archive.messages.tally(previous) if tally.room in scope]
-    found = measure_rooms(scope, tallies, (), archive.chats.topics(), archive.senders.all(), {})
-    rooms = {
-        key: found.get(key) or replace(room, senders=())
-        for key, room in audit.rooms.items()
-        if room.chat not in lacking
-    }
-    titles = listing([chat.title for chat in lacking])
-    note = f"Not compared with the period before: {titles}. The archive does not hold all of {period(both)}."
-    return rooms, [note] if lacking else []
-
-
-def _owned_rooms(workspace: Workspace, archive: Archive, audit: Audit) -> tuple[Owned, list[str]]:
-    """The rooms that `[owners]` gives to each name, and a note for each entry that names no one room or chat."""
-    chats, topics = archive.chats.all().values(), archive.chats.topics()
-    owned, mistakes = defaultdict(set), []
-    for owner, names in workspace.config.owners.items():
-        for name in map(str, names):
-            try:
-                owned[owner].add(find_room(chats, topics, name))
-            except UsageError as error:
-                whole = {chat.id for chat in chats_called(chats, name)}
-                owned[owner] |= {key for key in audit.rooms if key.chat_id in whole}
-                if not whole:
-                    mistakes.append(f"Left out of {owner}'s rooms in audit.toml: {error}")
-    return owned, mistakes
-
-
-def _people(archive: Archive, audit: Audit, owned: Owned, answer_within: int) -> dict[RoomKey, tuple[Person, ...]]:
-    store, window = archive.talk, audit.window
-    others = {id: sender for id, sender in archive.senders.all().items() if is_other_person(sender)}
-    owners: dict[RoomKey, list[int]] = defaultdict(list)
-    for name, keys in owned.items():
-        for key in keys:
-            owners[key] += [sender.id for sender in senders_called(others.values(), name)]
-
-    people = {}
-    for chat_id in {key.chat_id for key in audit.rooms}:
-        last_wrote = store.last_wrote(chat_id, window.until)
-        wrote = {key: times.keys() & others.keys() for key, times in last_wrote.items()}
-        members = archive.chats.members(chat_id) & others.keys()
-        for key, room in audit.rooms.items():
-            if key.chat_id == chat_id:
-                present = [others[id] for id in present_in(key, members, owners[key], wrote)]
-                remarks = store.remarks(key, window.since) if present else []
-                people[key] = measure_people(room, present, last_wrote.get(key, {}), remarks, window, answer_within)
-    return people
-
-
-def _cards_by_source(cards: Iterable[Card]) -> Mapping[RoomKey, Counter[Source]]:
-    by_room: dict[RoomKey, Counter[Source]] = defaultdict(Counter)
-    for card in cards:
-        by_room[card.room][card.source] += 1
-    return by_room

@@ -1,106 +1,85 @@
-"""`volume` as a page for the owner."""
+"""`volume` as a page for the operator: all owners side by side, or the meeting with one."""
 
-from collections.abc import Iterator
-
-from audit.model.audit import Audit, Finding
-from audit.model.history import MessageClass
-from audit.model.volume import RoomVolume, Totals, Volume
+from audit.commands.volume import parts
+from audit.commands.volume.meeting import meeting_headline, meeting_page
+from audit.model.volume import OwnerVolume, Totals, Volume
 from audit.render.page import Block, Entry, Page, Section, Table
-from audit.render.summary import BRIEF_CONDITIONS, coverage_section, title_for
-from audit.text.phrases import clip, count, listing, moment, period
+from audit.render.summary import title_for
+from audit.text.phrases import count, listing
 
-_KINDS = {"owner": "you", "human": "person", "bot": "bot", "unknown": "unknown"}
-_MACHINE_CLASSES: dict[MessageClass, str] = {"card": "card", "progress": "progress note", "conversation": "answer"}
-_ROWS_ON_SCREEN = 8
+_ENTRIES_ON_SCREEN = 4
 
 
 def volume_page(volume: Volume, *, brief: bool = False) -> Page:
-    audit = volume.audit
-    title, answer = title_for("Message volume", audit), volume_headline(volume)
-    findings = [_finding_entry(finding, volume) for finding in audit.findings]
-    if brief:
-        gaps = [gap.reason for gap in audit.coverage.gaps]
-        return Page(title, answer, [Section("", findings[:BRIEF_CONDITIONS]), Section("Coverage", gaps)])
-    coverage = coverage_section(audit)
-    compared = [f"“Before” is {period(volume.previous)}."] * any(room.before for room in volume.rooms)
+    if volume.owner:
+        return meeting_page(volume, brief=brief)
     sections = [
-        Section("Outshouted", findings, most=BRIEF_CONDITIONS),
-        *(Section(it.room.title, list(_room(it, audit)), most=_ROWS_ON_SCREEN) for it in volume.rooms),
-        Section("By owner", _owners(volume)),
-        Section(coverage.title, [*compared, *coverage.blocks]),
+        Section("Owners, worst first", [] if volume.named else _owners(volume)),
+        Section("Outshouted", _outshouted(volume), most=_ENTRIES_ON_SCREEN),
     ]
-    return Page(title, answer, sections)
+    if not brief:
+        sections += [
+            Section("Unanswered", parts.unanswered_entries(volume), most=_ENTRIES_ON_SCREEN),
+            Section("Rooms", parts.rooms_table(volume.shown), most=parts.ROWS_ON_SCREEN),
+            *parts.room_sections(volume),
+        ]
+    title = title_for("Message volume", volume.audit)
+    return Page(title, volume_headline(volume), [*sections, parts.coverage(volume, brief=brief)])
 
 
 def volume_headline(volume: Volume) -> list[str]:
-    findings, rooms, gaps = volume.audit.findings, volume.rooms, volume.audit.coverage.gaps
-    if not rooms:
+    if volume.owner:
+        return meeting_headline(volume)
+    findings, rooms = volume.audit.findings, volume.shown
+    if not volume.rooms:
         sentences = ["No room is known to hold a person other than you. Name one with --room to see who fills it."]
+    elif not rooms:
+        sentences = ["Nothing was sent in the rooms that hold a person other than you."]
     elif findings:
-        loud = len({finding.room for finding in findings})
-        where = f"Bots outshout a person in {loud:,} of {count(len(rooms), 'room')}."
-        sentences = [where, findings[0].summary] if len(rooms) > 1 else [findings[0].summary]
+        where = f"Bots outshout a person in {sum(bool(it.findings) for it in rooms):,} of {count(len(rooms), 'room')}."
+        sentences = [where] * (len(rooms) > 1) + [findings[0].summary] * (len(volume.owners) < 2 or len(rooms) == 1)
     else:
-        place = rooms[0].room.title if len(rooms) == 1 else f"these {len(rooms):,} rooms"
-        sentences = [f"Nobody is outshouted in {place}.", totals_sentence(Totals.of(*(it.room for it in rooms)))]
-    if not (volume.whole or gaps):
-        sentences.append("The archive holds only part of the period.")
-    return [*sentences, f"The count has {count(len(gaps), 'gap')}: see Coverage."] if gaps else sentences
+        place = rooms[0].name if len(rooms) == 1 else f"these {len(rooms):,} rooms"
+        totals = Totals.of(*(it.room for it in rooms))
+        sentences = [f"Nobody is outshouted in {place}.", parts.totals_sentence(totals)]
+    return [*_worst_off(volume), *parts.tuned_out(rooms)[:1], *sentences, *parts.caveats(volume)]
 
 
-def totals_sentence(now: Totals, before: Totals | None = None) -> str:
-    bots, people = (f" ({number:,} before)" for number in before[:2]) if before else ("", "")
-    sentence = f"Bots sent {count(now.bots, 'message')}{bots} and people {now.people:,}{people}"
-    return f"{sentence}; {now.unknown:,} came from senders of unknown kind." if now.unknown else f"{sentence}."
+def _worst_off(volume: Volume) -> list[str]:
+    if len(volume.owners) < 2 or volume.named:
+        return []
+    worst = volume.owners[0]
+    waiting = {"open fault": worst.open_faults, "unanswered message": worst.unanswered}
+    troubles = listing([count(number, noun) for noun, number in waiting.items() if number])
+    return [f"Of {len(volume.owners):,} owners, {worst.name} is worst off, with {troubles}."] if troubles else []
 
 
-def _finding_entry(finding: Finding, volume: Volume) -> Entry:
-    """The worst finding's summary is already the headline, so its entry only names the room."""
-    worst = finding is volume.audit.findings[0]
-    title = volume.audit.rooms[finding.room].title
-    return Entry(title, finding.kind, "noise", lines=[] if worst else [finding.summary], step=finding.next_step)
-
-
-def _room(volume: RoomVolume, audit: Audit) -> Iterator[Block]:
-    room = volume.room
-    whose = f"The room of {listing(volume.owners)}. " if volume.owners else ""
-    yield whose + totals_sentence(volume.totals, volume.totals_before)
-    cited = {id for finding in audit.findings if finding.room == room.key for id in finding.message_ids}
-    waiting = [(message, it.sender) for it in volume.people for message in it.unanswered if message.id in cited]
-    for message, sender in sorted(waiting, key=lambda pair: -pair[0].at):
-        yield Entry(
-            title=f"{sender.name}, {moment(message.at, audit.window)}",
-            tag="unanswered",
-            tone="alarm",
-            quote=clip(message.text, 400) or "(no text)",
-            link=room.chat.link(room.key.topic_id, message.id),
-        )
-    if volume.voices:
-        yield from ("", _senders(volume))
-    if volume.jobs:
-        yield from ("", Table(("Job", "Cards", "Before"), [(it.source.name, *it[1:]) for it in volume.jobs]))
-
-
-def _senders(volume: RoomVolume) -> Table:
-    rows = []
-    for voice in volume.voices:
-        now = voice.now
-        classes = [count(now.by_class[kind], name) for kind, name in _MACHINE_CLASSES.items() if kind in now.by_class]
-        figures = (now.messages, voice.messages_before, now.characters)
-        rows.append((now.sender.name, _KINDS[now.sender.kind], *figures, ", ".join(classes)))
-    return Table(("Sender", "Kind", "Messages", "Before", "Characters", "Made of"), rows)
+def _outshouted(volume: Volume) -> list[Entry]:
+    """A finding that is already in the headline only names its room."""
+    said = volume_headline(volume)
+    found = sorted(((it, room) for room in volume.rooms for it in room.findings), key=lambda pair: -pair[0].harm)
+    return [
+        Entry(room.name if it.summary in said else it.summary, tone="noise", step=it.next_step) for it, room in found
+    ]
 
 
 def _owners(volume: Volume) -> list[Block]:
-    rows = [
-        (
-            it.name,
-            len(it.rooms),
-            it.now.bots,
-            it.before and it.before.bots,
-            it.now.people,
-            it.before and it.before.people,
-        )
+    if not volume.owners:
+        return []
+    columns = ["Owner", "Rooms", "Bots", "Before", "People", "Before", "Unanswered", "Open faults"]
+    rows: list[list[str | int | None]] = [
+        [it.name, len(it.rooms), *parts.beside(it.now, it.before), it.unanswered, volume.open_faults(it)]
         for it in volume.owners
     ]
-    return [Table(("Owner", "Rooms", "From bots", "Before", "From people", "Before"), rows)] if rows else []
+    if any(it.other_readers for it in volume.owners):
+        columns.append("Their unread")
+        rows = [[*row, _their_unread(owner)] for row, owner in zip(rows, volume.owners, strict=True)]
+    return [Table(columns, rows), "For one meeting: `forum-audit volume --owner NAME`."]
+
+
+def _their_unread(owner: OwnerVolume) -> str:
+    known = [it for it in owner.other_readers if it.unread is not None]
+    if not known:
+        return "you" if owner.is_you else "unknown"
+    muted = sum(bool(it.muted) for it in known)
+    return f"{sum(it.unread or 0 for it in known):,}" + (f", {count(muted, 'room')} muted" if muted else "")

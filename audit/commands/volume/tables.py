@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from io import StringIO
 
-from audit.model.volume import CLASSES, RoomVolume, Totals, Volume
+from audit.model.volume import CLASSES, RoomReader, RoomVolume, Totals, Volume
 from audit.render.document import room_key_json
 from audit.render.escape import cell
 from audit.render.page import Table
@@ -28,11 +28,13 @@ def volume_tables(volume: Volume) -> dict[str, Table]:
     rooms = [(*_place(it), "; ".join(it.owners), *_totals(it.totals, it.totals_before)) for it in volume.rooms]
     jobs = [(*_place(it), job.source.name, job.cards, job.cards_before) for it in volume.rooms for job in it.jobs]
     owners = [(it.name, len(it.rooms), *_totals(it.now, it.before)) for it in volume.owners]
+    readers = [(*_place(it), *reader[:-1]) for it in volume.rooms for reader in it.readers]
     return {
         "rooms": Table((*_ROOM, "owners", *_TOTALS), rooms),
         "senders": Table((*_ROOM, *_SENDER), [row for room in volume.rooms for row in _senders(room)]),
         "jobs": Table((*_ROOM, "job", "cards", "previous_cards"), jobs),
         "owners": Table(("owner", "rooms", *_TOTALS), owners),
+        "readers": Table((*_ROOM, *RoomReader._fields[:-1]), readers),
     }
 
 

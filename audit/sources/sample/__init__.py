@@ -25,8 +25,7 @@ from audit.sources.sample.script import END, START, Cast, Forum, Habit, RoomScri
 
 SAMPLE_ZONE = "Europe/Berlin"
 SAMPLE_MONTH = "2026-11"
-CLIENT_ROOM = "Acme Shop"
-SECOND_CLIENT = "Robin Specimen"
+SAMPLE_CLIENT = "Robin Specimen"
 
 _FOLDER = Path(__file__).parent
 _FIRST_MESSAGE_ID = 101

@@ -1,0 +1,127 @@
+"""`volume --owner`, the table of all owners, and the names that select rooms."""
+
+import json
+
+import pytest
+
+from audit.model.history import Reach, Sender
+from audit.model.time import DAY, HOUR
+from tests.browser import PHONE, browser, opened  # noqa: F401
+from tests.fleet import CHAT, CLIENT, MONEY, OPS, OWNER, SHOP, START, hermes
+
+DIGEST = hermes("Order digest", "Nine orders were paid.")
+DOWN, UP = (hermes("Till", text, "a" * 12) for text in ("The till is down.", "All of today's sales were booked."))
+
+
+@pytest.fixture
+def volume(fleet, cli, home):
+    home.mkdir()
+    (home / "audit.toml").write_text('[owners]\nMe = "Ops"\n"Bob Baker" = "Money"\n"Ann Archer" = "Shop"\n')
+
+    def run(*options):
+        fleet.save()
+        result = cli("volume", *options)
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout) if "--json" in options else " ".join(result.stdout.split())
+
+    return run
+
+
+def test_an_owner_selects_their_rooms_even_where_no_person_wrote(fleet, volume, home):
+    for room in (OPS, MONEY, SHOP):
+        fleet.post(DAY, DIGEST, "fyi", room=room)
+    document = volume("--owner", "ann", "--json")
+    assert [it["title"] for it in document["rooms"]] == ["Shop"]
+    assert ([it["name"] for it in document["owners"]], document["coverage"]["messages"]) == (["Ann Archer"], 1)
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\n')
+    assert {it["title"] for it in volume("--owner", "Ann", "--json")["rooms"]} == {"Ops", "Money", "Shop"}
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--owner", "Cleo"), "Name one of them: Me, Bob Baker and Ann Archer"),
+        (("--owner", "er"), "2 owners are called"),
+        (("--owner", "Ann", "--owner", "Bob"), "both 'Ann' and 'Bob'"),
+        (("--owner", "Ann", "--room", "Money"), "No room is called 'Money'"),
+        (("--room", "Fleet"), "use --chat Fleet, or name one of its rooms: Ops, Money and Shop"),
+        (("--room", "flee"), "use --chat Fleet"),
+        (("--room", "op"), "--room 'Fleet / Ops'; --room 'Fleet / Shop'"),
+    ],
+)
+def test_a_name_that_selects_no_one_thing_says_what_would(fleet, volume, cli, options, words):
+    fleet.save()
+    result = cli("volume", *options)
+    assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
+
+
+@pytest.mark.parametrize("name", ["mon", "Fleet / Money", "fleet/money"])
+def test_a_room_by_a_part_of_its_name_or_as_the_page_prints_it(volume, name):
+    assert [it["title"] for it in volume("--room", name, "--json")["rooms"]] == ["Money"]
+
+
+def test_owners_are_compared_worst_first_against_the_period_before(fleet, workspace, volume):
+    with workspace.archive() as archive:
+        archive.senders.put([Sender(3, "Bob Baker", "human")], "sample")
+    fleet.repeat(range(0, 90 * HOUR, HOUR), DIGEST, "fyi", room=OPS)
+    fleet.repeat([-DAY, DAY, 2 * DAY], DIGEST, "fyi", room=MONEY)
+    fleet.post(3 * DAY, "Hello?", sender=3, room=MONEY)
+    fleet.post(3 * DAY, DOWN, "act", room=SHOP)
+    fleet.post(4 * DAY, "Is it down?", sender=CLIENT, room=SHOP)
+    shown = volume()
+    assert "Of 3 owners, Ann Archer is worst off, with 1 open fault and 1 unanswered message." in shown
+    assert "Ann Archer 1 1 0 1 0 1 1 Bob Baker 1 2 1 1 0 1 0 Me 1 90 0 0 0 0 0" in shown
+
+
+def test_how_long_each_fault_waited_and_what_the_client_asked_meanwhile(fleet, volume):
+    question = "Is the till broken? " + "Customers are queueing out of the door. " * 12 + "Please ring me."
+    first = fleet.post(2 * DAY, DOWN, "act", room=SHOP)
+    fleet.post(2 * DAY + HOUR, question, sender=CLIENT, room=SHOP, reply_to=first)
+    fleet.post(2 * DAY + 30 * HOUR, "On it.", sender=OWNER, room=SHOP, reply_to=first)
+    fleet.post(4 * DAY, UP, "fyi", room=SHOP)
+    fleet.post(9 * DAY, "Could we add gift cards?", sender=CLIENT, room=SHOP)
+    fleet.post(28 * DAY, DOWN, "act", room=SHOP)
+    fleet.post(20 * DAY, hermes("Payroll", "Payroll failed.", "b" * 12), "act", room=MONEY)
+
+    (room,) = volume("--owner", "Ann", "--json")["rooms"]
+    waits = [(it["open"], it["answered"], it["unanswered_seconds"]) for it in room["faults"]]
+    assert waits == [(False, True, 30 * HOUR), (True, False, 2 * DAY)]
+    assert [it["open_faults"] for it in room["people"][0]["unanswered"]] == [[room["faults"][0]["condition"]], []]
+    shown = volume("--owner", "Ann")
+    assert f"“{question}” Open at the time: The till is down." in shown
+    assert "2 messages went unanswered. 2 real faults, 1 still open." in shown
+    assert "Answered after 30 h." in shown
+    assert "Unanswered for 48 h so far." in shown
+    assert "What to change fix The till is down." in shown
+    assert "Payroll" not in shown
+
+
+def test_a_doubtful_fault_is_listed_apart_and_a_reaction_has_no_time(fleet, volume):
+    fleet.post(29 * DAY, hermes("Oven", "The oven may be off.", "c" * 12), "watch", or_else=["act"], room=SHOP)
+    fleet.post(28 * DAY, DOWN, "act", room=SHOP, reactions={"👀": 1}, owner_reacted=True)
+    faults = volume("--owner", "Ann", "--json")["rooms"][0]["faults"]
+    assert [(it["sure"], it["answered"], it["unanswered_seconds"]) for it in faults] == [
+        (True, True, None),
+        (False, False, DAY),
+    ]
+    assert "May be faults • The oven" in volume("--owner", "Ann")
+
+
+def test_week_by_week_and_a_week_that_is_not_held_is_unknown(fleet, workspace, volume, cli):
+    fleet.repeat([HOUR, DAY, 8 * DAY - 1, 8 * DAY], DIGEST, "fyi", room=SHOP)  # 1 November is a Sunday
+    fleet.post(9 * DAY, "Hello", sender=CLIENT, room=SHOP)
+    assert "1 Nov 1 0 2 to 8 Nov 2 0 9 to 15 Nov 1 1 16 to 22 Nov 0 0" in volume("--owner", "Ann")
+    with workspace.archive() as archive:
+        archive.chats.set_reach(CHAT, Reach(START + 8 * DAY, START + 30 * DAY))
+    weeks = json.loads(cli("volume", "--owner", "Ann", "--json").stdout)["rooms"][0]["weeks"]
+    assert [it["sent"] and it["sent"]["messages"] for it in weeks] == [None, None, 2, 0, 0, 0]
+
+
+def test_the_operators_page_on_a_phone(browser, fleet, volume, home):  # noqa: F811
+    fleet.repeat(range(0, 90 * HOUR, HOUR), DIGEST, "fyi", room=SHOP)
+    fleet.post(5 * DAY, "<script>alert(1)</script> & so on", sender=CLIENT, room=SHOP)
+    volume("--owner", "Ann")
+    with opened(browser, next(home.glob("reports/volume-*.html")), PHONE) as page:
+        text = page.locator("main").inner_text()
+        assert "“<script>alert(1)</script> & so on”" in text
+        assert "Move the routine reports of Order digest (Bot) into one daily digest" in text
