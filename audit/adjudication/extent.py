@@ -1,14 +1,19 @@
-"""How far a ruling reaches: which cards are worse than what it was made on, and which are milder."""
+"""How far a ruling reaches: which cards are worse than those it was made on, say something new, or are milder."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Literal, NamedTuple
 
+from audit.adjudication.novelty import Saying, is_about, new_lines, sayings, stems
 from audit.cards.wording import STATE, state_slots
+from audit.delivery.episodes import is_all_clear
 from audit.delivery.movement import Ranges, is_worse, ranges_of
-from audit.model.cards import SEVERITY, Card
-from audit.model.conditions import Ruling
+from audit.model.cards import SEVERITY, Card, Grade
+from audit.model.conditions import OWNER, Judged, Ruling
+
+Objection = Literal["worse", "new"]
 
 _CLAUSE_END = re.compile(r"[\n,;()|]|\. ")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -17,7 +22,7 @@ _CURRENCIES = tuple("$€£¥")
 
 
 def severity(card: Card) -> int:
-    """By the embedded judge."""
+    """By its own reading."""
     return SEVERITY[card.reading.grade if card.reading else None]
 
 
@@ -32,33 +37,113 @@ def worst_card(cards: Sequence[Card], factor: float) -> Card:
     return worst
 
 
+class Yardstick(NamedTuple):
+    """What it takes to hold a card against a ruling."""
+
+    factor: float
+    grade_of: Callable[[str], Grade | None]
+    """The judge's grade for a few lines on their own; None if it cannot be had."""
+    routine: Collection[str] = ()
+    """The templates that have a surely harmless card."""
+
+
 class Extent:
     """What one ruling knew."""
 
-    def __init__(self, ruling: Ruling, factor: float) -> None:
+    def __init__(self, ruling: Ruling, yardstick: Yardstick | float) -> None:
+        if not isinstance(yardstick, Yardstick):
+            yardstick = Yardstick(yardstick, lambda _: None)
         self.ruling = ruling
         self.templates = {seen.template for seen in ruling.seen}
         self.worst_template = ruling.seen[0].template if ruling.seen else ""
-        self._factor = factor
+        self._factor, self._grade_of, self._routine = yardstick
         self._ranges = {(it.template, slot): (low, high) for it in ruling.seen for slot, low, high in it.ranges}
         self._worst = {(self.worst_template, slot): (value, value) for slot, value in ruling.worst}
         self._carried: dict[str, Ranges] = {}
 
-    def is_exceeded_by(self, card: Card) -> bool:
-        """Whether the card's figures, or its grade by the embedded judge, are worse than the ruling knew."""
+    def includes(self, other: "Extent") -> bool:
+        """Whether this ruling was made on all that another was."""
+        mine, theirs = self.ruling, other.ruling
+        if mine.covers == "card":
+            return theirs.covers == "card" and mine.place == theirs.place
+        spans = ((self._ranges.get(key), span) for key, span in other._ranges.items())
+        return (
+            (mine.covers != "twins" or theirs.covers in ("card", "twins"))
+            and other.templates <= self.templates
+            and all(own and own[0] <= low and high <= own[1] for own, (low, high) in spans)
+        )
+
+    def was_made_on(self, card: Card) -> bool:
+        """Whether the card has a wording that was shown, and figures within those that were."""
         template = card.wording.template
-        if template not in self.templates:
-            if not self.ruling.rank and severity(card) > SEVERITY[self.ruling.grade]:
-                return True  # an LLM is cheap to ask again, so it does not talk down words that it has not read
-            if template not in self._carried:
-                self._carried[template] = carried_over(self._ranges, template)
-            ranges = self._carried[template]
-        elif self._holds(card):
+        ranges = ((self._ranges.get((template, slot)), card.figures[slot]) for slot in state_slots(template))
+        return template in self.templates and all(seen and seen[0] <= value <= seen[1] for seen, value in ranges)
+
+    def objection_to_grade(self, judged: Judged) -> Objection | None:
+        """Why the ruling's grade must not lower a card. Nothing is buried by `act`, nor where all is surely well."""
+        card, grade = judged.card, self.ruling.grade
+        if grade == "act" or (grade == "fyi" and is_all_clear(judged)):
+            return None
+        if self.is_exceeded_by(card):
+            return "worse"
+        if card.wording.template in self.templates:
+            return "new" if self._was_likely_hidden(card) else None
+        return "new" if not is_all_clear(judged) and self._tells_new_fault(card) else None
+
+    def objection_to_risk(self, judged: Judged) -> Objection | None:
+        """Why a card is not the risk that was accepted. It keeps its grade, so a rewording of that risk will do."""
+        card = judged.card
+        if is_all_clear(judged):
+            return None
+        if self.is_exceeded_by(card):
+            return "worse"
+        if card.wording.template in self.templates:
+            return "new" if self._was_likely_hidden(card) else None
+        if judged.grade != "act":
+            return None
+        reworded = card.reading.line if card.reading and is_about(card.quote, self._matter) else None
+        return "new" if self._tells_new_fault(card, but_for=reworded) else None
+
+    def is_exceeded_by(self, card: Card) -> bool:
+        """Whether the card's figures, or its own reading, are worse than the ruling knew."""
+        if self.was_made_on(card):
             return False  # the very thing that was ruled on, whatever a later version of the judge makes of it
-        else:
-            ranges = self._ranges
-        known = max(SEVERITY[self.ruling.judged], SEVERITY[self.ruling.grade], SEVERITY["fyi"])
-        return severity(card) > known or is_worse(card, ranges, self._factor)
+        if severity(card) > max(SEVERITY[self.ruling.judged], SEVERITY[self.ruling.grade], SEVERITY["fyi"]):
+            return True
+        template = card.wording.template
+        if template not in self._carried:
+            self._carried[template] = carried_over(self._ranges, template)
+        return is_worse(card, self._carried[template], self._factor)
+
+    def _tells_new_fault(self, card: Card, but_for: int | None = None) -> bool:
+        """A known false alarm may still be the line that weighs most, so the new lines are read without it."""
+        new = new_lines(card, self._sayings)
+        if but_for is not None:
+            new = {index: line for index, line in new.items() if not is_about(line, self._matter)}
+        if not new:
+            return False
+        if card.reading is None or card.reading.line in new:
+            return True
+        faults = (None, "act") if but_for is not None else (None, "act", "watch")
+        return self._grade_of("\n".join(new.values())) in faults
+
+    def _was_likely_hidden(self, card: Card) -> bool:
+        """Format 1 took in a whole condition for a word on any card of it, so an outage could ride on a report."""
+        ruling, template = self.ruling, card.wording.template
+        if ruling.covers != "unknown" or not (card.reading and card.reading.plausible == {"act"}):
+            return False
+        led_the_docket = ruling.by != OWNER and template == self.worst_template
+        return not led_the_docket and any(other != template and other in self._routine for other in self.templates)
+
+    @cached_property
+    def _sayings(self) -> set[Saying]:
+        return {saying for template in self.templates for saying in sayings(template)}
+
+    @cached_property
+    def _matter(self) -> frozenset[str]:
+        """The stems of the lines that read as faults."""
+        faults = (it.template.splitlines()[it.fault : it.fault + 1] for it in self.ruling.seen if it.fault is not None)
+        return stems("\n".join(chain([self.ruling.title], *faults)))
 
     def is_milder(self, card: Card) -> bool:
         """Whether the card's figures put it clearly short of the worst card that was ruled on."""
@@ -72,11 +157,6 @@ class Extent:
         figures = tuple(worst.get((template, slot), (value,))[0] for slot, value in enumerate(card.figures))
         read_as_less = template == self.worst_template and severity(card) < SEVERITY[self.ruling.judged]
         return read_as_less or is_worse(card._replace(figures=figures), own, self._factor)
-
-    def _holds(self, card: Card) -> bool:
-        template = card.wording.template
-        ranges = ((self._ranges.get((template, slot)), card.figures[slot]) for slot in state_slots(template))
-        return all(seen and seen[0] <= value <= seen[1] for seen, value in ranges)
 
 
 class _Gauge(NamedTuple):

@@ -8,7 +8,7 @@ from audit.adjudication.extent import worst_card
 from audit.archive.rulings import RulingStore
 from audit.delivery.movement import ranges_of
 from audit.model.cards import Card, Grade
-from audit.model.conditions import Ruling, Seen
+from audit.model.conditions import Covers, Ruling, Seen
 
 
 def reads_resolved(card: Card) -> bool:
@@ -23,9 +23,15 @@ def at_issue(cards: Sequence[Card], named: Collection[Card] = ()) -> list[Card]:
 
 
 def ruling_on(
-    store: RulingStore, cards: Sequence[Card], factor: float, at: int, by: str, grade: Grade | None
+    store: RulingStore,
+    cards: Sequence[Card],
+    factor: float,
+    at: int,
+    by: str,
+    grade: Grade | None,
+    covers: Covers = "alike",
 ) -> Ruling:
-    """`cards` are those at issue, oldest first."""
+    """`cards` are those that its giver was shown, oldest first."""
     worst = worst_card(cards, factor)
     by_wording: dict[int, list[Card]] = defaultdict(list, {worst.wording.id: []})
     for card in cards:
@@ -36,6 +42,7 @@ def ruling_on(
             alike[0].wording.template,
             tuple((slot, *span) for (_, slot), span in ranges_of(alike).items()),
             misread=grade in ("act", "watch") and any(map(reads_resolved, alike)),
+            fault=_fault_line(alike),
         )
         for id, alike in by_wording.items()
     )
@@ -53,4 +60,9 @@ def ruling_on(
         worst_at=worst.at,
         last_at=cards[-1].at,
         title=title_of(worst, judged),
+        covers=covers,
     )
+
+
+def _fault_line(cards: Sequence[Card]) -> int | None:
+    return next((it.reading.line for it in cards if it.reading and it.reading.grade in ("act", "watch")), None)

@@ -1,60 +1,157 @@
 """How rulings outrank the judge, and when they reopen."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from audit.adjudication.extent import Extent
+from audit.adjudication.extent import Extent, Objection, Yardstick
 from audit.adjudication.regrade import regrade
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.model.cards import LOUDNESS, SEVERITY
-from audit.model.conditions import LLM, OWNER, Judged, Mark, Ruling
+from audit.model.cards import SEVERITY
+from audit.model.conditions import OWNER, Judged, Mark, Ruling
+
+OBJECTIONS: dict[Objection, str] = {"worse": "is worse than", "new": "says something other than"}
+
+
+class Refusal(NamedTuple):
+    """A card that may be a fault, and that a ruling therefore does not reach."""
+
+    judged: Judged
+    ruling: Ruling
+    objection: Objection
 
 
 class Ruled(NamedTuple):
+    """A condition's cards under its rulings."""
+
     cards: list[Judged]
-    ruling: Ruling | None
     marks: frozenset[Mark]
-    reopened: bool
+    reopened: frozenset[int | None]
+    """The ids of the rulings that later cards have outgrown."""
+    graded: Mapping[tuple[int, int, int], Ruling]
+    """By a card's place, the ruling that gave its grade."""
+    held_back: Sequence[Refusal]
 
 
 class _Word(NamedTuple):
     """What the rulings make of one card."""
 
-    ruling: Ruling | None
+    ruling: Ruling | None = None
     """The ruling that grades it."""
-    exceeded: Ruling | None
-    """A ruling by the owner or an agent that would have, were the card not worse than it knew."""
+    refused: tuple[Ruling, Objection] | None = None
+    """A ruling of higher rank that would have, and why it does not."""
 
 
-def apply_rulings(cards: list[Judged], rulings: Sequence[Ruling], worse_factor: float) -> Ruled:
+def apply_rulings(cards: list[Judged], rulings: Sequence[Ruling], yardstick: Yardstick) -> Ruled:
     """Each card takes the grade of the highest ruling that reaches it. `rulings` come oldest first."""
     if not rulings:
-        return Ruled(cards, None, frozenset(), False)
-    extents = [Extent(ruling, worse_factor) for ruling in rulings]
-    misread = {seen.template for ruling in rulings for seen in ruling.seen if seen.misread}
-    words: dict[object, _Word] = {}
-    ruled, graded, reopened = [], [], False
+        return Ruled(cards, frozenset(), frozenset(), {}, ())
+    extents = [Extent(ruling, yardstick) for ruling in rulings]
+    grades = _Grades(extents)
+    ruled, graded, reopened, held_back = [], {}, set(), []
     for judged in cards:
-        card = judged.card
-        alike = (card.wording.id, card.figures, judged.grade, judged.plausible)
-        if alike not in words:
-            words[alike] = _Word(None, None) if is_recovery(judged, misread) else _word_on(judged, extents)
-        ruling, exceeded = words[alike]
+        ruling, refused = grades.word_on(judged)
         if ruling and ruling.grade:
             judged = regrade(judged, ruling.grade, ruling.by, _reason(ruling))
-            graded.append((judged, ruling))
-        if exceeded:
+            graded[judged.place] = ruling
+        if refused and (refused[1] == "worse" or is_firing(judged)):
+            outgrown, objection = refused
             # A backfill may bring a worse card from long ago. It keeps its grade, but nothing has got worse.
-            since = card.at >= exceeded.last_at
-            reopened |= since
-            reason = f"{'Reopened: this' if since else 'This'} is worse than what was ruled {exceeded.grade}."
+            if since := judged.card.at >= outgrown.last_at:
+                reopened.add(outgrown.id)
+            reason = f"{'Reopened: this' if since else 'This'} {OBJECTIONS[objection]} what was ruled {outgrown.grade}."
             judged = judged._replace(reason=f"{reason} {judged.reason}".rstrip())
+        if refused:
+            held_back.append(Refusal(judged, *refused))
         ruled.append(judged)
 
+    unaccepted = list(_unaccepted(ruled, [it for it in extents if it.ruling.mark == "accept"]))
     latest = {extent.ruling.mark: extent for extent in extents if extent.ruling.mark}
-    marks = frozenset(mark for mark, extent in latest.items() if not _has_lapsed(extent, ruled))
-    return Ruled(ruled, _speaking(graded), marks, reopened or len(marks) < len(latest))
+    lapsed = {mark for mark, extent in latest.items() if _has_lapsed(extent, ruled, unaccepted)}
+    return Ruled(
+        cards=ruled,
+        marks=frozenset(latest.keys() - lapsed),
+        reopened=frozenset(reopened | {latest[mark].ruling.id for mark in lapsed}),
+        graded=graded,
+        held_back=list({(it.judged.place, it.ruling.id): it for it in held_back + unaccepted}.values()),
+    )
+
+
+def routine_templates(cards: Mapping[str, Sequence[Judged]], rulings: Mapping[str, Sequence[Ruling]]) -> set[str]:
+    """Of the conditions with rulings, the templates that have a surely harmless card."""
+    return {it.card.wording.template for id in rulings for it in cards.get(id, ()) if it.plausible == {"fyi"}}
+
+
+def superseded(extents: Sequence[Extent]) -> list[Extent]:
+    """Of one condition's rulings, oldest first, those whose grade a later or higher one replaces on every card."""
+    above: dict[str, list[Extent]] = defaultdict(list)
+    replaced = []
+    for extent in sorted(extents, key=lambda it: it.ruling.rank)[::-1]:
+        if not extent.ruling.grade:
+            continue
+        if any(other.includes(extent) for other in above[extent.worst_template]):
+            replaced.append(extent)
+        else:
+            for template in extent.templates:
+                above[template].append(extent)
+    return replaced
+
+
+class _Grades:
+    """The grades that were given on one condition."""
+
+    def __init__(self, extents: Sequence[Extent]) -> None:
+        self._misread = {seen.template for it in extents for seen in it.ruling.seen if seen.misread}
+        self._age = {extent: age for age, extent in enumerate(reversed(extents))}
+        self._narrow: dict[object, list[Extent]] = defaultdict(list)
+        self._wide: list[Extent] = []
+        self._words: dict[object, _Word] = {}
+        for extent in (it for it in extents if it.ruling.grade):
+            if extent.ruling.covers == "card":
+                self._narrow[extent.ruling.place].append(extent)
+            elif extent.ruling.covers == "twins":
+                for template in extent.templates:
+                    self._narrow[template].append(extent)
+            else:
+                self._wide.append(extent)
+        # An agent still speaks for the cards that have outgrown the owner's word, so only its own rank replaces it.
+        for rank in {extent.ruling.rank for extent in self._wide}:
+            replaced = set(superseded([it for it in self._wide if it.ruling.rank == rank]))
+            self._wide = [extent for extent in self._wide if extent not in replaced]
+
+    def word_on(self, judged: Judged) -> _Word:
+        alike = judged.place if judged.place in self._narrow else _likeness(judged)
+        if alike not in self._words:
+            self._words[alike] = _Word() if is_recovery(judged, self._misread) else self._first_to_reach(judged)
+        return self._words[alike]
+
+    def _in_order(self, judged: Judged) -> list[Extent]:
+        """By rank; then a ruling that was made on this very wording before one that was not; then the latest."""
+        card, template = judged.card, judged.card.wording.template
+        narrow = (*self._narrow.get(judged.place, ()), *self._narrow.get(template, ()))
+        extents = [*self._wide, *(extent for extent in narrow if extent.was_made_on(card))]
+        reader = card.reading and card.reading.judge  # an LLM's word on this very card beats its word on the condition
+        return sorted(
+            (extent for extent in extents if extent.ruling.by != reader),
+            key=lambda it: (-it.ruling.rank, template not in it.templates, self._age[it]),
+        )
+
+    def _first_to_reach(self, judged: Judged) -> _Word:
+        refused = None
+        for extent in self._in_order(judged):
+            ruling = extent.ruling
+            if ruling.grade == "resolved" and not _may_be_over(judged, extent):
+                continue
+            if SEVERITY[ruling.grade] > SEVERITY[judged.grade] and not _raises(extent, judged, bool(refused)):
+                continue
+            if not (objection := extent.objection_to_grade(judged)):
+                return _Word(ruling, refused if refused and refused[0].rank > ruling.rank else None)
+            if ruling.rank:
+                refused = refused or (ruling, objection)
+            if all(SEVERITY[grade] < SEVERITY[ruling.grade] for grade in judged.plausible):
+                return _Word(ruling, refused)
+        return _Word(None, refused)
 
 
 def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
@@ -63,32 +160,19 @@ def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
     return wording.status == "resolved" or (judged.grade == "resolved" and wording.template not in misread)
 
 
-def _word_on(judged: Judged, extents: Sequence[Extent]) -> _Word:
-    card, exceeded = judged.card, None
-    for extent in _in_order(extents, card.wording.template):
-        ruling = extent.ruling
-        if ruling.grade == "resolved" and not _may_be_over(judged, extent):
-            continue
-        if has_outgrown(judged, extent):
-            exceeded = exceeded or (ruling if ruling.rank else None)
-            if SEVERITY[judged.grade] >= SEVERITY[ruling.grade]:
-                continue
-        # Other judges grade the worst card. Their `act` on a disk at 99% says nothing about its days at 81%.
-        if ruling.by != OWNER and SEVERITY[ruling.grade] > SEVERITY[judged.grade] and extent.is_milder(card):
-            continue
-        return _Word(ruling, exceeded)
-    return _Word(None, exceeded)
+def has_outgrown(judged: Judged, extent: Extent) -> bool:
+    return extent.objection_to_grade(judged) is not None
 
 
-def _in_order(extents: Sequence[Extent], template: str) -> list[Extent]:
-    """The owner's latest grade, then an agent's latest, then an LLM's answers in the order that it gave them.
-
-    After a merge, a ruling that was made on this very wording goes before a later one that was not.
-    """
-    graded = sorted((it for it in extents if it.ruling.grade), key=lambda it: template in it.templates)
-    latest = {extent.ruling.rank: extent for extent in graded}
-    answers = sorted((it for it in graded if it.ruling.by.startswith(LLM)), key=lambda it: template not in it.templates)
-    return [latest[rank] for rank in sorted(latest, reverse=True) if rank] + answers
+def _raises(extent: Extent, judged: Judged, disputed: bool) -> bool:
+    """Whether a grade goes on to a card that reads as less. `disputed`: a ruling before it called such cards less."""
+    ruling = extent.ruling
+    unseen = ruling.covers == "alike" and not extent.was_made_on(judged.card)
+    # A judge that saw the fault can be believed when it says that all is well again.
+    if unseen and (disputed or (ruling.judged in ("act", "watch") and is_all_clear(judged))):
+        return False
+    # Other judges grade the worst card. Their `act` on a disk at 99% says nothing about its days at 81%.
+    return ruling.by == OWNER or not extent.is_milder(judged.card)
 
 
 def _may_be_over(judged: Judged, extent: Extent) -> bool:
@@ -98,26 +182,30 @@ def _may_be_over(judged: Judged, extent: Extent) -> bool:
     return wording.template in meant and wording.status not in ("firing", "failed")
 
 
-def has_outgrown(judged: Judged, extent: Extent) -> bool:
-    """Nothing is buried by `act`, nor by `fyi` on a report that is surely routine however its figures grow."""
-    grade = extent.ruling.grade
-    return grade != "act" and not (grade == "fyi" and is_all_clear(judged)) and extent.is_exceeded_by(judged.card)
+def _unaccepted(cards: Sequence[Judged], accepted: Sequence[Extent]) -> Iterator[Refusal]:
+    """The cards that are none of the accepted risks."""
+    known: dict[object, Objection | None] = {}
+    for judged in cards if accepted else ():
+        if (key := _likeness(judged)) not in known:
+            objections = [extent.objection_to_risk(judged) for extent in accepted]
+            known[key] = objections[-1] if all(objections) else None
+        if objection := known[key]:
+            yield Refusal(judged, accepted[-1].ruling, objection)
 
 
-def _has_lapsed(extent: Extent, cards: Sequence[Judged]) -> bool:
+def _likeness(judged: Judged) -> object:
+    """Cards that agree in this fare alike under any ruling."""
+    return judged.card.wording.id, judged.card.figures, judged.card.reading, judged.grade, judged.plausible
+
+
+def _has_lapsed(extent: Extent, cards: Sequence[Judged], unaccepted: Sequence[Refusal]) -> bool:
     ruling = extent.ruling
     if ruling.mark == "fixed":
         return any(is_firing(judged) and judged.card.at > ruling.at for judged in cards)
+    if ruling.mark == "accept":
+        return any(it.judged.card.at >= ruling.last_at for it in unaccepted)
     since = (judged for judged in cards if judged.card.at >= ruling.last_at)
     return any(not is_all_clear(judged) and extent.is_exceeded_by(judged.card) for judged in since)
-
-
-def _speaking(graded: Sequence[tuple[Judged, Ruling]]) -> Ruling | None:
-    """The ruling on the card that leads. Its quote is kept only if the link to that card will show it."""
-    if not graded:
-        return None
-    lead, ruling = max(reversed(graded), key=lambda it: (SEVERITY[it[0].grade], LOUDNESS[it[0].card.claimed]))
-    return ruling if ruling.quote in lead.card.text else replace(ruling, quote="")
 
 
 def rulings_in_force(

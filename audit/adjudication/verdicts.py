@@ -1,13 +1,17 @@
 """From read cards to conditions with their verdicts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from audit.adjudication.describe import next_step_for, reason_for, title_of
+from audit.adjudication.extent import Yardstick
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
+from audit.adjudication.loops import raise_loops
+from audit.adjudication.need import Need, need_of
 from audit.adjudication.regrade import as_read
-from audit.adjudication.rulings import Ruled, apply_rulings
+from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
+from audit.adjudication.runs import read_together
 from audit.cards.framing import loudest
 from audit.conditions.ids import provisional_id
 from audit.delivery.episodes import Run, Successes, find_runs, is_firing
@@ -32,6 +36,8 @@ class Evidence:
     scope: Scope
     as_of: int
     thresholds: Thresholds
+    grade_of: Callable[[str], Grade | None] = lambda _: None
+    """Reads the lines of a card that a ruling has not seen."""
     seen_by: int | None = None
     """The pull that the watermarks are from, if not the last. The read state of later cards is unknown."""
 
@@ -51,51 +57,61 @@ def condition_of(card: Card) -> str:
 
 
 def adjudicate(evidence: Evidence) -> Adjudication:
+    """A card's own reading, then what the cards around it say, then the rulings, then what its repeats add up to."""
     limits = evidence.thresholds
     read: dict[str, list[Judged]] = defaultdict(list)
-    for card in evidence.cards:
-        mark = evidence.watermarks.get(card.room)
-        seen = evidence.seen_by is None or card.at <= evidence.seen_by
-        unread = not card.deleted and mark.leaves_unread(card.message_ids[-1]) if mark and seen else None
-        read[condition_of(card)].append(as_read(card, unread))
-    ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), limits.worse_factor) for id, cards in read.items()}
-    successes = Successes(judged for it in ruled.values() for judged in it.cards)
+    for judged in read_together([as_read(card, _is_unread(card, evidence)) for card in evidence.cards]):
+        read[condition_of(judged.card)].append(judged)
+    yardstick = Yardstick(limits.worse_factor, evidence.grade_of, routine_templates(read, evidence.rulings))
+    ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), yardstick) for id, cards in read.items()}
+    history = {id: it.cards for id, it in ruled.items()}
+    raise_loops(history, evidence.rulings)
+    successes = Successes(judged for cards in history.values() for judged in cards)
 
     conditions = []
-    for id, it in ruled.items():
+    for id, cards in history.items():
         fixes = [ruling.at for ruling in evidence.rulings.get(id, ()) if ruling.mark == "fixed"]
-        raise_crash_loops(it.cards, limits.crash_loop_restarts_per_hour)
-        runs = find_runs(it.cards, successes, fixes, evidence.as_of, limits)
-        raise_unhealed(it.cards, runs, limits.unhealed_hours)
-        mark_deserved(it.cards, runs, limits)
-        if condition := _condition(id, it, runs, evidence):
+        raise_crash_loops(cards, limits.crash_loop_restarts_per_hour)
+        runs = find_runs(cards, successes, fixes, evidence.as_of, limits)
+        raise_unhealed(cards, runs, limits.unhealed_hours)
+        mark_deserved(cards, runs, limits)
+        fixed_at = max((at for at in fixes if at <= evidence.as_of), default=0)
+        if condition := _condition(id, ruled[id], runs, successes, fixed_at, evidence):
             conditions.append(condition)
     conditions.sort(key=_importance, reverse=True)
-    history = {id: it.cards for id, it in ruled.items()}
     return Adjudication(conditions, history, {id: it.marks for id, it in ruled.items()})
 
 
-def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -> Condition | None:
+def _is_unread(card: Card, evidence: Evidence) -> bool | None:
+    mark = evidence.watermarks.get(card.room)
+    if mark is None or (evidence.seen_by is not None and card.at > evidence.seen_by):
+        return None
+    return not card.deleted and mark.leaves_unread(card.message_ids[-1])
+
+
+def _condition(
+    id: str, ruled: Ruled, runs: Sequence[Run], successes: Successes, fixed_at: int, evidence: Evidence
+) -> Condition | None:
     since, scope = evidence.window.since, evidence.scope
     cards = tuple(judged for judged in ruled.cards if judged.card.at >= since and judged.card.room in scope)
     if not cards:
         return None
     current = (run for run in runs if run.ended_at is None or run.ended_at >= since)
     episodes = tuple(_episode(run, ruled.cards, evidence.answered) for run in current)
+    need, marks = need_of(cards, episodes, successes, fixed_at), ruled.marks
+    if "accept" in marks:
+        need, marks = (need, marks - {"accept"}) if _holds_unaccepted(need, ruled) else (Need(), marks)
     speaking = [judged for judged in cards if judged.grade != "resolved"] or cards
-    lead = max(reversed(speaking), key=lambda it: (SEVERITY[it.grade], it.sure, LOUDNESS[it.card.claimed]))
+    lead = _lead(speaking, need)
     claimed = loudest({judged.card.claimed for judged in speaking})
     plausible = _plausible_worst({judged.plausible for judged in speaking if judged.plausible})
     verdict = verdict_of(claimed, plausible) if plausible else None
     state, movement = state_of([judged.card for judged in cards if is_firing(judged)])
-    card, ruling = lead.card, ruled.ruling
-    spoken = ruling if ruling and lead.judge == ruling.by else None
-    open_firings = episodes[-1].firings if episodes and not episodes[-1].healed and "accept" not in ruled.marks else ()
-    danger = max(map(_danger, open_firings), default=0.0)
-    needs_owner = any(it.grade == "act" and _danger(it) >= 0.5 for it in open_firings)
+    card, ruling = lead.card, ruled.graded.get(lead.place)
+    step = next_step_for(id, lead, verdict, cards, episodes, evidence.thresholds)
     return Condition(
         id=id,
-        title=(spoken and spoken.headline) or title_of(card, lead.grade),
+        title=(ruling and ruling.headline) or title_of(card, lead.grade),
         source=card.source,
         cards=cards,
         episodes=episodes,
@@ -105,24 +121,34 @@ def _condition(id: str, ruled: Ruled, runs: Sequence[Run], evidence: Evidence) -
         verdict=verdict,
         state=state,
         movement=movement,
-        quote=(spoken and spoken.quote) or card.quote,
+        quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else card.quote,
         reason=reason_for(lead, claimed, plausible, verdict),
-        next_step=(spoken and spoken.next_step)
-        or next_step_for(id, lead, verdict, cards, episodes, evidence.thresholds),
+        next_step=(ruling and ruling.next_step) or step,
         link=scope.chats[card.chat_id].link(card.topic_id, card.message_ids[0]),
         first_seen=ruled.cards[0].card.at,
         ruling=ruling,
-        marks=ruled.marks,
-        reopened=ruled.reopened,
-        needs_owner=needs_owner,
-        in_doubt=not needs_owner and any("act" in it.plausible for it in open_firings),
-        danger=danger,
+        marks=marks,
+        reopened=bool(ruled.reopened),
+        needs_owner=need.is_bet,
+        in_doubt=bool(need.cards) and not need.is_bet,
+        danger=need.danger,
     )
 
 
-def _danger(judged: Judged) -> float:
-    confidence = judged.confidence or 0.0
-    return confidence if judged.grade == "act" else (1 - confidence) / 2 * ("act" in judged.plausible)
+def _lead(cards: Sequence[Judged], need: Need) -> Judged:
+    """Of the worst grade: the most dangerous card that is still open, else a sure one; then the loudest and newest."""
+    worst = max((judged.grade for judged in cards), key=SEVERITY.__getitem__)
+    alike = [judged for judged in reversed(cards) if judged.grade == worst]
+    open_now = set(map(id, need.cards))
+    if pressing := [judged for judged in alike if id(judged) in open_now]:
+        return max(pressing, key=lambda it: (it.sure, it.sure or it.danger, LOUDNESS[it.card.claimed]))
+    return max(alike, key=lambda it: (it.sure, LOUDNESS[it.card.claimed]))
+
+
+def _holds_unaccepted(need: Need, ruled: Ruled) -> bool:
+    """An accepted risk must not hide another alarm that was open already."""
+    others = {it.judged.place for it in ruled.held_back if it.ruling.mark == "accept" and it.judged.grade == "act"}
+    return any(judged.place in others for judged in need.cards)
 
 
 def _episode(run: Run, cards: Sequence[Judged], answered: Collection[tuple[int, int]]) -> Episode:

@@ -25,6 +25,11 @@ class ReadingStore(Store):
         row = self._db.execute("SELECT id FROM readings WHERE digest = ?", (digest(key),)).fetchone()
         return int(row[0]) if row else None
 
+    def get(self, id: int) -> Reading:
+        return stored_reading(
+            *self._db.execute(f"SELECT {READING_COLUMNS} FROM readings WHERE id = ?", (id,)).fetchone()
+        )
+
     def add(self, key: str, reading: Reading) -> int:
         grades = reading.grade, reading.confidence, " ".join(sorted(reading.plausible))
         (reading_id,) = self._db.execute(

@@ -3,11 +3,16 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
+from functools import cache
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from audit.archive.store import Store
-from audit.model.conditions import Ruling, Seen
+from audit.model.conditions import Ruling
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 class RulingStore(Store):
@@ -24,7 +29,7 @@ class RulingStore(Store):
     def all(self) -> list[Ruling]:
         """Oldest first."""
         rows = self._db.execute("SELECT id, ruling FROM rulings ORDER BY id")
-        return sorted((_ruling(id, json.loads(stored)) for id, stored in rows), key=lambda ruling: ruling.at)
+        return sorted((replace(_schema().validate_json(stored), id=id) for id, stored in rows), key=attrgetter("at"))
 
     def by_condition(self) -> dict[str, list[Ruling]]:
         """The rulings on each condition, oldest first. After a split, both parts have the rulings on the whole."""
@@ -56,10 +61,11 @@ class RulingStore(Store):
 
 def as_record(ruling: Ruling) -> dict[str, Any]:
     """A ruling as JSON holds it. Its id means nothing outside this archive."""
-    return {key: value for key, value in asdict(ruling).items() if key != "id"}
+    return dict(_schema().dump_python(ruling, mode="json", exclude={"id"}))
 
 
-def _ruling(id: int, record: dict[str, Any]) -> Ruling:
-    record["seen"] = tuple(Seen(**it | {"ranges": tuple(map(tuple, it["ranges"]))}) for it in record["seen"])
-    record["worst"] = tuple(map(tuple, record["worst"]))
-    return Ruling(**record, id=id)
+@cache
+def _schema() -> "TypeAdapter[Ruling]":
+    from pydantic import TypeAdapter  # slow to load, and most archives hold no ruling
+
+    return TypeAdapter(Ruling)

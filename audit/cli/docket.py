@@ -30,7 +30,7 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
       forum-audit docket --output docket.jsonl
     """
     from audit.commands.docket import write_docket
-    from audit.commands.rule.book import check_output
+    from audit.commands.rule.exchange import check_output
 
     if output:
         check_output(workspace, output)

@@ -1,5 +1,7 @@
 """`rule`: the owner's own word."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +12,9 @@ from audit.cli.output import print_json, say
 from audit.errors import UsageError
 from audit.home.workspace import Workspace
 from audit.model.cards import GRADES, Grade
-from audit.model.conditions import Mark
+from audit.model.conditions import Mark, Ruling
 from audit.text.jsonl import read_input, whole
+from audit.text.links import parse_link
 from audit.text.phrases import count
 
 if TYPE_CHECKING:
@@ -22,8 +25,10 @@ _SOURCE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Pat
 
 
 @click.command("rule")
-@click.argument("condition", required=False)
-@click.argument("grade", required=False, metavar="[GRADE]", type=click.Choice(GRADES, case_sensitive=False))
+@click.argument("condition", required=False, metavar="[CONDITION]...")
+@click.argument("rest", nargs=-1, metavar="[GRADE]")
+@click.option("--card", "one_card", is_flag=True, help="Grade only the linked card, not those like it.")
+@click.option("--all", "every_card", is_flag=True, help="You have read every card of it, so hold none back.")
 @click.option("--note", default="", metavar="TEXT", help="Why; the report shows it.")
 @click.option("--accept", is_flag=True, help="A risk that you accept.")
 @click.option("--wanted", is_flag=True, help="A report that someone asked for: volume, but never noise.")
@@ -40,7 +45,9 @@ def rule(
     workspace: Workspace,
     /,
     condition: str | None,
-    grade: Grade | None,
+    rest: tuple[str, ...],
+    one_card: bool,
+    every_card: bool,
     note: str,
     list_: bool,
     undo: str | None,
@@ -53,11 +60,12 @@ def rule(
     """Give your own word on a condition; it outranks every judge.
 
     CONDITION is an id from the report, or the link to one of its cards. GRADE is act, watch, fyi or resolved. A ruling
-    lasts until you undo it, and reopens when things get worse.
+    covers the cards that you were shown and those like them, never a worse one or a new fault.
 
     \b
     Examples:
       forum-audit rule 3fa9c1d2 fyi --note "scratch disk"
+      forum-audit rule 3fa9c1d2 9b07d2aa watch
       forum-audit rule https://t.me/c/1234567890/2/101 --fixed
       forum-audit rule --from docket.jsonl --by my-agent
     """
@@ -66,8 +74,12 @@ def rule(
     marks = [mark for mark in _MARKS if flags[mark.replace("-", "_")]]
     if [condition is not None, list_, undo is not None, bool(export), bool(source)].count(True) != 1:
         raise UsageError("Give one of these: a CONDITION, --list, --undo, --export or --from.")
-    if condition is None and (marks or note):
-        raise UsageError(f"--{marks[0] if marks else 'note'} goes with a CONDITION.")
+    names, grade = _names_and_grade([] if condition is None else [condition, *rest])
+    given = [*marks, *(name for name, on in {"note": note, "card": one_card, "all": every_card}.items() if on)]
+    if condition is None and given:
+        raise UsageError(f"--{given[0]} goes with a CONDITION.")
+    if one_card and (marks or every_card):
+        raise UsageError(f"--card gives one card a GRADE, and --{marks[0] if marks else 'all'} is for a condition.")
     if condition is not None and (len(marks) > 1 or not (grade or marks)):
         raise UsageError(f"Give a GRADE (act, watch, fyi or resolved), one of --{', --'.join(_MARKS)}, or one of each.")
     if by is not None and not source:
@@ -78,7 +90,8 @@ def rule(
     with workspace.archive() as archive:
         book = Book(workspace, archive)
         if condition is not None:
-            _make(book, condition, grade, marks[0] if marks else None, " ".join(whole(note).split()), as_json)
+            mark, note = marks[0] if marks else None, " ".join(whole(note).split())
+            _confirm(book, book.rule(names, grade, mark, note, one_card=one_card, every_card=every_card), as_json)
         elif undo is not None:
             _undo(book, undo, as_json)
         elif export:
@@ -89,15 +102,22 @@ def rule(
             _list(book, as_json)
 
 
-def _make(book: "Book", name: str, grade: Grade | None, mark: Mark | None, note: str, as_json: bool) -> None:
+def _names_and_grade(words: Sequence[str]) -> tuple[Sequence[str], Grade | None]:
+    """The last of several words is the grade, unless it could name a condition too."""
+    if len(words) < 2 or re.fullmatch(r"\s*[0-9a-fA-F]{4,8}\s*", words[-1]) or parse_link(words[-1]):
+        return words, None
+    return words[:-1], click.Choice(GRADES, case_sensitive=False).convert(words[-1], None, None)
+
+
+def _confirm(book: "Book", made: Sequence[Ruling], as_json: bool) -> None:
     from audit.commands.rule.view import confirmation, ruling_json
 
-    ruling = book.rule(name, grade, mark, note)
-    listed = next(it for it in book.listing() if it.ruling.id == ruling.id)
+    listed = book.listing(made)
     if as_json:
-        print_json({"format": 1, "ruling": ruling_json(listed, book.workspace.zone())})
+        rulings = [ruling_json(it, book.workspace.zone()) for it in listed]
+        print_json({"format": 1, "ruling": rulings[0], "rulings": rulings})
     else:
-        say(confirmation(listed))
+        say("\n\n".join(map(confirmation, listed)))
 
 
 def _list(book: "Book", as_json: bool) -> None:
@@ -117,9 +137,7 @@ def _undo(book: "Book", name: str, as_json: bool) -> None:
 
     undone = book.undo(name)
     if as_json:
-        print_json(
-            {"format": 1, "undone": [ruling_json(it, book.workspace.zone()) | {"state": "undone"} for it in undone]}
-        )
+        print_json({"format": 1, "undone": [ruling_json(it, book.workspace.zone()) for it in undone]})
     else:
         say("\n  ".join([f"Undid {count(len(undone), 'ruling')}:", *map(ruling_line, undone)]))
 
@@ -138,7 +156,7 @@ def _take(book: "Book", text: str, name: str, by: str | None, as_json: bool) -> 
     from audit.commands.rule.view import intake_summary, ruling_json
 
     intake = take_rulings(book, text, name, by)
-    added = [it for it in book.listing() if it.ruling in intake.added]
+    added = book.listing(intake.added)
     if as_json:
         rulings = [ruling_json(it, book.workspace.zone()) for it in added]
         print_json({"format": 1, "added": rulings, "known": intake.known, "blank": intake.blank})

@@ -10,7 +10,7 @@ from audit.commands.rule.book import Book
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.time import END_OF_TIME
-from audit.pipeline import Auditor
+from audit.pipeline import auditing
 from audit.sources.sample import load_sample, sample_accounts, sample_fixes, sample_settings
 from audit.text.files import write_text
 
@@ -23,12 +23,12 @@ def furnish(sample: Workspace, model_dir: Path | None = None) -> None:
     for account in sample_accounts():
         with replace(sample, account=account).archive() as archive:
             load_sample(archive, account)
-    with sample.archive() as archive:
-        auditor = Auditor(sample, archive, Query(offline=True))
+    with auditing(sample, Query(offline=True)) as auditor:
+        archive = auditor.archive
         if auditor.prepare(auditor.window()):
             return  # with no judge there is no condition to rule on, and every command says so
         cards, chats = archive.cards.between(0, END_OF_TIME), archive.chats.all()
         for at, words in sample_fixes():
             card = next(card for card in cards if words in card.text)
             link = chats[card.chat_id].link(card.topic_id, card.message_ids[0])
-            Book(replace(sample, clock=partial(float, at)), archive).rule(str(link), None, "fixed", "")
+            Book(replace(sample, clock=partial(float, at)), archive).rule([str(link)], None, "fixed")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from audit.adjudication.lines import grade_lines
 from audit.archive import Archive
 from audit.conditions.lookup import find_condition, linked_message
 from audit.errors import AuditError, UsageError
@@ -10,8 +11,8 @@ from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge.choice import judges_named
 from audit.model.audit import Gap
-from audit.model.cards import Card
-from audit.model.conditions import EMBEDDED
+from audit.model.cards import EMBEDDED, Card, Grade
+from audit.model.conditions import Condition
 from audit.model.time import DAY, END_OF_TIME, Window
 from audit.pipeline import Auditor
 from audit.text.links import Link, parse_link
@@ -40,6 +41,17 @@ class Finder:
         if not find_condition(self._archive, name):
             _require_model(self._gaps_of_all_time)
         return find_condition(self._archive, name)
+
+    def as_reported(self, card: Card) -> Condition:
+        """A card's condition, as a report that ends with that card shows it."""
+        workspace = self._auditor.workspace
+        query = Query(chats=(str(card.chat_id),), offline=True)
+        auditor = Auditor(workspace, self._archive, query, None, self._auditor.judges)
+        window = replace(self._all_time, since=card.at - workspace.thresholds.window_days * DAY, until=card.at + 1)
+        return auditor.condition_of(card, window)[0]
+
+    def grade_of(self, lines: str) -> Grade | None:
+        return grade_lines(self._archive, self._auditor.judges.embedded, lines)
 
     @cached_property
     def _gaps_of_all_time(self) -> list[Gap]:

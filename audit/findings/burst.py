@@ -8,7 +8,7 @@ from audit.text.phrases import count, moment
 
 
 def find(case: Case) -> Iterator[Finding]:
-    for source, cards in case.by_source.items():
+    for source, cards in case.noise_by_source.items():
         # A batch in one message is already rolled up.
         sent = [judged for judged in cards if not judged.card.part]
         times = [judged.card.at for judged in sent]

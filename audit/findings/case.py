@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
+from audit.adjudication.need import is_bet
 from audit.adjudication.verdicts import Adjudication, condition_of
 from audit.archive.talk import Talk
 from audit.model.audit import Audit, Finding
@@ -37,12 +38,16 @@ class Case:
     def by_source(self) -> dict[Source, list[Judged]]:
         return by_source(self.audit.cards)
 
+    @cached_property
+    def noise_by_source(self) -> dict[Source, list[Judged]]:
+        """Without the cards of a loop: a stuck job needs unsticking, and no advice on making it quieter."""
+        return by_source(judged for judged in self.audit.cards if judged.pattern != "loop")
+
     @property
     def alarms(self) -> Iterator[Condition]:
-        """The conditions that more likely than not call for action, and that the owner has not accepted."""
+        """The conditions with a card that we would bet called for action, and that the owner has not accepted."""
         for condition in self.audit.conditions:
-            acts = (judged for judged in condition.cards if judged.grade == "act")
-            if "accept" not in condition.marks and any((judged.confidence or 0) >= 0.5 for judged in acts):
+            if "accept" not in condition.marks and any(map(is_bet, condition.cards)):
                 yield condition
 
 

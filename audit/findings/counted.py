@@ -12,6 +12,8 @@ def find(case: Case) -> Iterator[Finding]:
     for condition in case.audit.conditions:
         if not condition.episodes and condition.claimed == "routine":
             continue  # a report that numbers its issues
+        if condition.lead.pattern == "loop":
+            continue
         streaks: list[list[Judged]] = []
         previous = None
         for judged in condition.cards:

@@ -9,7 +9,7 @@ from audit.text.phrases import count
 
 
 def find(case: Case) -> Iterator[Finding]:
-    for source, cards in case.by_source.items():
+    for source, cards in case.noise_by_source.items():
         latest: dict[str, Judged] = {}
         twins: list[Judged] = []
         for judged in cards:

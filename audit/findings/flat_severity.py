@@ -7,7 +7,7 @@ from audit.model.audit import Finding
 
 
 def find(case: Case) -> Iterator[Finding]:
-    for source, cards in case.by_source.items():
+    for source, cards in case.noise_by_source.items():
         claimed = cards[0].card.claimed
         if claimed == "routine" or len(cards) < case.limits.flat_severity_cards:
             continue

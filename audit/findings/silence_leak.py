@@ -15,6 +15,8 @@ _REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
 def is_leak(judged: Judged) -> bool:
     """Known tokens are found by pattern, and the rest by the model. A card that reports a fault is never a leak."""
     card = judged.card
+    if judged.pattern == "narration":
+        return True
     if card.reading and card.reading.trait == "silence":
         return judged.grade not in ("act", "watch")
     is_fault = judged.grade in ("act", "watch") and judged.sure
@@ -28,7 +30,7 @@ def silence_token(source: Source) -> str:
 
 def find(case: Case) -> Iterator[Finding]:
     wanted = {judged.card.wording.id for it in case.audit.conditions if "wanted" in it.marks for judged in it.cards}
-    for source, cards in case.by_source.items():
+    for source, cards in case.noise_by_source.items():
         if leaks := [judged for judged in cards if is_leak(judged) and judged.card.wording.id not in wanted]:
             yield finding(
                 "silence-leak",

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
+from audit.model.conditions import Judged
 from audit.text.phrases import count, share
+
+
+def _is_chatter(judged: Judged) -> bool:
+    """Narration before a silence token is a silence leak, which has its own finding."""
+    return judged.card.reading is not None and judged.card.reading.trait == "chatter" and judged.pattern != "narration"
 
 
 def find(case: Case) -> Iterator[Finding]:
     local = case.audit.window.local
-    for source, cards in case.by_source.items():
-        chatter = [judged for judged in cards if judged.card.reading and judged.card.reading.trait == "chatter"]
+    for source, cards in case.noise_by_source.items():
+        chatter = list(filter(_is_chatter, cards))
         if not chatter:
             continue
         runs, chatty = (Counter(local(judged.card.at).date() for judged in some) for some in (cards, chatter))

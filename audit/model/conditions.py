@@ -9,14 +9,19 @@ from audit.model.cards import Card, Claim, Grade, Source, Verdict
 Ending = Literal["recovered", "succeeded", "fixed", "stopped"]
 """A recovery notice; the job's next success; the owner's word; or three missed repeats, recovery unconfirmed."""
 Mark = Literal["accept", "wanted", "fixed", "expect-silence"]
+Covers = Literal["card", "twins", "alike", "unknown"]
+"""How far a ruling goes: one card; those worded exactly like it; or the cards shown and those like them.
 
-OWNER = "owner"
+`unknown` is a ruling of format 1, which lists every wording of its condition, shown or not.
+"""
+
+OWNER, HISTORY = "owner", "history"
 AGENT, LLM = "agent:", "llm:"
 
 
 @dataclass(frozen=True, slots=True)
 class Seen:
-    """One wording that a ruling was made on."""
+    """One wording that a ruling's giver was shown."""
 
     digest: str
     """Names the wording in every archive that holds a card of it."""
@@ -25,6 +30,8 @@ class Seen:
     """Its figures at the time: slot, lowest, highest."""
     misread: bool = False
     """The judge reads it as a recovery, and the ruling says that it is a fault."""
+    fault: int | None = None
+    """The index of the line that the judge read as a fault, if it did."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +67,12 @@ class Ruling:
     headline: str = ""
     quote: str = ""
     next_step: str = ""
+    covers: Covers = "unknown"
     id: int | None = None
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.chat_id, self.message_id, self.part
 
     @property
     def rank(self) -> int:
@@ -82,10 +94,27 @@ class Judged(NamedTuple):
     """Why the grade is not simply the embedded judge's."""
     deserved: bool | None = False
     unread: bool | None = None
+    pattern: Literal["loop", "narration"] | None = None
+    """What its history showed it to be a part of."""
+
+    @property
+    def as_read(self) -> bool:
+        """Its grade comes from a reading of the card alone, by a local model or an LLM."""
+        return self.card.reading is not None and self.judge == self.card.reading.judge
+
+    @property
+    def danger(self) -> float:
+        """The chance that it deserved `act`."""
+        return self.card.reading.danger if self.card.reading and self.as_read else float(self.grade == "act")
 
     @property
     def sure(self) -> bool:
         return len(self.plausible) == 1
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        """Its chat, first message and part."""
+        return self.card.chat_id, self.card.message_ids[0], self.card.part
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,8 @@ def test_a_link_names_a_card_that_no_report_has_read_however_old(fleet, rule):
         (("Disk /data is 81% full", "watch"), ("Disk /data is 99% full", "act"), True),
         (("Disk /data is 81% full", "act"), ("Disk /data is 99% full", "act"), True),
         (("Disk /data is 81% full", "act"), ("Usage of /data has reached 99%", "act"), True),
-        (("Disk /data is 81% full", "act"), ("Usage of /data has reached 82%", "act"), False),
+        (("Disk /data is 81% full", "act"), ("The disk /data is still 82% full", "act"), False),
+        (("Disk /data is 81% full", "act"), ("Disk /data has 82% unreadable sectors", "act"), True),
         (("Disk /data is 81% full", "watch"), ("Disk /data is full and writes fail", "act"), True),
         (("CPU 97%, disk 81% used", "act"), ("Now disk at 99% with CPU fine", "act"), True),
         (("Disk /data has 40 GB free", "watch"), ("Only 2 GB left on /data", "watch"), True),
@@ -195,14 +196,19 @@ def test_a_ruling_outlives_its_anchor(fleet, rule, fields):
     assert cards[-1].judge == "embedded"
 
 
-def test_a_ruling_follows_its_only_card_through_an_edit(fleet, rule):
+@pytest.mark.parametrize(
+    ("edited", "grade", "state"),
+    [("Backup failed again", "watch", "in force"), ("The archive upload was refused", "act", "reopened")],
+)
+def test_a_ruling_follows_its_only_card_through_an_edit(fleet, rule, edited, grade, state):
     anchor = fleet.post(0, "Backup failed", "act")
     fleet.save(DAY)
     rule(link(anchor), "watch")
-    fleet.post(HOUR, "The archive upload was refused", "act")
-    change(fleet, anchor, text="The archive upload was refused")
+    fleet.post(HOUR, edited, "act")
+    change(fleet, anchor, text=edited)
 
-    assert grades(fleet.audit(DAY)) == ["watch", "watch"]
+    assert grades(fleet.audit(DAY)) == [grade, grade]
+    assert rule("--list")["rulings"][0]["state"] == state
 
 
 def test_undo_takes_one_ruling_or_all_on_a_condition(fleet, cli, rule):

@@ -1,42 +1,29 @@
-"""The rulings of the owner and of agents: adding, listing and undoing them, and the copy beside the archive.
+"""The rulings of the owner and of agents: adding, listing and undoing them.
 
-An LLM's answers share their table, but they are a cache, and no part of the book.
+An LLM's answers of format 1 share their table, but they are a cache, and no part of the book.
 """
 
 import re
 import shlex
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from audit.adjudication.extent import Yardstick
 from audit.adjudication.new_ruling import at_issue, reads_resolved, ruling_on
-from audit.adjudication.regrade import as_read
-from audit.adjudication.rulings import apply_rulings
 from audit.archive import Archive
 from audit.archive.database import rulings_copy
-from audit.archive.rulings import as_record
 from audit.commands.finder import Finder
+from audit.commands.rule.exchange import RulingsCopy, check_output, export_text
+from audit.commands.rule.shown import shown_by_id, shown_by_link
+from audit.commands.rule.standing import ListedRuling, list_rulings
 from audit.conditions.lookup import cards_of
 from audit.errors import AuditError, UsageError
 from audit.home.workspace import Workspace
-from audit.model.cards import Grade
-from audit.model.conditions import OWNER, Mark, Ruling
+from audit.model.cards import Card, Grade
+from audit.model.conditions import OWNER, Covers, Mark, Ruling
 from audit.text.files import write_text
-from audit.text.jsonl import as_lines
 from audit.text.phrases import count
-
-EXPORT_KEY = "forum_audit_ruling"
-
-
-@dataclass(frozen=True, slots=True)
-class ListedRuling:
-    """A ruling and how it stands today."""
-
-    ruling: Ruling
-    conditions: Sequence[str]
-    """Several after a split; none while the archive lacks its cards."""
-    state: str
-    """`in force`, `reopened`, `superseded` or `waiting`."""
 
 
 class Book:
@@ -46,15 +33,46 @@ class Book:
         self.store = archive.rulings
         self.finder = Finder(workspace, archive)
         self.factor = workspace.thresholds.worse_factor
-        self._copy = rulings_copy(archive.path)
+        self._yardstick = Yardstick(self.factor, self.finder.grade_of)
+        self._copy = RulingsCopy(rulings_copy(archive.path))
 
     def rulings(self) -> list[Ruling]:
         return [ruling for ruling in self.store.all() if ruling.rank]
 
-    def rule(self, name: str, grade: Grade | None, mark: Mark | None, note: str) -> Ruling:
-        """Record the owner's word on the condition that an id or a link names."""
-        condition, linked = self.finder.find(name)
-        held = cards_of(self.archive, condition)
+    def rule(
+        self,
+        names: list[str],
+        grade: Grade | None,
+        mark: Mark | None,
+        note: str = "",
+        *,
+        one_card: bool = False,
+        every_card: bool = False,
+    ) -> list[Ruling]:
+        """Record the owner's word on what some ids or links name: on all of them, or if one is wrong on none."""
+        drafts = []
+        for name in names:
+            condition, linked = self.finder.find(name)
+            if one_card and not linked:
+                raise UsageError(f"--card takes the link to a card, and {name} is an id. Use Copy Message Link.")
+            held = cards_of(self.archive, condition)
+            cards = self._gradable(condition, held, linked, grade)
+            if one_card and not any(card in linked for card in cards):
+                raise UsageError("That card is a recovery, which keeps its grade. Rule on the alarm before it.")
+            if (grade or mark == "accept") and cards and not every_card:
+                cards = shown_by_link(cards, linked) if linked else self._as_reported(cards, grade)
+            draft = self.draft(cards or held, grade, mark, note, "card" if one_card else "alike")
+            drafts.append(replace(draft, last_at=max(card.at for card in at_issue(held) or held)))
+        return self.add(list(dict.fromkeys(drafts)))
+
+    def draft(
+        self, shown: Sequence[Card], grade: Grade | None, mark: Mark | None, note: str = "", covers: Covers = "alike"
+    ) -> Ruling:
+        """The owner's ruling on some cards, not yet stored."""
+        ruling = ruling_on(self.store, shown, self.factor, self.workspace.now(), OWNER, grade, covers)
+        return replace(ruling, mark=mark, note=note)
+
+    def _gradable(self, condition: str, held: list[Card], linked: list[Card], grade: Grade | None) -> list[Card]:
         if not held:
             raise AuditError(f"Condition {condition} has no card left. `forum-audit report` gives the present ids.")
         cards = at_issue(held, linked if grade in ("act", "watch") else ())
@@ -64,96 +82,57 @@ class Book:
             raise UsageError(
                 f"These cards report a fault. To say that it is over: `forum-audit rule {condition} --fixed`."
             )
-        ruling = ruling_on(self.store, cards or held, self.factor, self.workspace.now(), OWNER, grade)
         if grade and len(cards) < sum(card.wording.status != "resolved" for card in held):
             self.workspace.progress.note(
                 "Cards that read as recoveries keep that grade. If one is really a fault, rule on it by its link."
             )
         elif grade == "fyi" and all(map(reads_resolved, cards)):
             self.workspace.progress.note("Its cards read as recoveries, which only `act` or `watch` overrules.")
-        [stored] = self.add([replace(ruling, mark=mark, note=note)])
-        return stored
+        return cards
+
+    def _as_reported(self, cards: Sequence[Card], grade: Grade | None) -> list[Card]:
+        return shown_by_id(self.finder.as_reported(cards[-1]), grade) or [cards[-1]]
 
     def add(self, rulings: Sequence[Ruling]) -> list[Ruling]:
         stored = [self.store.add(ruling) for ruling in rulings]
-        self._save()
+        self.save()
         return stored
+
+    def remove(self, rulings: Collection[Ruling]) -> None:
+        self.store.remove(rulings)
+        self.save(without=rulings)
+
+    def save(self, without: Collection[Ruling] = ()) -> None:
+        self._copy.save(self.rulings(), without)
+        self.archive.commit()
 
     def undo(self, name: str) -> list[ListedRuling]:
         """Remove one ruling by its id, or every ruling on a condition."""
-        listed = self.listing()
         if number := re.fullmatch(r"[rR](\d{1,9})|(\d{1,3})", name.strip()):
-            undone = [it for it in listed if it.ruling.id == int(number[1] or number[2])]
+            rulings = [it for it in self.rulings() if it.id == int(number[1] or number[2])]
         else:
             condition, _ = self.finder.find(name)
-            undone = [it for it in self.listing() if condition in it.conditions]
-        if not undone:
+            rulings = [it for it in self.store.by_condition().get(condition, ()) if it.rank]
+        if not rulings:
             raise UsageError(f"There is no ruling to undo for {name!r}. `forum-audit rule --list` shows them all.")
-        self.store.remove(it.ruling for it in undone)
-        self._save(without=[it.ruling for it in undone])
+        undone = [ListedRuling(ruling, self.store.conditions_of(ruling), "undone") for ruling in rulings]
+        self.remove(rulings)
         return undone
 
-    def listing(self) -> list[ListedRuling]:
-        """Oldest first."""
-        placed = [(ruling, self.store.conditions_of(ruling)) for ruling in self.rulings()]
-        return [
-            ListedRuling(
-                ruling, conditions, self._state(ruling, conditions, [it for it, on in placed if on == conditions])
-            )
-            for ruling, conditions in placed
-        ]
-
-    def _state(self, ruling: Ruling, conditions: Sequence[str], rivals: Sequence[Ruling]) -> str:
-        if not conditions:
-            return "waiting"
-        templates = {seen.template for seen in ruling.seen}
-        above = [
-            it
-            for it in rivals
-            if (it.rank, it.at, it.id) > (ruling.rank, ruling.at, ruling.id)
-            and templates <= {seen.template for seen in it.seen}
-        ]
-        grade_stands = ruling.grade and not any(it.grade for it in above)
-        if not (grade_stands or (ruling.mark and all(it.mark != ruling.mark for it in above))):
-            return "superseded"
-        cards = [as_read(card, None) for condition in conditions for card in cards_of(self.archive, condition)]
-        return "reopened" if apply_rulings(cards, [ruling], self.factor).reopened else "in force"
+    def listing(self, rulings: Sequence[Ruling] | None = None) -> list[ListedRuling]:
+        """How some rulings stand, or all of them, oldest first."""
+        return list_rulings(self.archive, self.rulings() if rulings is None else rulings, self._yardstick)
 
     def export(self, path: Path) -> int:
         check_output(self.workspace, path)
         rulings = self.rulings()
-        write_text(path, _export_text(rulings))
+        write_text(path, export_text(rulings))
         return len(rulings)
 
     def mention_copy(self) -> None:
         """Tell the owner of a fresh archive that the old one's rulings can be had back."""
-        if lacking := len(set(self._copied()) - set(_export_text(self.rulings()).splitlines())):
+        if lacking := self._copy.lacking_from(self.rulings()):
             self.workspace.progress.note(
                 f"This archive lacks {count(lacking, 'earlier ruling')}. "
-                f"To restore: forum-audit rule --from {shlex.quote(str(self._copy))}"
+                f"To restore: forum-audit rule --from {shlex.quote(str(self._copy.path))}"
             )
-
-    def _copied(self) -> list[str]:
-        text = self._copy.read_text("utf-8-sig", errors="replace") if self._copy.exists() else ""
-        return list(filter(None, text.splitlines()))
-
-    def _save(self, without: Collection[Ruling] = ()) -> None:
-        """Only an undo takes a line out of the copy, so a fresh archive cannot shrink it."""
-        gone = set(_export_text(without).splitlines())
-        lines = [line for line in self._copied() if line not in gone] + _export_text(self.rulings()).splitlines()
-        write_text(self._copy, "".join(f"{line}\n" for line in dict.fromkeys(lines)))
-        self.archive.commit()
-
-
-def check_output(workspace: Workspace, path: Path) -> None:
-    """A file is replaced whole, which must not happen to a login, an archive, the rulings' copy or a device."""
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
-    if path.resolve().parent == workspace.archive_path.parent.resolve():
-        raise UsageError(f"{path} is in the folder of logins and archives. Write to another folder.")
-    if path.exists() and not path.is_file():
-        raise UsageError(f"{path} is not an ordinary file. Name one.")
-
-
-def _export_text(rulings: Collection[Ruling]) -> str:
-    return as_lines({EXPORT_KEY: as_record(ruling)} for ruling in rulings)

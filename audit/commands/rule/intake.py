@@ -9,15 +9,14 @@ from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
-from pydantic import TypeAdapter, ValidationError
-
 from audit.adjudication.dossier import as_prose, find_quote
 from audit.adjudication.new_ruling import at_issue, ruling_on
-from audit.commands.rule.book import EXPORT_KEY, Book
+from audit.commands.rule.book import Book
+from audit.commands.rule.exchange import EXPORT_KEY, exported_ruling, identity
 from audit.conditions.lookup import cards_of
 from audit.errors import AuditError, UsageError, nearest
 from audit.model.cards import GRADES, Card, Grade
-from audit.model.conditions import AGENT, OWNER, Ruling
+from audit.model.conditions import AGENT, Ruling
 from audit.text.jsonl import Line, read_lines, refuse, whole
 from audit.text.phrases import clip
 
@@ -25,9 +24,7 @@ T = TypeVar("T")
 _UNNAMED = "unnamed"
 _LAST_SECOND = 2**35
 _NAMES = ("condition", "id", "link")
-_IDENTITY = attrgetter("by", "at", "chat_id", "message_id", "part", "grade", "mark")
 _WORDS = attrgetter("grade", "note", "headline", "quote", "next_step")
-_RULING = TypeAdapter(Ruling)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +52,9 @@ def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
         book.workspace.progress.note(f"There is nothing in {name}.")
     # A docket is written by someone else, so one line of it makes the whole file a docket.
     if by is None and lines and all(line.record.keys() == {EXPORT_KEY} for line in lines):
-        rulings = [ruling for _, ruling in _each(name, lines, _exported)]
-        held = set(map(_IDENTITY, book.rulings()))
-        new = [ruling for ruling in dict.fromkeys(rulings) if _IDENTITY(ruling) not in held]
+        rulings = [ruling for _, ruling in _each(name, lines, exported_ruling)]
+        held = set(map(identity, book.rulings()))
+        new = [ruling for ruling in dict.fromkeys(rulings) if identity(ruling) not in held]
     else:
         agent = _agent(_UNNAMED if by is None else by)
         answers = [(place, it) for place, it in _each(name, lines, lambda line: _answer(book, line, agent)) if it]
@@ -83,28 +80,6 @@ def _agent(name: str) -> str:
     if not re.fullmatch(r"\w[\w .:/@-]{0,63}", name):
         raise UsageError(f"{name!r} cannot name an agent. Use up to 64 letters, digits, dots and dashes.")
     return AGENT + name
-
-
-def _exported(record: dict[str, Any]) -> Ruling:
-    try:
-        ruling = _RULING.validate_json(json.dumps(record[EXPORT_KEY]), strict=True, extra="forbid")
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or EXPORT_KEY
-        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again.") from None
-    numbers = (ruling.at, ruling.worst_at, ruling.last_at, ruling.message_id, ruling.part)
-    sound = (
-        ruling.rank
-        and (ruling.grade or ruling.mark)
-        and (ruling.by == OWNER or not ruling.mark)
-        and all(0 <= number < _LAST_SECOND for number in numbers)
-        and abs(ruling.chat_id) < 2**62
-        and ruling.seen
-        and all(re.fullmatch("[0-9a-f]{32}", seen.digest) for seen in ruling.seen)
-    )
-    if not sound:
-        raise AuditError("it is not a ruling as `rule --export` writes one. Export the rulings again.")
-    return replace(ruling, id=None)
 
 
 def _answer(book: Book, record: dict[str, Any], agent: str) -> _Answer | None:

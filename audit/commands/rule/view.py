@@ -1,16 +1,19 @@
 """Rulings in words and as JSON."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from audit.commands.rule.book import ListedRuling
+from audit.adjudication.extent import severity
+from audit.adjudication.rulings import OBJECTIONS
+from audit.commands.rule.standing import HeldBack, ListedRuling
 from audit.model.conditions import OWNER, Mark, Ruling
 from audit.render.page import Entry, Page, Section
-from audit.text.phrases import count, listing
+from audit.text.phrases import clip, count, listing
 
+_MOST_HELD_BACK = 5
 _MARKED: dict[Mark, str] = {
     "accept": "accepted risk",
     "wanted": "wanted report",
@@ -32,6 +35,18 @@ def ruling_json(listed: ListedRuling, zone: ZoneInfo) -> dict[str, Any]:
         "by": ruling.by,
         "at": datetime.fromtimestamp(ruling.at, zone).isoformat(),
         "state": listed.state,
+        "one_card": ruling.covers == "card",
+        "covered": listed.covered,
+        "held_back": [
+            {
+                "chat_id": it.card.chat_id,
+                "message_ids": it.card.message_ids,
+                "link": it.link,
+                "quote": it.card.quote,
+                "why": it.objection,
+            }
+            for it in listed.held_back
+        ],
     }
 
 
@@ -44,14 +59,33 @@ def confirmation(listed: ListedRuling) -> str:
     ruling = listed.ruling
     if ruling.mark == "fixed":
         lasts = "The episode is closed until it fires again."
+    elif ruling.covers == "card":
+        lasts = "It covers that card alone."
     elif ruling.grade == "act" and not ruling.mark:
-        lasts = "It stands until you undo it."
+        lasts = f"It covers {count(listed.covered, 'card')}, and stands until you undo it."
     else:
-        lasts = "It reopens if things get worse."
-    return (
-        f"Ruled {_word(ruling)}: {ruling.title} (id {listed.conditions[0]})\n"
-        f"{lasts} To undo: forum-audit rule --undo r{ruling.id}"
+        lasts = f"It covers {count(listed.covered, 'card')} and later ones like them, but none that is worse."
+    return "\n".join(
+        [
+            f"Ruled {_word(ruling)}: {ruling.title} (id {listed.conditions[0]})",
+            f"{lasts} To undo: forum-audit rule --undo r{ruling.id}",
+            *_held_back(listed.held_back),
+        ]
     )
+
+
+def _held_back(cards: Sequence[HeldBack]) -> Iterator[str]:
+    if not cards:
+        return
+    yield f"Held back {count(len(cards), 'card')}:"
+    worst_first = sorted(cards, key=lambda it: (-severity(it.card), -it.card.at))
+    distinct = {it.card.quote: it for it in reversed(worst_first)}
+    quotes = list(dict.fromkeys(it.card.quote for it in worst_first))
+    for it in map(distinct.__getitem__, quotes[:_MOST_HELD_BACK]):
+        yield f"  “{clip(it.card.quote, 100)}” {OBJECTIONS[it.objection]} what you saw. {it.link or ''}".rstrip()
+    if len(quotes) > _MOST_HELD_BACK:
+        yield f"  … and {len(quotes) - _MOST_HELD_BACK:,} more; --json lists them."
+    yield "Rule on one by its link. If you have read them all, give the same ruling again with --all."
 
 
 def intake_summary(added: Sequence[ListedRuling], known: int, blank: int) -> str:
@@ -62,6 +96,8 @@ def intake_summary(added: Sequence[ListedRuling], known: int, blank: int) -> str
         sentences.append(f"Already known: {known:,}.")
     if blank:
         sentences.append(f"Skipped {count(blank, 'line')} with no grade.")
+    if held_back := sum(len(it.held_back) for it in added):
+        sentences.append(f"Held back {count(held_back, 'card')}, as worse or other than those that were shown.")
     if waiting := sum(it.state == "waiting" for it in added):
         sentences.append(f"{waiting:,} will apply once a report has read their cards.")
     return " ".join(sentences)
@@ -79,6 +115,10 @@ def _entry(listed: ListedRuling, zone: ZoneInfo) -> Entry:
     ruling, local = listed.ruling, datetime.fromtimestamp(listed.ruling.at, zone)
     state = "waiting for its cards" if listed.state == "waiting" else listed.state
     facts = [f"r{ruling.id}", state, f"by {_who(ruling)}", f"{local.day} {local:%b %Y %H:%M}"]
+    if listed.covered:
+        facts.append(f"covers {count(listed.covered, 'card')}")
+    if listed.held_back:
+        facts.append(f"{len(listed.held_back):,} held back")
     return Entry(
         title=ruling.title,
         tag=_word(ruling),

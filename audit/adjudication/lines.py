@@ -1,0 +1,20 @@
+"""Having a few lines of a card read on their own. Such readings are stored like those of whole cards."""
+
+from audit.archive import Archive
+from audit.conditions.readings import reading_key
+from audit.judge import ModelUnavailable
+from audit.judge.texts import Reader
+from audit.model.cards import Grade
+
+
+def grade_lines(archive: Archive, judge: Reader, lines: str) -> Grade | None:
+    """None if there is no model."""
+    key = reading_key(lines, None)
+    if (stored := archive.readings.find(key)) is not None:
+        return archive.readings.get(stored).grade
+    try:
+        [reading] = judge.read([lines])
+    except ModelUnavailable:
+        return None
+    archive.readings.add(key, reading)
+    return reading.grade

@@ -1,0 +1,88 @@
+"""Rulings as lines in a file: an export, and the copy that outlives the archive."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from audit.archive.rulings import as_record
+from audit.errors import AuditError, UsageError
+from audit.home.workspace import Workspace
+from audit.model.conditions import OWNER, Ruling
+from audit.text.files import write_text
+from audit.text.jsonl import as_lines
+
+EXPORT_KEY = "forum_audit_ruling"
+identity = attrgetter("by", "at", "chat_id", "message_id", "part", "grade", "mark")
+"""What makes a ruling the same one in another archive."""
+
+_LAST_SECOND = 2**35
+_RULING = TypeAdapter(Ruling)
+
+
+def export_text(rulings: Iterable[Ruling]) -> str:
+    return as_lines({EXPORT_KEY: as_record(ruling)} for ruling in rulings)
+
+
+def exported_ruling(record: dict[str, Any]) -> Ruling:
+    try:
+        ruling = _RULING.validate_json(json.dumps(record[EXPORT_KEY]), strict=True, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or EXPORT_KEY
+        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again.") from None
+    numbers = (ruling.at, ruling.worst_at, ruling.last_at, ruling.message_id, ruling.part)
+    sound = (
+        ruling.rank
+        and (ruling.grade or ruling.mark)
+        and (ruling.by == OWNER or not ruling.mark)
+        and all(0 <= number < _LAST_SECOND for number in numbers)
+        and abs(ruling.chat_id) < 2**62
+        and ruling.seen
+        and all(re.fullmatch("[0-9a-f]{32}", seen.digest) for seen in ruling.seen)
+    )
+    if not sound:
+        raise AuditError("it is not a ruling as `rule --export` writes one. Export the rulings again.")
+    return replace(ruling, id=None)
+
+
+class RulingsCopy:
+    """The file beside the archive. Only an undo takes a line out of it, so a fresh archive cannot shrink it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def lacking_from(self, rulings: Iterable[Ruling]) -> int:
+        return len(set(self._lines()) - set(export_text(rulings).splitlines()))
+
+    def save(self, rulings: Iterable[Ruling], without: Collection[Ruling] = ()) -> None:
+        gone = set(export_text(without).splitlines())
+        lines = [line for line in self._lines() if line not in gone] + export_text(rulings).splitlines()
+        write_text(self.path, "".join(f"{line}\n" for line in dict.fromkeys(lines)))
+
+    def _lines(self) -> list[str]:
+        text = self.path.read_text("utf-8-sig", errors="replace") if self.path.exists() else ""
+        return [_as_written_today(line) for line in text.splitlines() if line]
+
+
+def _as_written_today(line: str) -> str:
+    """A line of format 1 lacks some keys, and is still the same ruling. A damaged line is left for the owner."""
+    try:
+        return export_text([exported_ruling(json.loads(line))]).rstrip("\n")
+    except (AuditError, ValueError, LookupError, TypeError):
+        return line
+
+
+def check_output(workspace: Workspace, path: Path) -> None:
+    """A file is replaced whole, which must not happen to a login, an archive, the rulings' copy or a device."""
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
+    if path.resolve().parent == workspace.archive_path.parent.resolve():
+        raise UsageError(f"{path} is in the folder of logins and archives. Write to another folder.")
+    if path.exists() and not path.is_file():
+        raise UsageError(f"{path} is not an ordinary file. Name one.")
