@@ -100,8 +100,8 @@ def _senders(volume: RoomVolume) -> Table:
         now = voice.now
         classes = [count(now.by_class[kind], name) for kind, name in _MACHINE_CLASSES.items() if kind in now.by_class]
         figures = (now.messages, voice.messages_before, now.characters)
-        rows.append((now.sender.name, _KINDS[now.sender.kind], *figures, ", ".join(classes)))
-    return Table(("Sender", "Kind", "Messages", "Before", "Characters", "Made of"), rows)
+        rows.append((f"{now.sender.name} ({_KINDS[now.sender.kind]})", *figures, ", ".join(classes)))
+    return Table(("Sender", "Messages", "Before", "Characters", "Made of"), rows)
 
 
 def coverage(volume: Volume, *, brief: bool) -> Section:
