@@ -10,6 +10,7 @@ from audit.archive.chats import ChatStore
 from audit.archive.conditions import ConditionStore
 from audit.archive.database import connect, rulings_copy
 from audit.archive.forget import Erased, erase
+from audit.archive.forks import ForkStore
 from audit.archive.gated import GatedStore
 from audit.archive.messages import MessageStore
 from audit.archive.readings import ReadingStore
@@ -49,6 +50,7 @@ class Archive:
         self.cards = CardStore(db)
         self.readings = ReadingStore(db)
         self.search = CardSearch(db)
+        self.forks = ForkStore(db)
         self.conditions = ConditionStore(db)
         self.rulings = RulingStore(db)
         self.gated = GatedStore(db)

@@ -6,6 +6,7 @@ from functools import cache
 from sys import intern
 from typing import NamedTuple, cast
 
+from audit.archive.forks import stored_room
 from audit.archive.readings import ReadingStore
 from audit.archive.store import Store, digest, flag
 from audit.model.cards import Card, Claim, Notice, Source, Wording
@@ -79,8 +80,11 @@ class CardStore(Store):
                 """
             )
         }
-        rows = self._db.execute("SELECT id, source_id, subject, status, template, condition, why, job FROM wordings")
-        return {id: Wording(id, sources[source_id], *rest) for id, source_id, *rest in rows}
+        rows = self._db.execute(
+            "SELECT id, source_id, subject, status, template, condition, why, job, side, room FROM wordings"
+        )
+        room = cache(stored_room)
+        return {id: Wording(id, sources[source_id], *(*rest, room(place))) for id, source_id, *rest, place in rows}
 
     def between(self, since: int, until: int, wording_ids: Iterable[int] | None = None) -> list[Card]:
         """The cards of a period, oldest first; all of them, or those of some wordings."""

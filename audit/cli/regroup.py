@@ -6,6 +6,7 @@ import click
 
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
+from audit.errors import UsageError
 from audit.home.workspace import Workspace
 from audit.text.phrases import count, listing
 
@@ -28,11 +29,12 @@ def merge(workspace: Workspace, condition: str, others: tuple[str, ...], as_json
       forum-audit merge 3fa85c1e 9b07d2aa
     """
     from audit.conditions import corrections
+    from audit.render.document import FORMAT
 
     with workspace.archive() as archive:
         merged, aliases = corrections.merge(archive, [condition, *others])
     if as_json:
-        print_json({"condition": merged._asdict(), "aliases": aliases})
+        print_json({"format": FORMAT, "condition": merged._asdict(), "aliases": aliases})
         return
     say(f"Merged {listing(aliases)} into {merged.id}." if aliases else "These are one condition already.")
     say(_line(merged))
@@ -40,24 +42,35 @@ def merge(workspace: Workspace, condition: str, others: tuple[str, ...], as_json
 
 @click.command("split")
 @click.argument("condition")
-@click.argument("words", nargs=-1, required=True, metavar="WORDS_OR_LINK")
+@click.argument("words", nargs=-1, metavar="[WORDS_OR_LINK]")
+@click.option("--room", metavar="ROOM", help="Move the cards of this room, by title, topic id or link.")
 @json_option
 @click.pass_obj
-def split(workspace: Workspace, condition: str, words: tuple[str, ...], as_json: bool) -> None:
+def split(workspace: Workspace, condition: str, words: tuple[str, ...], room: str | None, as_json: bool) -> None:
     """Move some cards of a condition into one of their own.
 
-    Words move every card that holds them, later ones too. A message link moves the cards that are worded like it.
+    Words move every card that holds them, and --room every card in that room, later ones too. A message link moves
+    the cards that are worded like it.
 
     \b
-    Example:
+    Examples:
       forum-audit split 3fa85c1e "out of memory"
+      forum-audit split 3fa85c1e --room "Acme/Backups"
     """
     from audit.conditions import corrections
+    from audit.home.scope import find_room
+    from audit.render.document import FORMAT
 
+    if bool(words) == (room is not None):
+        raise UsageError("Say which cards to move in one way: by words, by a link, or by --room.")
     with workspace.archive() as archive:
-        stayed, left = corrections.split(archive, condition, " ".join(words))
+        if room is None:
+            stayed, left = corrections.split(archive, condition, " ".join(words))
+        else:
+            key = find_room(archive.chats.all().values(), archive.chats.topics(), room)
+            stayed, left = corrections.split_room(archive, condition, key)
     if as_json:
-        print_json({"condition": stayed._asdict(), "split_off": left._asdict()})
+        print_json({"format": FORMAT, "condition": stayed._asdict(), "split_off": left._asdict()})
         return
     say(f"Split {left.id} off {stayed.id}. To undo it: forum-audit merge {stayed.id} {left.id}")
     say(_line(stayed))

@@ -48,7 +48,7 @@ class _Clusters:
 
     def __init__(self, likeness: Likeness, labels: Numbers) -> None:
         members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float32)
-        self._score, self._rivalry = (members @ pairs @ members.T for pairs in likeness)
+        self._score, self._rivalry = (members @ pairs @ members.T for pairs in likeness[:2])
         self.labels = labels
         self.sizes = members.sum(axis=1)
 

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from audit.archive import Archive
 from audit.archive.conditions import ConditionStore, Split
 from audit.conditions import reasons
+from audit.conditions.forks import fork_wordings
 from audit.conditions.ids import unused_id
 from audit.conditions.lookup import cards_of, find_condition, linked_cards
 from audit.errors import UsageError
 from audit.model.cards import Card, Wording
+from audit.model.history import RoomKey
 from audit.text.links import Link, parse_link
 from audit.text.phrases import clip, count
 
@@ -53,11 +55,32 @@ def split(archive: Archive, name: str, words_or_link: str) -> tuple[Regrouped, R
     return _regrouped(archive, parent), _regrouped(archive, child)
 
 
+def split_room(archive: Archive, name: str, room: RoomKey) -> tuple[Regrouped, Regrouped]:
+    """Move the cards of one room out. Returns what stays and what left."""
+    store = archive.conditions
+    parent = _named(archive, name)
+    cards = cards_of(archive, parent)
+    leaving = [card for card in cards if card.room == room]
+    if not leaving:
+        raise UsageError(f"No card of {parent} is in that room. `forum-audit ask {parent}` shows where they are.")
+    if len(leaving) == len(cards):
+        raise UsageError(f"Every card of {parent} is in that room, so none would stay. Split by words or by a link.")
+    child = unused_id(store, leaving[0].wording)
+    store.add_split(Split(parent, "", child, room))
+    archive.forks.look_again(card.wording.id for card in leaving)
+    fork_wordings(archive)
+    moving = {card.wording.id for card in cards_of(archive, parent) if card.wording.room == room}
+    store.move(moving, child, reasons.split_by_room())
+    return _regrouped(archive, parent), _regrouped(archive, child)
+
+
 def assign(store: ConditionStore, wording: Wording, condition: str, why: str) -> str:
     """Put a new wording into a condition, or into the one that the owner split off for such wordings."""
-    for parent, words, child in store.splits():
-        if parent == condition and _pattern(words).search(wording.template):
-            condition, why = child, reasons.split_off(words)
+    for parent, words, child, room in store.splits():
+        if parent == condition and (wording.room == room if room else _pattern(words).search(wording.template)):
+            condition, why = child, reasons.split_by_room() if room else reasons.split_off(words)
+        elif child == condition and room and wording.room != room:
+            condition, why = parent, reasons.KEPT
     store.assign(wording.id, condition, why)
     return condition
 

@@ -1,79 +1,110 @@
-"""Giving each new wording its condition. An assignment is stored and never revised, except by the owner."""
+"""Giving each new wording its condition. That is revised only if its cards are read otherwise, or join a job's."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from audit.archive import Archive
 from audit.archive.conditions import ConditionStore
-from audit.cards.formats import silence
 from audit.conditions import reasons
 from audit.conditions.corrections import assign
-from audit.conditions.ids import unused_id
+from audit.conditions.forks import fork_wordings
+from audit.conditions.ids import id_for
+from audit.conditions.jobs import find_jobs
 from audit.conditions.specimens import Specimen, specimen_of
+from audit.conditions.subjects import Subject, narration, subject_of
 from audit.judge import LIKENESS, version
-from audit.model.cards import Reading, Wording
+from audit.model.cards import Wording
 from audit.progress import Progress
 
 if TYPE_CHECKING:
     from audit.conditions.likeness import Scores
 
-    pass
+Embed = Callable[[Sequence[str]], "Scores"]
 
 _BATCH = 200
-_SILENCE = "‹silence›"
 
 
-def group_cards(archive: Archive, embed: "Callable[[Sequence[str]], Scores]", progress: Progress) -> None:
-    """Group the wordings that have a graded card and no condition, oldest first, committing batch by batch.
+def group_cards(archive: Archive, embed: Embed, progress: Progress) -> None:
+    """Group the wordings whose cards are newly read, oldest first, committing batch by batch.
 
     `embed` gives unit vectors. It is called only for wordings that have to be compared with others.
     """
     store = archive.conditions
+    sources = fork_wordings(archive)
     waiting = store.waiting()
-    if not waiting:
+    if not (sources or waiting):
         return
-    if archive.state.get("likeness") != version(LIKENESS):
-        store.clear_vectors()  # those of other weights cannot be compared with new ones
-        archive.state.put("likeness", version(LIKENESS))
+    ruled = store.ruled_faults()
     wordings = archive.cards.wordings()
-    to_compare: dict[int, list[Specimen]] = defaultdict(list)
-    for wording in map(wordings.__getitem__, waiting):
-        if wording.subject is not None:
-            _file_under(store, wording, wording.subject, reasons.named_subject(wording))
-        elif _leaks_silence(wording, readings := store.readings(wording.id)):
-            _file_under(store, wording, _SILENCE, reasons.SILENCE)
-        else:
-            to_compare[wording.source.id].append(specimen_of(wording, readings, store.is_loud(wording.id)))
+    if waiting:
+        to_compare = _file(archive, [wordings[id] for id in waiting], wordings.values(), ruled)
+        archive.commit()
+        _compare(archive, to_compare, wordings, embed, progress)
+        wordings = archive.cards.wordings()
+
+    new = Counter(wordings[id].source.sender_id for id in waiting)
+    senders = {it.source.sender_id for it in wordings.values() if it.source.id in sources} | new.keys()
+    fixed = {it.condition or "" for it in wordings.values() if it.id in ruled or reasons.is_given(it.why)}
+    fixed |= {split.parent for split in store.splits()}
+    for sender in senders:
+        find_jobs(store, [it for it in wordings.values() if it.source.sender_id == sender], fixed, new[sender])
+    archive.forks.all_seen()
     archive.commit()
 
-    done, total = 0, sum(map(len, to_compare.values()))
-    for source_id, specimens in to_compare.items():
-        from audit.conditions.memory import Grouped  # loads numpy
 
-        memory = Grouped(store, source_id, wordings, embed)
+def _file(
+    archive: Archive, waiting: Sequence[Wording], wordings: Collection[Wording], ruled: Collection[int]
+) -> dict[int, list[Specimen]]:
+    """Place the wordings that need no comparing, and return the others by source."""
+    store = archive.conditions
+    narrated = narration(archive, waiting, wordings)
+    to_compare = defaultdict(list)
+    held = {it.id for it in waiting if it.condition and (it.id in ruled or reasons.is_given(it.why))}
+    for wording in sorted(waiting, key=lambda it: it.id not in held):
+        readings, debut = store.readings(wording.id), store.debut(wording.id)
+        subject = subject_of(wording, readings, debut, narrated=wording.id in narrated)
+        if wording.condition and wording.id in held:
+            assign(store, wording, wording.condition, wording.why)
+            if subject and wording.why.startswith((reasons.MERGED, reasons.KEPT)):
+                store.add_subject(wording.source.id, subject.key, wording.condition)
+        elif subject:
+            _file_under(store, wording, subject, debut.at)
+        else:
+            to_compare[wording.source.id].append(specimen_of(wording, readings, debut))
+    return to_compare
+
+
+def _file_under(store: ConditionStore, wording: Wording, subject: Subject, at: int) -> None:
+    source_id = wording.source.id
+    followed = None if subject.key else store.last_with_status(source_id, wording.status, at)
+    condition = followed or store.of_subject(source_id, subject.key)
+    if condition is None:
+        condition = id_for(store, wording)
+        store.add_subject(source_id, subject.key, condition)
+    store.forget_specimen(wording.id)
+    assign(store, wording, condition, subject.why)
+
+
+def _compare(
+    archive: Archive,
+    by_source: Mapping[int, Sequence[Specimen]],
+    wordings: Mapping[int, Wording],
+    embed: Embed,
+    progress: Progress,
+) -> None:
+    if not by_source:
+        return
+    from audit.conditions.memory import Grouped  # loads numpy
+
+    if archive.state.get("likeness") != version(LIKENESS):
+        archive.conditions.clear_vectors()  # those of other weights cannot be compared with new ones
+        archive.state.put("likeness", version(LIKENESS))
+    done, total = 0, sum(map(len, by_source.values()))
+    for source_id, specimens in by_source.items():
+        memory = Grouped(archive.conditions, source_id, wordings, embed)
         for start in range(0, len(specimens), _BATCH):
             memory.place(batch := specimens[start : start + _BATCH])
             archive.commit()
             done += len(batch)
             progress.step("Grouping cards", done, total)
-
-
-def _file_under(store: ConditionStore, wording: Wording, subject: str, why: str) -> None:
-    condition = store.of_subject(wording.source.id, subject)
-    if condition is None:
-        condition = unused_id(store, wording)
-        store.add_subject(wording.source.id, subject, condition)
-    assign(store, wording, condition, why)
-
-
-def _leaks_silence(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> bool:
-    """Whether most of its cards do, by a known token or by the judge's word. A plain fault never does."""
-    token = silence.holds_token(wording.template)
-    leaks = sum(
-        cards
-        for reading, cards in readings
-        if (token and not reading.plausible <= {"act", "watch"})
-        or (reading.trait == "silence" and reading.grade != "act")
-    )
-    return wording.status is None and 2 * leaks > sum(cards for _, cards in readings)

@@ -13,8 +13,15 @@ def provisional_id(wording: Wording) -> str:
     return _digest(repr((source.sender_id, source.job, identity)))
 
 
+def id_for(store: ConditionStore, wording: Wording) -> str:
+    """An id for the condition that this wording starts: the one that it had before, if that is free."""
+    if wording.condition and store.reclaim(wording.condition, wording.side):
+        return wording.condition
+    return unused_id(store, wording)
+
+
 def unused_id(store: ConditionStore, wording: Wording) -> str:
-    """An id for the condition that this wording starts."""
+    """An id that no condition has had."""
     candidate = provisional_id(wording)
     while store.starting_with(candidate):
         candidate = _digest(candidate)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from audit.cards.runs import LONGEST_PAUSE
 from audit.conditions.names import NamedThings, names_in, proper_nouns
-from audit.conditions.specimens import Specimen
+from audit.conditions.specimens import GIST, Specimen
 
 Scores = NDArray[np.float32]
 Flags = NDArray[np.bool_]
@@ -33,6 +34,15 @@ BOILERPLATE = 1.0
 """Two faults look alike merely for opening with their bot's fixed words. This takes that back."""
 TWO_TEMPLATES = (0, 0.15, 0.75)
 """A program does not paraphrase itself. By how many signs of a program a wording shows: it repeats; it is terse."""
+LONG = (0.15, 0.35)
+"""For two faults, and for two reports. An agent's long texts are all somewhat alike, whichever job they are from."""
+SAME_LAYOUT = 0.3
+OTHER_ROOM = (0.3, 1.0)
+"""For two faults, and for two reports. A job that gives no name still posts to one place."""
+OTHER_CHAT = 3.0
+UNREAD_MEANING = 0.2
+"""Stands in for the cosine where one of the two is a named job's report, which is never embedded."""
+NEVER = 1e6
 NAMESAKE = 0.25
 """Four pairs that agree on a name outweigh one that does not, so a passing mention cannot break a condition up."""
 _LONGEST_OPENING = 16
@@ -41,11 +51,16 @@ _LONGEST_OPENING = 16
 class Likeness(NamedTuple):
     score: Scores
     rivalry: Scores
-    """Positive where two wordings name different things of a kind, negative where they name the same things."""
+    """Positive where two wordings must stay apart, as they name different things; negative where they name the same."""
+    terms: dict[str, Scores]
+    """What raised the score, by name."""
+
+    def largest_term(self, one: int, other: int) -> str:
+        return max(self.terms, key=lambda name: float(self.terms[name][one, other]))
 
 
 def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
-    """All the specimens are of one source."""
+    """All the specimens are of one source. One that is not embedded has a vector of zeros."""
     of_job = bool(specimens[0].wording.source.job)
     fault, normal, recovery = np.array([it.tone for it in specimens], np.float32).T
     reports, clash = np.outer(normal, normal), np.outer(fault, normal) + np.outer(normal, fault)
@@ -59,16 +74,21 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     # A job's own name already says much, so another template of it counts for less.
     program = np.sqrt(np.array(TWO_TEMPLATES, np.float32)[signs] / (1 + of_job))
     one_report = _equal([it.headline for it in specimens]) * reports
-    loud = np.array([it.loud for it in specimens])
+    loud = np.array([it.debut.loud for it in specimens])
     one_recovers = np.outer(recovery, 1 - recovery) + np.outer(1 - recovery, recovery)
 
-    together = (
-        vectors @ vectors.T
-        + SHARED_WORDS * words
-        + SAME_FRAME * frame
-        + SAME_OUTAGE * outage
-        + (REPORTS_OF_ONE_JOB if of_job else BOTH_REPORTS) * reports
-    )
+    embedded, long = vectors.any(axis=1), np.minimum([len(it.gist) / GIST for it in specimens], 1)
+    room, chat = _equal([it.debut.room for it in specimens]), _equal([it.debut.room.chat_id for it in specimens])
+    elsewhere = ~room & ~_cross_posted(specimens) & (not of_job)
+
+    together = {
+        "meaning": np.where(np.outer(embedded, embedded), vectors @ vectors.T, UNREAD_MEANING),
+        "words": SHARED_WORDS * words,
+        "frame": SAME_FRAME * frame,
+        "outage": SAME_OUTAGE * outage,
+        "reports": (REPORTS_OF_ONE_JOB if of_job else BOTH_REPORTS) * reports,
+        "layout": SAME_LAYOUT * _word_overlap([it.layout for it in specimens]) * reports,
+    }
     apart = (
         OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
         + FAULT_AND_REPORT * clash
@@ -81,7 +101,21 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     # A report in free words mentions another host every day, and is still the same report.
     templated = frame | (opening > 0.25) | (words > 0.5) | (np.minimum.outer(signs, signs) > 0)
     rivalry = np.where(rivals & (templated | (reports < 0.25)), 1, -NAMESAKE * namesakes)
-    return Likeness((together - apart * ~(frame | outage)).astype(np.float32), rivalry.astype(np.float32))
+    faulty, healthy = (np.array([it.wording.side == side for it in specimens]) for side in ("fault", "report"))
+    rivalry[np.outer(healthy, healthy) & (of_job | (elsewhere & frame))] = 0 if of_job else 1
+    rivalry[np.outer(faulty, healthy) | np.outer(healthy, faulty)] = NEVER
+    distance = elsewhere * (np.interp(reports, (0, 1), OTHER_ROOM) + OTHER_CHAT * ~chat)
+    distance += np.outer(long, long) * np.interp(reports, (0, 1), LONG) * (not of_job)
+    score = sum(together.values()) - apart * ~(frame | outage) - distance
+    return Likeness(score.astype(np.float32), rivalry.astype(np.float32), together)
+
+
+def _cross_posted(specimens: Sequence[Specimen]) -> Flags:
+    """Which pairs began with the same text at the same time: one card that was sent to two rooms."""
+    times = np.array([it.debut.at for it in specimens])
+    same_text = _equal([(it.wording.template, it.debut.figures) for it in specimens])
+    cross_posted: Flags = same_text & (abs(times[:, None] - times) <= LONGEST_PAUSE)
+    return cross_posted
 
 
 def _word_overlap(stems: Sequence[Collection[str]]) -> Scores:

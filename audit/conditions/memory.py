@@ -10,9 +10,10 @@ from audit.archive.conditions import ConditionStore
 from audit.conditions import reasons
 from audit.conditions.clusters import cluster
 from audit.conditions.corrections import assign
-from audit.conditions.ids import unused_id
+from audit.conditions.ids import id_for
 from audit.conditions.likeness import Scores, compare
-from audit.conditions.specimens import Specimen, Tone, with_lists_known
+from audit.conditions.specimens import Specimen, Tone, specimen_of, with_lists_known
+from audit.conditions.subjects import REPORTS
 from audit.model.cards import Wording
 
 # Together these bound the work for one batch, however many wordings a source has.
@@ -45,19 +46,25 @@ class Grouped:
         self._store = store
         self._embed = embed
         self._known = [
-            _Known(Specimen(wordings[id], Tone(*tone), repeats, store.is_loud(id)), condition, strand, _unpack(vector))
+            _Known(Specimen(wordings[id], Tone(*tone), repeats, store.debut(id)), condition, strand, _unpack(vector))
             for id, condition, strand, tone, repeats, vector in store.remembered(source_id, _REMEMBERED)
+        ]
+        # A doubtful card may be one more of the job's reports, so a few of those stand for the rest.
+        reports = store.of_subject(source_id, REPORTS) or ""
+        self._reports = [
+            _Known(specimen_of(wordings[id], store.readings(id), store.debut(id)), reports, reports, None)
+            for id in store.filed_reports(reports, _EXAMPLES)
         ]
 
     def place(self, new: Sequence[Specimen]) -> None:
         """Give each of these a condition: one that exists, or one that the earliest of its kind starts."""
-        if len(self._known) + len(new) == 1:
-            self._add(new[0], None, reasons.FIRST, None)
-            return
-        vectors = self._vectors(new)
-        old = self._candidates(new, vectors)
+        alone = len(self._known) + len(new) == 1
+        vectors = np.zeros((1, 1), np.float32) if alone else self._vectors(new)
+        known = self._candidates(new, vectors)
+        old = [*self._reports, *known]
         specimens = with_lists_known([*(it.specimen for it in old), *new])
-        likeness = compare(specimens, np.vstack([*_vectors_of(old), vectors]))
+        unembedded = np.zeros((len(self._reports), vectors.shape[1]), np.float32)
+        likeness = compare(specimens, np.vstack([unembedded, *_vectors_of(known), vectors]))
         numbers: dict[tuple[str, str], int] = {}
         settled = [numbers.setdefault(it.cluster, len(numbers)) for it in old]
         labels = cluster(likeness, settled, new)
@@ -70,15 +77,15 @@ class Grouped:
             home, why = homes.get(labels[row]), reasons.FIRST
             if home:
                 others = [other for other in rows[labels[row]] if other != row]
-                why = reasons.resemblance(specimens[row], specimens[others[likeness.score[row, others].argmax()]])
-            homes[labels[row]] = self._add(specimen, home, why, vector)
+                why = reasons.RESEMBLANCE[likeness.largest_term(row, others[likeness.score[row, others].argmax()])]
+            homes[labels[row]] = self._add(specimen, home, why, None if alone else vector)
         del self._known[:-_REMEMBERED]
 
     def _add(
         self, specimen: Specimen, home: tuple[str, str] | None, why: str, vector: Scores | None
     ) -> tuple[str, str]:
         wording = specimen.wording
-        condition, strand = home or (unused_id(self._store, wording),) * 2
+        condition, strand = home or (id_for(self._store, wording),) * 2
         self._known.append(_Known(specimen, assign(self._store, wording, condition, why), strand, vector))
         self._store.remember(wording.id, strand, specimen.tone, None if vector is None else _pack(vector))
         return condition, strand
@@ -88,7 +95,7 @@ class Grouped:
         unread = [it for it in self._known if it.vector is None]
         by_frame = {it.specimen.frame: it.vector for it in self._known if it.vector is not None}
         wanted = [*(it.specimen for it in unread), *new]
-        texts = {it.frame: it.prose for it in reversed(wanted) if it.frame not in by_frame}
+        texts = {it.frame: it.gist for it in reversed(wanted) if it.frame not in by_frame}
         if texts:
             by_frame.update(zip(texts, self._embed(list(texts.values())), strict=True))
         for known in unread:

@@ -1,30 +1,41 @@
 """Why a wording is in its condition, as a phrase for the owner."""
 
-from audit.conditions.specimens import Specimen
 from audit.model.cards import Wording
 from audit.text.phrases import clip
 
 FIRST = "the same wording, apart from figures, times and ids"
 SILENCE = "says only that there is nothing to say"
+REPORTS = "normal reports of one job"
+SCHEDULE = "reports that take turns on one schedule, in one room"
 MERGED = "merged by the owner"
+KEPT = "kept as the owner merged or split it"
+"""Given by the migration from format 1."""
+
+RESEMBLANCE = {
+    "meaning": "other words that are close in meaning",
+    "words": "rare words in common",
+    "frame": "the same wording, apart from a list or an aside",
+    "outage": "the same outage, with another error text",
+    "reports": REPORTS,
+    "layout": "reports with the same layout",
+}
+"""By the term of likeness that weighed most."""
 
 
 def named_subject(wording: Wording) -> str:
-    return f"its format names the same subject: {clip(wording.subject or '', 80)}"
+    if not wording.subject:
+        return "an update on the problem that its format named last"
+    return f"its format names the same subject: {clip(wording.subject, 80)}"
 
 
 def split_off(words: str | None = None) -> str:
     return f"split off by the owner, as it says “{words}”" if words else "split off by the owner"
 
 
-def resemblance(specimen: Specimen, nearest: Specimen) -> str:
-    """`nearest` is the wording of the condition that it scores highest with."""
-    if specimen.frame == nearest.frame:
-        return "the same wording, apart from a list or an aside"
-    if specimen.tone.recovery > 0.5:
-        return "a recovery that is closest to this fault"
-    if specimen.outage and specimen.outage == nearest.outage:
-        return "the same outage, with another error text"
-    if specimen.wording.source.job and min(specimen.tone.normal, nearest.tone.normal) > 0.5:
-        return "normal reports of one job"
-    return "other words that are close in meaning"
+def split_by_room() -> str:
+    return f"{split_off()}, for its room"
+
+
+def is_given(why: str) -> bool:
+    """Whether the owner, an agent or an LLM placed it, so that grouping must leave it there."""
+    return why.startswith((MERGED, KEPT, split_off(), "grouped by "))

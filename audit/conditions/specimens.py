@@ -8,12 +8,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from audit.archive.conditions import Debut
 from audit.cards.wording import COUNT, SPAN, STATE
 from audit.conditions.vocabulary import COMMON, PHASES, RECOVERED, THINGS, UP_OR_DOWN
 from audit.model.cards import GRADES, Grade, Reading, Wording
 
 _LONGEST = 1500
 """What a card is about shows within this many characters."""
+GIST = 300
+"""So much is embedded. More costs time and tells no more."""
+_LINE_OPENING = re.compile(r"\W*(?:[\u2e80-\ud7ff]{1,2}|\w+)?")
 _SLOT = re.compile(r"‹\w+›")
 _STAND_INS = {STATE: "5", COUNT: "5", SPAN: "5 min"}
 _SIGNS = "✅❌⚠🔴🟢🟡"
@@ -52,14 +56,23 @@ class Specimen:
     tone: Tone
     repeats: bool
     """Whether it has several cards, which suggests that a program wrote it and not a model."""
-    loud: bool
-    """Whether it wears a banner."""
+    debut: Debut
     lead_ins: frozenset[str] = frozenset()
     """Words such as `Low stock: `, which its source follows with a list."""
 
     @cached_property
     def prose(self) -> str:
         return as_prose(self.wording.template)
+
+    @cached_property
+    def gist(self) -> str:
+        return self.prose[:GIST]
+
+    @cached_property
+    def layout(self) -> frozenset[str]:
+        """How its lines open: their marks, and their first word. Empty for a card of a line or two."""
+        lines = [line for line in self.masked.splitlines() if line.strip()]
+        return frozenset(opening[0] for line in lines if (opening := _LINE_OPENING.match(line)) and len(lines) > 2)
 
     @cached_property
     def masked(self) -> str:
@@ -124,6 +137,12 @@ def tokens(text: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(text.casefold()))
 
 
+def title_of(template: str) -> str:
+    """What a job's reports and its faults may share: the first of several lines, or else the whole template."""
+    first, *rest = template.split("\n", 3)
+    return first if len(rest) > 2 and len(tokens(first)) > 1 else template
+
+
 def _telling(text: str) -> tuple[str, ...]:
     return tuple(word for word in tokens(text) if word not in COMMON and word not in PHASES and word[0].isalnum())
 
@@ -137,15 +156,15 @@ def with_lists_known(specimens: Sequence[Specimen]) -> list[Specimen]:
     ]
 
 
-def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]], loud: bool) -> Specimen:
+def specimen_of(wording: Wording, readings: Sequence[tuple[Reading, int]], debut: Debut) -> Specimen:
     """`readings` are those of the wording's cards, each with its number of cards."""
-    return Specimen(wording, _tone(wording, readings), sum(cards for _, cards in readings) > 1, loud)
+    return Specimen(wording, _tone(wording, readings), sum(cards for _, cards in readings) > 1, debut)
 
 
 def _tone(wording: Wording, readings: Sequence[tuple[Reading, int]]) -> Tone:
     if wording.status == "resolved":
         return Tone(0, 0, 1)
-    if wording.status == "firing":
+    if wording.status in ("firing", "disabled"):
         return Tone(1, 0, 0)
     weights: dict[Grade, float] = defaultdict(float)
     for reading, cards in readings:

@@ -10,6 +10,7 @@ Claim = Literal["critical", "warning", "routine"]
 Grade = Literal["act", "watch", "fyi", "resolved"]
 Verdict = Literal["right", "overstated", "understated", "unsure"]
 Trait = Literal["silence", "chatter"]
+Side = Literal["fault", "report"]
 Status = Literal["firing", "failed", "disabled", "resolved", "restart"]
 """What a card's own shape states: an alert is active, a run failed, its runtime switched the job off, it is over, or
 the sender restarted."""
@@ -77,6 +78,10 @@ class Wording:
     why: str = ""
     """Why the wording belongs to its condition."""
     inferred_job: str | None = None
+    side: Side | None = None
+    """None while no card of it is surely a fault or surely healthy."""
+    room: RoomKey | None = None
+    """Set where its template's cards are told apart by room."""
 
     @property
     def job(self) -> str | None:

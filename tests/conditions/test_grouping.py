@@ -91,10 +91,6 @@ CASES = {
         ]),
         of_job(act("The CSV has new columns, so parsing stopped.", "I can't parse the CSV: its columns were renamed.")),
     ],
-    "a card that the judge misread": [
-        [*act("The mail certificate expires in 3 days.", "Two days until the mail certificate expires."),
-         *fyi("The certificate for mail runs out tomorrow.")],
-    ],
     "a fault that comes once": [
         act("The nightly backup could not reach its storage.", "Backup storage was unreachable again tonight."),
         act("Someone signed in as root from a new country."),
@@ -111,6 +107,15 @@ def test_what_is_one_condition(fleet, case):
     pairs = {(number, wordings[id].condition) for id, number in wanted.items()}
     assert len(pairs) == len(CASES[case]) == len({condition for _, condition in pairs})
     assert all(wording.why for wording in wordings.values())
+
+
+@pytest.mark.parametrize(("doubt", "together"), [(["act"], True), ([], False)])
+def test_a_card_joins_the_fault_that_it_resembles_unless_it_is_surely_healthy(fleet, doubt, together):
+    fault = fleet.post(0, "The mail certificate expires in 3 days.", "act")
+    fleet.post(DAY, "Two days until the mail certificate expires.", "act")
+    other = fleet.post(2 * DAY, "The certificate for mail runs out tomorrow.", "fyi", or_else=doubt)
+    wordings = grouped(fleet)
+    assert (wordings[fault].condition == wordings[other].condition) == together
 
 
 @pytest.mark.parametrize("wrap", [str, lambda text: hermes("ledger", text)])
@@ -145,7 +150,7 @@ def test_a_condition_spans_rooms_but_not_senders(fleet):
     first = fleet.post(0, "Backup failed", "act")
     elsewhere = fleet.post(HOUR, "Backup failed", "act", room=MONEY)
     other = fleet.post(2 * HOUR, "Backup failed", "act", sender=OTHER_BOT)
-    wordings = grouped(fleet, never)
+    wordings = grouped(fleet)
     assert wordings[first].condition == wordings[elsewhere].condition != wordings[other].condition
 
 

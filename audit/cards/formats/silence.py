@@ -13,6 +13,15 @@ _LONGEST_LEAK = 300
 """A longer text has news of its own beside the token."""
 
 
+def is_short(text: str) -> bool:
+    return len(text) <= _LONGEST_LEAK
+
+
 @lru_cache(maxsize=4096)
 def holds_token(text: str) -> bool:
-    return len(text) <= _LONGEST_LEAK and _TOKEN.search(text) is not None
+    return is_short(text) and _TOKEN.search(text) is not None
+
+
+def is_token(text: str) -> bool:
+    """Whether it is a token and no other word."""
+    return len(text) < 40 and holds_token(text) and not any(map(str.isalnum, _TOKEN.sub("", text)))

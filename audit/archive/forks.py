@@ -1,0 +1,143 @@
+"""The wordings that share a template, and which of its cards each one holds."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from audit.archive.readings import READING_COLUMNS, stored_reading
+from audit.archive.store import Store, digest
+from audit.model.cards import Grade, Reading, Side, Status
+from audit.model.history import RoomKey
+
+CardKey = tuple[int, int, int]
+"""A card's chat, first message and part."""
+
+_OF_FAMILY = "(wordings.digest = ?1 OR origin = ?1)"
+
+
+class Family(NamedTuple):
+    """All the wordings of one template."""
+
+    origin: bytes
+    source_id: int
+    status: Status | None
+    anonymous: bool
+    """Its cards name neither a job nor a subject."""
+
+
+class Kind(NamedTuple):
+    """What the cards of one wording have in common, beyond their template."""
+
+    room: RoomKey | None
+    side: Side | None
+
+
+class Lot(NamedTuple):
+    """Cards of one wording, room and reading."""
+
+    wording_id: int
+    room: RoomKey
+    first_at: int
+    card_ids: str
+    given: Grade | None
+    reading: Reading
+
+
+class ForkStore(Store):
+    def newly_read(self) -> list[Family]:
+        rows = self._db.execute(
+            """
+            SELECT DISTINCT coalesce(origin, digest), source_id, status, sources.job = '' AND subject IS NULL
+            FROM newly_read JOIN wordings ON wordings.id = wording_id JOIN sources ON sources.id = source_id
+            """
+        )
+        return list(map(Family._make, rows))
+
+    def look_again(self, wording_ids: Iterable[int]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO newly_read VALUES (?)", ((id,) for id in wording_ids))
+
+    def all_seen(self) -> None:
+        self._db.execute("DELETE FROM newly_read")
+
+    def give_grades(self, grades: Mapping[CardKey, Grade]) -> None:
+        for card, grade in grades.items():
+            query = (
+                "INSERT INTO given_grades VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET grade = ?4 WHERE grade != ?4"
+            )
+            if self._db.execute(query, (*card, grade)).rowcount:
+                query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
+                self.look_again([id for (id,) in self._db.execute(query, card)])
+
+    def kinds(self, family: Family) -> dict[int, Kind]:
+        """By wording, oldest first."""
+        rows = self._db.execute(f"SELECT id, room, side FROM wordings WHERE {_OF_FAMILY} ORDER BY id", (family.origin,))
+        return {id: Kind(stored_room(room), side) for id, room, side in rows}
+
+    def lots(self, family: Family) -> list[Lot]:
+        """Its graded cards, oldest first."""
+        rows = self._db.execute(
+            f"""
+            SELECT wording_id, chat_id, topic_id, first_at, ids, given, {READING_COLUMNS} FROM (
+                SELECT wording_id, chat_id, topic_id, min(at) AS first_at, json_group_array(cards.id) AS ids,
+                    given_grades.grade AS given, reading_id
+                FROM wordings JOIN cards ON wordings.id = wording_id
+                LEFT JOIN given_grades USING (chat_id, message_id, part)
+                WHERE {_OF_FAMILY} GROUP BY wording_id, chat_id, topic_id, given, reading_id
+            ) JOIN readings ON readings.id = reading_id ORDER BY first_at
+            """,
+            (family.origin,),
+        )
+        return [
+            Lot(id, RoomKey(chat, topic), first_at, ids, given, stored_reading(*reading))
+            for id, chat, topic, first_at, ids, given, *reading in rows
+        ]
+
+    def set_kind(self, wording_id: int, kind: Kind) -> None:
+        """A wording that changes sides must be grouped again, unless it is a fault with no report beside it."""
+        self._db.execute(
+            """
+            UPDATE wordings SET room = ?2, side = ?3, stale = stale OR side IS NOT ?3 AND (?3 = 'report' OR EXISTS
+                (SELECT * FROM wordings AS other WHERE other.condition = wordings.condition AND other.side = 'report'))
+            WHERE id = ?1
+            """,
+            (wording_id, room_to_store(kind.room), kind.side),
+        )
+
+    def fork(self, family: Family, lot: Lot, kind: Kind) -> int:
+        """A new wording for cards like these. It takes along the rulings that were made on them."""
+        own = digest(repr((family.origin, tuple(kind))))
+        while self._db.execute("SELECT 1 FROM wordings WHERE digest = ?", (own,)).fetchone():
+            own = digest(own.hex())
+        (fork_id,) = self._db.execute(
+            """
+            INSERT INTO wordings
+                (digest, origin, room, side, source_id, subject, status, template, condition, why, stale)
+            SELECT ?1, ?2, ?3, ?4, source_id, subject, status, template, condition, iif(side != ?4, '', why), 1
+            FROM wordings WHERE id = ?5 RETURNING id
+            """,
+            (own, family.origin, room_to_store(kind.room), kind.side, lot.wording_id),
+        ).fetchone()
+        self._db.execute(
+            """
+            UPDATE rulings SET ruling = json_insert(ruling, '$.seen[#]', json_set(named.seen, '$.digest', ?1))
+            FROM (
+                SELECT rulings.id, value AS seen FROM rulings, json_each(ruling, '$.seen')
+                WHERE json_extract(value, '$.digest') = (SELECT lower(hex(digest)) FROM wordings WHERE id = ?2)
+            ) AS named
+            WHERE named.id = rulings.id AND json_extract(ruling, '$.last_at') >= ?3
+            """,
+            (own.hex(), lot.wording_id, lot.first_at),
+        )
+        return int(fork_id)
+
+    def move(self, lot: Lot, wording_id: int) -> None:
+        query = "UPDATE cards SET wording_id = ? WHERE id IN (SELECT value FROM json_each(?))"
+        self._db.execute(query, (wording_id, lot.card_ids))
+
+
+def room_to_store(room: RoomKey | None) -> str | None:
+    return room and json.dumps(room)
+
+
+def stored_room(stored: str | None) -> RoomKey | None:
+    return RoomKey(*json.loads(stored)) if stored else None
