@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
-from audit.adjudication.llm.consult import consult
-from audit.adjudication.llm.usage import usage_note
 from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
@@ -22,16 +21,20 @@ from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
 from audit.judge.choice import Judges, judges_named
+from audit.judge.llm.endpoint import identity_of
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
-from audit.model.audit import Audit, Gap, LlmUsage
+from audit.model.audit import Audit, Gap
 from audit.model.cards import DEEP, EMBEDDED, Card
 from audit.model.conditions import Condition, Ruling
 from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
 from audit.sources import LiveSource, live_source
+
+if TYPE_CHECKING:
+    from audit.adjudication.llm.judge import LlmJudge
 
 
 def run_audit(workspace: Workspace, query: Query) -> Audit:
@@ -45,6 +48,8 @@ def auditing(workspace: Workspace, query: Query, since: int | None = None) -> It
     with workspace.archive() as archive:
         source = live_source(workspace, archive, query)
         auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query.judge))
+        llm = auditor.judges.llm
+        archive.answers.appoint(llm and (llm.by, identity_of(workspace, llm)))
         auditor.pull(query.window(workspace).since if since is None else since)
         yield auditor
 
@@ -60,7 +65,15 @@ class Auditor:
         self.query = query
         self.source = source
         self.judges = judges
-        self._llm_usage: LlmUsage | None = None
+
+    @cached_property
+    def _llm(self) -> "LlmJudge | None":
+        if not self.judges.llm:
+            return None
+        from audit.adjudication.llm.judge import LlmJudge  # loads pydantic
+        from audit.judge.llm.session import LlmSession
+
+        return LlmJudge(self.archive, LlmSession(self.workspace, self.judges.llm))
 
     def pull(self, since: int) -> None:
         if self.source:
@@ -101,12 +114,16 @@ class Auditor:
         read_messages(self.archive, self.workspace.config, since, window.until, progress)
         if self.query.judge and self.query.judge.strip().casefold() == EMBEDDED:
             self.archive.readings.withdraw(DEEP)  # once paid for, they stand until the owner asks to do without
+        read_locally = partial(grade_cards, self.archive, self.judges.embedded, since, window.until, progress)
+        gaps = []
         try:
-            grade_cards(self.archive, self.judges.embedded, since, window.until, progress)
-            gaps = reread_cards(self.archive, self.judges.deep, since, window.until, progress)
+            if self._llm:
+                gaps += self._llm.read(replace(window, since=since), self.scope, read_locally)
+            read_locally()
+            gaps += reread_cards(self.archive, self.judges.deep, since, window.until, progress)
             group_cards(self.archive, self.judges.embedded.embed, progress)
         except ModelUnavailable as error:
-            return [Gap(None, f"Cards could not be graded. {error}")]
+            gaps.append(Gap(None, f"Cards could not be graded. {error}"))
         return gaps
 
     def audit(self, window: Window | None = None, seen_by: int | None = None) -> Audit:
@@ -120,7 +137,7 @@ class Auditor:
     def condition_of(self, card: Card, window: Window) -> tuple[Condition, list[Gap]]:
         """The verdict on one card's condition in a prepared window, from no more cards than bear on it."""
         wordings = bearing_on(card.wording, self.archive.cards.wordings().values())
-        ruled, gaps = self._adjudicate(self._evidence(window, wordings=wordings), only=condition_of(card))
+        ruled, gaps = self._adjudicate(self._evidence(window, wordings=wordings))
         return next(it for it in ruled.conditions if it.id == condition_of(card)), gaps
 
     def as_of(self, window: Window) -> int:
@@ -140,16 +157,13 @@ class Auditor:
             seen_by=seen_by,
         )
 
-    def _adjudicate(self, evidence: Evidence, only: str | None = None) -> tuple[Adjudication, list[Gap]]:
-        """`only` names the one condition that the caller cares about."""
-        if not self.judges.llm:
-            return adjudicate(evidence), []
-        self._llm_usage, gaps = consult(self.workspace, self.archive, self.judges.llm, evidence, only)
-        return adjudicate(replace(evidence, rulings=self._rulings())), gaps
+    def _adjudicate(self, evidence: Evidence) -> tuple[Adjudication, list[Gap]]:
+        ruled = adjudicate(evidence)
+        return self._llm.describe(ruled) if self._llm else (ruled, [])
 
     def _rulings(self) -> dict[str, list[Ruling]]:
-        llm = self.judges.llm
-        return rulings_in_force(self.archive.rulings.by_condition(), llm.by if llm else None, self.last_seen)
+        llm = self._llm.session.llm.by if self._llm and not self._llm.session.failed else None
+        return rulings_in_force(self.archive.rulings.by_condition(), llm, self.last_seen)
 
     def _measure(self, evidence: Evidence, ruled: Adjudication, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope
@@ -168,15 +182,14 @@ class Auditor:
             notes += coverage.left_out(chats, scope, window)
         agreement = measure_agreement(archive.rulings.by_condition())
         notes += agreement_notes(agreement)
-        if self._llm_usage and self._llm_usage.calls:
-            notes.append(usage_note(self._llm_usage))
+        notes += self._llm.session.notes() if self._llm else coverage.many_doubts(cards)
         covered = coverage.measure_coverage(rooms.values(), cards, reach, gaps, notes)
 
         audit = Audit(
             identity=self.identity,
             window=window,
             as_of=evidence.as_of,
-            coverage=replace(covered, agreement=agreement, llm=self._llm_usage),
+            coverage=replace(covered, agreement=agreement, llm=self._llm.session.usage if self._llm else None),
             urgency=measure_urgency(cards),
             unread=measure_unread(rooms.values()),
             rooms=rooms,

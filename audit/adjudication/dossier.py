@@ -1,16 +1,15 @@
 """A condition's case, as an LLM or another reader gets it. Secrets in its cards were masked on reading."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from audit.adjudication.extent import worst_card
 from audit.adjudication.new_ruling import at_issue
 from audit.archive import Archive
+from audit.judge.llm import words
 from audit.model.cards import Card
 from audit.model.conditions import Condition
 from audit.model.time import Window
-from audit.text.jsonl import whole
 from audit.text.phrases import clip, span
 from audit.text.secrets import mask_secrets
 
@@ -31,7 +30,6 @@ _MOST_CARDS = 5
 _MOST_REPLIES = 5
 _LONGEST_CARD = 6000
 _LONGEST_REPLY = 400
-_LONGEST_PROSE = 300
 
 
 def dossier_of(condition: Condition, archive: Archive, window: Window, factor: float) -> Dossier:
@@ -77,14 +75,9 @@ def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_CARD else f"{text[:half]}\n[…]\n{text[-half:]}"
 
 
-def as_prose(text: str) -> str:
-    """Another reader's words for a report: one short line, with no backticks to pass it off as a command of ours."""
-    return clip(mask_secrets(whole(text)).replace("`", ""), _LONGEST_PROSE)
-
-
 def find_quote(quote: str, texts: Iterable[str]) -> str | None:
-    """The quote as one of the texts writes it. Only the white space may differ."""
-    if not any(map(str.isalnum, quote)):
-        return None
-    pattern = re.compile(r"\s+".join(map(re.escape, quote.split())))
-    return next((found[0] for text in texts if (found := pattern.search(text))), None)
+    """The quote as one of the texts writes it."""
+    return next((found[0] for text in texts if (found := words.find_quote(quote, text))), None)
+
+
+as_prose = words.as_prose

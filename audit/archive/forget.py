@@ -20,6 +20,11 @@ _STEPS = (
     # The later parts of a split card are read again without its first.
     f"""UPDATE messages SET class = NULL WHERE (chat_id, id) IN (
         SELECT chat_id, value FROM cards, json_each('[' || replace(later_parts, ' ', ',') || ']') WHERE {_ERASED})""",
+    # An LLM's words on a condition may repeat any card of its source.
+    f"""UPDATE answers SET headline = '', reason = '', next_step = '' WHERE wording_id IN (
+        SELECT id FROM wordings WHERE source_id IN (
+            SELECT source_id FROM wordings JOIN cards ON wordings.id = wording_id WHERE {_ERASED}))""",
+    f"DELETE FROM heard WHERE (chat_id, message_id) IN (SELECT chat_id, id FROM messages WHERE {_ERASED})",
     f"DELETE FROM cards WHERE {_ERASED}",
     # A trigger moves the pull's cursors along.
     f"DELETE FROM messages WHERE {_ERASED}",

@@ -18,7 +18,7 @@ _QUERY = {
     "tz": click.option("--tz", metavar="ZONE", help="Time zone, such as Europe/Berlin."),
     "offline": click.option("--offline", is_flag=True, help="Use the archive only; do not connect."),
     "judge": click.option(
-        "--judge", metavar="JUDGE", help="`embedded` (default), `deep`, or an LLM as PROVIDER:MODEL."
+        "--judge", metavar="JUDGE", help="`embedded` (default), `deep`, `command`, or PROVIDER:MODEL."
     ),
 }
 

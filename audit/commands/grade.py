@@ -2,26 +2,19 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from audit.adjudication.dossier import shortened
-from audit.adjudication.llm.usage import hold_sitting
 from audit.cards import read_notices
 from audit.cards.framing import loudest
 from audit.errors import nearest
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
 from audit.judge.choice import Judges, judges_named
-from audit.judge.llm.endpoint import NamedLlm
-from audit.judge.texts import Graded, grade_texts
+from audit.judge.texts import Graded, Reader, grade_texts
 from audit.model.audit import Gap
-from audit.model.cards import Claim, verdict_of
+from audit.model.cards import Claim
 from audit.text.jsonl import Line, read_lines, refuse, whole
 from audit.text.phrases import clip, listing
-from audit.text.secrets import mask_secrets
-
-if TYPE_CHECKING:
-    from audit.adjudication.llm.client import LlmAnswer
 
 Fields = dict[str, Any]
 _KEYS = ("claimed", "grade", "confidence", "verdict", "quote", "judge")
@@ -51,8 +44,14 @@ def grade_loose(workspace: Workspace, texts: Sequence[str], judges: Judges) -> t
     """By text. The local models read whatever the LLM, if one is named, did not."""
     distinct = [text for text in dict.fromkeys(texts) if text.strip()]
     found: dict[str, Graded] = {}
-    gaps = _ask_llm(workspace, judges.llm, distinct, found) if judges.llm else []
-    gaps += _ask_local(workspace, judges, [text for text in distinct if text not in found], found)
+    if not judges.llm:
+        return found, _grade(workspace, judges, judges.embedded, distinct, found)
+    from audit.judge.llm.loose import LlmReader  # loads pydantic
+
+    reader = LlmReader(workspace, judges.llm, judges.embedded, distinct)
+    # What the LLM has read is graded even where the embedded judge cannot run.
+    gaps = reader.gaps + _grade(workspace, judges, reader, list(filter(reader.has_read, distinct)), found)
+    gaps += _grade(workspace, judges, reader, [text for text in distinct if text not in found], found)
     return found, gaps
 
 
@@ -74,27 +73,16 @@ def _claimed(workspace: Workspace, text: str) -> Claim:
     return loudest(notice.claimed for notice in read_notices(text, workspace.config.markers))
 
 
-def _ask_local(workspace: Workspace, judges: Judges, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
+def _grade(
+    workspace: Workspace, judges: Judges, reader: Reader, texts: Sequence[str], found: dict[str, Graded]
+) -> list[Gap]:
     at_once = 1 if judges.deep else _BATCH
     for start in range(0, len(texts), at_once):
         batch = texts[start : start + at_once]
         try:
-            graded = grade_texts(batch, judges.embedded, workspace.config.markers, judges.deep)
+            graded = grade_texts(batch, reader, workspace.config.markers, judges.deep)
         except ModelUnavailable as error:
             return [Gap(None, f"Cards could not be graded. {error}")]
         found.update(zip(batch, graded, strict=True))
         workspace.progress.step("Grading", start + len(batch), len(texts))
     return judges.deep.take_gaps() if judges.deep else []
-
-
-def _ask_llm(workspace: Workspace, llm: NamedLlm, texts: Sequence[str], found: dict[str, Graded]) -> list[Gap]:
-    """A tool's own recovery notice is a fact, and is not sent."""
-    asked = [text for text in texts if any(notice.status != "resolved" for notice in read_notices(text))]
-
-    def keep(place: int, answer: "LlmAnswer") -> None:
-        claimed, only = _claimed(workspace, asked[place]), frozenset({answer.grade})
-        verdict = verdict_of(claimed, only)
-        found[asked[place]] = Graded(claimed, answer.grade, 1.0, verdict, answer.quote, only, judge=llm.by)
-
-    dossiers = [{"cards": [{"text": shortened(mask_secrets(text))}]} for text in asked]
-    return hold_sitting(workspace, llm, dossiers, keep, noun="card", contents="the text of each")[1]

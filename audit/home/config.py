@@ -33,9 +33,11 @@ class Markers:
 @dataclass(frozen=True, slots=True)
 class Llm:
     url: str | None = None
+    command: tuple[str, ...] = ()
+    batch_cards: int | None = None
     concurrency: int = 4
     max_calls: int = 100
-    timeout_seconds: int = 120
+    timeout_seconds: int = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,14 @@ def save_choice(path: Path, account: str, chats: Sequence[int], timezone: str) -
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     document["timezone"] = timezone
     document.setdefault("accounts", tomlkit.table(is_super_table=True))[account] = {"chats": list(chats)}
+    write_text(path, tomlkit.dumps(document))
+
+
+def save_judge(path: Path, judge: str) -> None:
+    import tomlkit
+
+    document = tomlkit.parse(read_text(path) if path.exists() else "")
+    document["judge"] = judge
     write_text(path, tomlkit.dumps(document))
 
 

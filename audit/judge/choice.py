@@ -7,7 +7,7 @@ from audit.errors import AuditError, UsageError, nearest
 from audit.home.workspace import Workspace
 from audit.judge.deep import DeepCache, SecondReader
 from audit.judge.lazy import LazyJudge
-from audit.judge.llm.endpoint import PROVIDERS, NamedLlm
+from audit.judge.llm.endpoint import COMMAND, PROVIDERS, NamedLlm
 from audit.model.cards import DEEP, READERS
 
 
@@ -30,11 +30,11 @@ def judges_named(workspace: Workspace, given: str | None) -> Judges:
         return Judges(embedded)
     provider, _, model = name.partition(":")
     provider, model = provider.strip().casefold(), model.strip()
-    if provider == "command" and re.fullmatch(r"[!-~]*", model):
+    if provider == COMMAND and re.fullmatch(r"[!-~]*", model):
         return Judges(embedded, NamedLlm(provider, model))
     if provider in PROVIDERS and re.fullmatch(r"[!-~]+", model):
         return Judges(embedded, NamedLlm(provider, model))
-    hint = "" if provider in PROVIDERS else nearest(provider, [*PROVIDERS, *READERS, "command"])
+    hint = "" if provider in PROVIDERS else nearest(provider, [*PROVIDERS, *READERS, COMMAND])
     problem = (
         f"{name!r} is not a judge.{hint} Use `embedded`, `deep`, `command`, "
         f"or PROVIDER:MODEL with one of {', '.join(PROVIDERS)}."

@@ -6,10 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from audit.home.scope import chats_called
 from audit.model.audit import Coverage, Gap, Room
+from audit.model.cards import EMBEDDED
 from audit.model.conditions import Judged
 from audit.model.history import UNKNOWN_TOPIC, Chat, Reach, Scope
 from audit.model.time import Window
 from audit.text.phrases import count, listing, moment
+
+_MANY_DOUBTS, _SHARE_OF_DOUBTS = 10, 0.1
 
 
 def measure_coverage(
@@ -72,6 +75,12 @@ def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
         yield f"The export does not give the topic of {count(homeless, 'message')}."
     if blank:
         yield f"Not graded for lack of text (pictures, files): {count(blank, 'message')} from machines."
+
+
+def many_doubts(cards: Sequence[Judged]) -> Iterator[str]:
+    unsure = sum(judged.verdict == "unsure" and judged.judge == EMBEDDED for judged in cards)
+    if unsure >= max(_MANY_DOUBTS, _SHARE_OF_DOUBTS * len(cards)):
+        yield f"The embedded judge is unsure of {count(unsure, 'card')}. `forum-audit judge` sets up a stronger one."
 
 
 def left_out(known: Iterable[Chat], scope: Scope, window: Window) -> Iterator[str]:

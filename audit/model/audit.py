@@ -84,7 +84,7 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class LlmUsage:
-    """What one run asked of an LLM. Answers kept from earlier runs are not counted."""
+    """What one run asked of an LLM. It counts distinct cards; answers from earlier runs and the exam are left out."""
 
     judge: str
     answered: int = 0
@@ -92,6 +92,8 @@ class LlmUsage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    estimated: bool = False
+    """A program does not say how many tokens it used, so they are worked out from the text's length."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from audit.adjudication.llm import batch
+from audit.judge.llm import caller
 from audit.judge.llm.endpoint import PROVIDERS
 from tests.llm.server import LlmServer
 
@@ -10,7 +10,7 @@ from tests.llm.server import LlmServer
 @pytest.fixture(autouse=True)
 def llm(monkeypatch):
     """A loopback LLM, at which every provider points, its default address included."""
-    monkeypatch.setattr(batch, "FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(caller, "FIRST_PAUSE_SECONDS", 0)
     with LlmServer() as server:
         for provider in PROVIDERS:
             monkeypatch.setitem(PROVIDERS, provider, server.url)

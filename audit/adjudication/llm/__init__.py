@@ -1,1 +1,1 @@
-"""An LLM as the judge, for an owner who names one. Only `client` loads pydantic-ai."""
+"""Storing an LLM's answers, and applying them to cards and conditions."""

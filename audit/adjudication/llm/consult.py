@@ -1,69 +1,96 @@
-"""Which conditions to ask an LLM about, and keeping its answers as rulings so that none is asked twice."""
+"""Having an LLM read and group the cards that it has not read yet. Its answer becomes the card's reading."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import cache
 
-from audit.adjudication.dossier import dossier_of
-from audit.adjudication.extent import Extent
-from audit.adjudication.history import HISTORY
-from audit.adjudication.llm.usage import hold_sitting
-from audit.adjudication.new_ruling import at_issue, ruling_on
-from audit.adjudication.rulings import has_outgrown
-from audit.adjudication.verdicts import Evidence, adjudicate
 from audit.archive import Archive
-from audit.home.workspace import Workspace
-from audit.judge.llm.endpoint import NamedLlm
-from audit.model.audit import Gap, LlmUsage
-from audit.model.conditions import AGENT, OWNER, Condition, Ruling
+from audit.archive.answers import answer_key
+from audit.conditions.given import GivenGrouping
+from audit.judge.llm.rank import raised
+from audit.judge.llm.reading import LONGEST_CARD, Group, Question
+from audit.judge.llm.session import LlmSession
+from audit.model.audit import Gap
+from audit.model.cards import Card, Reading, Source
+from audit.model.history import RoomKey, Scope
+from audit.model.llm import KnownCondition
+from audit.model.time import Window
+from audit.text.phrases import clip
 
-if TYPE_CHECKING:
-    from audit.adjudication.llm.client import LlmAnswer
-
-_CONTENTS = "up to five cards of each, its source's name, counts, times and replies"
-
-
-def consult(
-    workspace: Workspace, archive: Archive, llm: NamedLlm, evidence: Evidence, only: str | None
-) -> tuple[LlmUsage, list[Gap]]:
-    """Store the LLM's answer on each condition that it has not graded, or that has got worse since."""
-    store, factor = archive.rulings, evidence.thresholds.worse_factor
-    others = {id: [it for it in rulings if it.rank] for id, rulings in evidence.rulings.items()}
-    never, again = list[Condition](), list[Condition]()
-    for condition in adjudicate(replace(evidence, rulings=others)).conditions:
-        # With no embedded model there are no conditions yet for an answer to hold on to.
-        if only in (None, condition.id) and condition.lead.card.wording.condition:
-            earlier = [it for it in evidence.rulings.get(condition.id, ()) if it.by == llm.by]
-            outlived = [it for it in earlier if _raised_by_history(condition) and not it.knew_history]
-            store.remove(it for it in outlived if it.grade != "act")
-            if _is_open(condition, [it for it in earlier if it.grade == "act" or it not in outlived], factor):
-                (again if earlier else never).append(condition)
-    conditions = sorted(never, key=lambda condition: condition.verdict != "unsure") + again
-
-    def keep(place: int, answer: "LlmAnswer") -> None:
-        condition = conditions[place]
-        cards = at_issue([judged.card for judged in condition.cards])
-        ruling = ruling_on(store, cards, factor, workspace.now(), llm.by, answer.grade)
-        said = replace(ruling, headline=answer.headline, quote=answer.quote, next_step=answer.next_step)
-        store.add(replace(said, knew_history=_raised_by_history(condition)))
-        archive.commit()
-
-    dossiers = [dossier_of(condition, archive, evidence.window, factor) for condition in conditions]
-    return hold_sitting(workspace, llm, dossiers, keep, noun="condition", contents=_CONTENTS)
+_MOST_KNOWN = 30
+_OPENING = 100
 
 
-def _raised_by_history(condition: Condition) -> bool:
-    return any(judged.judge == HISTORY for judged in condition.cards)
+def consult(archive: Archive, session: LlmSession, period: Window, scope: Scope) -> list[Gap]:
+    by = session.llm.by
+    wordings = archive.answers.wordings_unread_by(by, period.since, period.until)
+    alike = defaultdict(list)
+    for card in reversed(archive.cards.between(period.since, period.until, wordings)):
+        if card.room in scope and _is_worth_asking(card) and not (card.reading and card.reading.judge == by):
+            alike[answer_key(card)].append(card)
+    return _Consultation(archive, session, period).settle(alike) if alike else []
 
 
-def _is_open(condition: Condition, answers: Sequence[Ruling], factor: float) -> bool:
-    """Whether it has a card that neither the owner, an agent nor an earlier answer speaks for."""
-    extents = [Extent(answer, factor) for answer in answers]
-    wordings = {card.wording.id for card in at_issue([judged.card for judged in condition.cards])}
-    return any(
-        all(has_outgrown(judged, extent) for extent in extents)
-        for judged in condition.cards
-        if judged.card.wording.id in wordings
-        and not (judged.judge or "").startswith((OWNER, AGENT))
-        and (judged.grade != "resolved" or condition.grade == "resolved")
-    )
+def _is_worth_asking(card: Card) -> bool:
+    """A tool's own recovery notice needs no grade, and no grouping either if it names its subject."""
+    wording = card.wording
+    return len(card.body) <= LONGEST_CARD and (wording.status != "resolved" or wording.subject is None)
+
+
+class _Consultation:
+    def __init__(self, archive: Archive, session: LlmSession, period: Window) -> None:
+        self._archive = archive
+        self._session = session
+        self._period = period
+        self._grouping = GivenGrouping(archive, session.llm.by)
+        self._rulings = [ruling for ruling in archive.rulings.all() if ruling.by == session.llm.by]
+        self._asked: dict[Question, list[Card]] = {}
+        self._rooms: dict[RoomKey, int] = {}
+        self._reading_id = cache(self._store_reading)
+
+    def settle(self, alike: dict[bytes, list[Card]]) -> list[Gap]:
+        """Each list holds cards that differ only in a time or an id. All come newest first."""
+        for key, cards in alike.items():
+            if reading := self._archive.answers.reading(self._session.identity, key):
+                self._give(cards, reading)
+            else:
+                card = cards[0]
+                at = f"{self._period.local(card.at):%m-%d %H:%M}"
+                self._asked[Question(card.source, card.body, card.wording.status, self._room(card.room), at)] = cards
+        self._archive.commit()
+        return self._session.read(list(self._asked), self._keep, self._known)
+
+    def _keep(self, group: Group) -> None:
+        for question, reading in group.readings.items():
+            self._give(self._asked[question], reading)
+        newest = [self._asked[question][0] for question in group.readings]
+        if self._session.trusted:
+            self._grouping.place((card.wording for card in newest), group.known)
+            # Format 1 kept one answer for a whole condition, as a ruling. It stands until its cards are read anew.
+            read = {card.wording.template for card in newest}
+            self._archive.rulings.remove(it for it in self._rulings if any(seen.template in read for seen in it.seen))
+        for card, reading in zip(newest, group.readings.values(), strict=True):
+            self._archive.answers.add(self._session.identity, card, reading, group.description)
+        self._archive.commit()
+
+    def _give(self, cards: Sequence[Card], answer: Reading) -> None:
+        readings = ((card, answer if self._session.trusted else raised(card.reading, answer)) for card in cards)
+        given = [(card, self._reading_id(it)) for card, it in readings if it and card.wording.status != "resolved"]
+        self._archive.answers.give(given)
+
+    def _store_reading(self, reading: Reading) -> int:
+        key = repr((reading.judge, reading.grade, sorted(reading.plausible), reading.confidence, reading.danger))
+        key += f" {reading.line} {reading.trait}"
+        return self._archive.readings.find(key) or self._archive.readings.add(key, reading)
+
+    def _known(self, source: Source) -> list[KnownCondition]:
+        if not self._session.trusted:
+            return []
+        return [
+            KnownCondition(it.condition, it.headline, it.grade, self._room(it.room), clip(it.body, _OPENING))
+            for it in self._archive.answers.latest(self._session.identity, source.id, _MOST_KNOWN)
+        ]
+
+    def _room(self, room: RoomKey) -> int:
+        """A number tells rooms apart as well as a title, and discloses nothing."""
+        return self._rooms.setdefault(room, len(self._rooms) + 1)

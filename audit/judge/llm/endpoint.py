@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from hashlib import sha256
 from urllib.parse import urlsplit
 
 from audit.errors import AuditError
 from audit.home.workspace import Workspace
 from audit.model.conditions import LLM
 
+COMMAND = "command"
 PROVIDERS = {
     "openai": "https://api.openai.com/v1",
     "anthropic": "https://api.anthropic.com",
@@ -20,10 +22,15 @@ PROVIDERS = {
 class NamedLlm:
     provider: str
     model: str
+    """For a program: nothing, `PRESET` or `PRESET:MODEL`."""
+
+    @property
+    def is_program(self) -> bool:
+        return self.provider == COMMAND
 
     @property
     def by(self) -> str:
-        """How its rulings are signed."""
+        """How its grades are signed."""
         return f"{LLM}{self}"
 
     @property
@@ -31,7 +38,7 @@ class NamedLlm:
         return f"{self.provider.upper()}_API_KEY"
 
     def __str__(self) -> str:
-        return f"{self.provider}:{self.model}"
+        return f"{self.provider}:{self.model}" if self.model else self.provider
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +54,21 @@ class Endpoint:
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
+def own_url(workspace: Workspace, llm: NamedLlm) -> str | None:
+    return workspace.config.llm.url or workspace.setting(f"{llm.provider.upper()}_BASE_URL")
+
+
+def identity_of(workspace: Workspace, llm: NamedLlm) -> str:
+    """The same name at another address, or for another program, may be another model. Either may hold a secret."""
+    program = None if llm.model else workspace.config.llm.command
+    behind = program if llm.is_program else own_url(workspace, llm)
+    return f"{llm} {sha256(repr(behind).encode()).hexdigest()[:12]}" if behind else str(llm)
+
+
 def endpoint_of(workspace: Workspace, llm: NamedLlm) -> Endpoint:
     """A server of the owner's own may need no key."""
     variable = f"{llm.provider.upper()}_BASE_URL"
-    own = workspace.config.llm.url or workspace.setting(variable)
+    own = own_url(workspace, llm)
     url = (own or PROVIDERS[llm.provider]).strip().rstrip("/")
     if not _is_url(url):
         setting = "`url` under [llm] in audit.toml" if workspace.config.llm.url else variable
