@@ -11,6 +11,7 @@ from audit.adjudication.agreement import agreement_notes, measure_agreement
 from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
+from audit.archive.answers import answers_of
 from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.conditions.readings import grade_cards, reread_cards
@@ -49,7 +50,7 @@ def auditing(workspace: Workspace, query: Query, since: int | None = None) -> It
         source = live_source(workspace, archive, query)
         auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query.judge))
         llm = auditor.judges.llm
-        archive.answers.appoint(llm and (llm.by, identity_of(workspace, llm)))
+        answers_of(archive).appoint(llm and (llm.by, identity_of(workspace, llm)))
         auditor.pull(query.window(workspace).since if since is None else since)
         yield auditor
 

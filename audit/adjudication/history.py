@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from audit.adjudication.regrade import regrade
 from audit.delivery.episodes import Run
-from audit.model.cards import READERS
 from audit.model.conditions import Judged
 from audit.model.time import DAY, HOUR
 from audit.text.phrases import span
@@ -26,7 +25,7 @@ def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
         if last - first + 1 >= per_hour:
             reason = f"At least {per_hour} restarts within an hour are a crash loop."
             for place in places[max(first, raised) : last + 1]:
-                if cards[place].judge in READERS:
+                if cards[place].as_read:
                     cards[place] = regrade(cards[place], "act", HISTORY, reason)
             raised = last + 1
 
@@ -43,7 +42,7 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
                 streak = []
             streak.append(judged.card.at)
             lasted = streak[-1] - streak[0]
-            undecided = judged.judge in READERS and judged.plausible != {"act"}
+            undecided = judged.as_read and judged.plausible != {"act"}
             if undecided and len(streak) >= _FEWEST_FAILURES and lasted >= hours * HOUR:
                 reason = f"It has failed {len(streak)} times over {span(lasted)} with no success, so it is not healing."
                 cards[place] = regrade(judged, "act", HISTORY, reason)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from audit.archive import Archive
 from audit.archive.readings import READING_COLUMNS, ReadingStore, stored_reading
 from audit.archive.state import StateStore
 from audit.archive.store import Store, digest
@@ -92,3 +93,7 @@ class AnswerStore(Store):
 
     def add_heard(self, llm: str, chat_id: int, accepts: Mapping[int, str | None]) -> None:
         self._db.executemany("REPLACE INTO heard VALUES (?, ?, ?, ?)", ((llm, chat_id, *it) for it in accepts.items()))
+
+
+def answers_of(archive: Archive) -> AnswerStore:
+    return AnswerStore(archive._db)

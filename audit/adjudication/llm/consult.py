@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from audit.archive import Archive
-from audit.archive.answers import answer_key
+from audit.archive.answers import answer_key, answers_of
 from audit.conditions.given import GivenGrouping
 from audit.judge.llm.rank import raised
 from audit.judge.llm.reading import LONGEST_CARD, Group, Question
@@ -23,7 +23,7 @@ _OPENING = 100
 
 def consult(archive: Archive, session: LlmSession, period: Window, scope: Scope) -> list[Gap]:
     by = session.llm.by
-    wordings = archive.answers.wordings_unread_by(by, period.since, period.until)
+    wordings = answers_of(archive).wordings_unread_by(by, period.since, period.until)
     alike = defaultdict(list)
     for card in reversed(archive.cards.between(period.since, period.until, wordings)):
         if card.room in scope and _is_worth_asking(card) and not (card.reading and card.reading.judge == by):
@@ -51,7 +51,7 @@ class _Consultation:
     def settle(self, alike: dict[bytes, list[Card]]) -> list[Gap]:
         """Each list holds cards that differ only in a time or an id. All come newest first."""
         for key, cards in alike.items():
-            if reading := self._archive.answers.reading(self._session.identity, key):
+            if reading := answers_of(self._archive).reading(self._session.identity, key):
                 self._give(cards, reading)
             else:
                 card = cards[0]
@@ -70,13 +70,13 @@ class _Consultation:
             read = {card.wording.template for card in newest}
             self._archive.rulings.remove(it for it in self._rulings if any(seen.template in read for seen in it.seen))
         for card, reading in zip(newest, group.readings.values(), strict=True):
-            self._archive.answers.add(self._session.identity, card, reading, group.description)
+            answers_of(self._archive).add(self._session.identity, card, reading, group.description)
         self._archive.commit()
 
     def _give(self, cards: Sequence[Card], answer: Reading) -> None:
         readings = ((card, answer if self._session.trusted else raised(card.reading, answer)) for card in cards)
         given = [(card, self._reading_id(it)) for card, it in readings if it and card.wording.status != "resolved"]
-        self._archive.answers.give(given)
+        answers_of(self._archive).give(given)
 
     def _store_reading(self, reading: Reading) -> int:
         key = repr((reading.judge, reading.grade, sorted(reading.plausible), reading.confidence, reading.danger))
@@ -88,7 +88,7 @@ class _Consultation:
             return []
         return [
             KnownCondition(it.condition, it.headline, it.grade, self._room(it.room), clip(it.body, _OPENING))
-            for it in self._archive.answers.latest(self._session.identity, source.id, _MOST_KNOWN)
+            for it in answers_of(self._archive).latest(self._session.identity, source.id, _MOST_KNOWN)
         ]
 
     def _room(self, room: RoomKey) -> int:

@@ -7,6 +7,7 @@ from audit.adjudication.llm.consult import consult
 from audit.adjudication.llm.remarks import with_suggestions
 from audit.adjudication.verdicts import Adjudication
 from audit.archive import Archive
+from audit.archive.answers import answers_of
 from audit.judge.llm.session import LlmSession
 from audit.model.audit import Gap
 from audit.model.conditions import Condition
@@ -38,7 +39,7 @@ class LlmJudge:
         lead, by = condition.lead, self.session.llm.by
         if condition.ruling or not (lead.card.reading and lead.card.reading.judge == by):
             return condition
-        headline, reason, next_step = self._archive.answers.description(self.session.identity, lead.card)
+        headline, reason, next_step = answers_of(self._archive).description(self.session.identity, lead.card)
         condition = replace(condition, title=headline or condition.title)
         if lead.judge != by:
             return condition

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from audit.archive import Archive
+from audit.archive.answers import answers_of
 from audit.conditions.lookup import find_condition
 from audit.judge.llm.session import LlmSession
 from audit.judge.llm.talk import Fault, Said, TalkRequest
@@ -26,7 +27,7 @@ _LONGEST_REMARK = 400
 def with_suggestions(
     conditions: Sequence[Condition], archive: Archive, session: LlmSession
 ) -> tuple[list[Condition], list[Gap]]:
-    store, judge = archive.answers, session.identity
+    store, judge = answers_of(archive), session.identity
     faults = {it.id: it for it in conditions if it.episodes and not it.episodes[-1].healed and "accept" not in it.marks}
     firings: dict[RoomKey, list[tuple[Card, str]]] = defaultdict(list)
     for fault in faults.values():
