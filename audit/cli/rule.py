@@ -38,6 +38,7 @@ _SOURCE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Pat
 @click.option("--undo", metavar="ID_OR_CONDITION", help="Remove a ruling (r3), or all on a condition.")
 @click.option("--export", type=click.Path(dir_okay=False, path_type=Path), help="Write the rulings to a file.")
 @click.option("--from", "source", type=_SOURCE, help="Take an export or a filled-in docket; - is standard input.")
+@click.option("--from-account", metavar="NAME", help="Take another account's rulings on the chats that both audit.")
 @click.option("--by", metavar="NAME", help="Who filled in the docket.")
 @json_option
 @click.pass_obj
@@ -53,6 +54,7 @@ def rule(
     undo: str | None,
     export: Path | None,
     source: Path | None,
+    from_account: str | None,
     by: str | None,
     as_json: bool,
     **flags: bool,
@@ -70,10 +72,13 @@ def rule(
       forum-audit rule --from docket.jsonl --by my-agent
     """
     from audit.commands.rule.book import Book
+    from audit.commands.rule.shared import shared_rulings
 
     marks = [mark for mark in _MARKS if flags[mark.replace("-", "_")]]
-    if [condition is not None, list_, undo is not None, bool(export), bool(source)].count(True) != 1:
-        raise UsageError("Give one of these: a CONDITION, --list, --undo, --export or --from.")
+    if [condition is not None, list_, undo is not None, bool(export), bool(source), bool(from_account)].count(
+        True
+    ) != 1:
+        raise UsageError("Give one of these: a CONDITION, --list, --undo, --export, --from or --from-account.")
     names, grade = _names_and_grade([] if condition is None else [condition, *rest])
     given = [*marks, *(name for name, on in {"note": note, "card": one_card, "all": every_card}.items() if on)]
     if condition is None and given:
@@ -87,6 +92,8 @@ def rule(
 
     # Read before the archive is locked: `docket`, which needs the lock too, may be at the other end of a pipe.
     text, name = read_input(source) if source else ("", "")
+    if from_account:
+        text, name = shared_rulings(workspace, from_account), f"the rulings of {from_account} on shared chats"
     with workspace.archive() as archive:
         book = Book(workspace, archive)
         if condition is not None:
@@ -96,7 +103,7 @@ def rule(
             _undo(book, undo, as_json)
         elif export:
             _export(book, export, as_json)
-        elif source:
+        elif source or from_account:
             _take(book, text, name, by, as_json)
         else:
             _list(book, as_json)

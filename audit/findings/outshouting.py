@@ -63,6 +63,8 @@ def _said(people: Sequence[Person], bots: int, window: Window) -> str:
 
 def remedy(volume: RoomVolume) -> str:
     """Names nothing from outside the room, so that it can be shown to those in it."""
+    if volume.stuck:
+        return f"Find out why {listing([it.name for it in volume.stuck])} got stuck in a loop. Do not silence it."
     cards = sum(job.cards for job in volume.jobs)
     if 2 * cards < volume.room.machine_messages:
         bots = [it.sender.name for it in volume.room.senders if it.sender.kind == "bot"]

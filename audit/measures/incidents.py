@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from audit.adjudication.describe import title_of
+from audit.adjudication.need import is_bet
 from audit.archive import Archive
 from audit.model.audit import Audit
 from audit.model.cards import SEVERITY
@@ -22,7 +23,7 @@ def measure_incidents(archive: Archive, audit: Audit, operator: int | None) -> M
             for room in audit.rooms.keys() & {judged.card.room for judged in episode.firings}:
                 firings = [judged for judged in episode.firings if judged.card.room == room]
                 acts = [judged for judged in firings if judged.grade == "act"]
-                sure = bool(acts) and (condition.needs_owner if listed else any(judged.sure for judged in acts))
+                sure = bool(acts) and (condition.needs_owner if listed else any(map(is_bet, acts)))
                 if not (sure or listed):
                     continue
                 first = (acts or firings)[0].card

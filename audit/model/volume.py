@@ -143,6 +143,8 @@ class RoomVolume:
     people: tuple[Person, ...]
     jobs: tuple[Job, ...]
     """Loudest first."""
+    stuck: tuple[Source, ...]
+    """The jobs that ran in a loop here."""
     owners: tuple[str, ...]
     """Whose room `audit.toml` says it is."""
     forum_owners: tuple[str, ...]

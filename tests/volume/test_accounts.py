@@ -124,6 +124,26 @@ def test_two_peoples_chats_with_one_bot_are_two_rooms(logins, cli, home):
     ]
 
 
+def test_only_rulings_on_shared_rooms_pass_to_another_account(logins, cli, home):
+    sam = logins[0]
+    joined(cli)
+    for chat, message in ((FORUM, sam.cards[0]), (FORUM + SAM, sam.private)):
+        assert cli("rule", f"https://t.me/c/{chat}/{message.id}", "watch").exit_code == 0
+    taken = [json.loads(cli("--account", "cleo", "rule", "--from-account", "owner", "--json").stdout) for _ in "12"]
+    assert [(len(it["added"]), it["known"]) for it in taken] == [(1, 0), (0, 1)]
+    report = json.loads(cli("--account", "cleo", "report", "--room", "Front desk", "--json").stdout)
+    assert (report["coverage"]["judges"], {it["grade"] for it in report["cards"]}) == ({"owner": 38}, {"watch"})
+    assert b"diary of Sam" not in stored(home, "cleo")
+    assert cli("rule", "--from-account", "nobody").exit_code == 2
+
+
+def test_two_accounts_are_refused_and_one_named_twice_is_not(fleet, cli):
+    fleet.save()
+    refused = cli("--account", "owner", "--account", "cleo", "volume")
+    assert (refused.exit_code, "volume --all-accounts" in refused.stderr) == (2, True)
+    assert cli("--account", "owner", "--account", "owner", "volume").exit_code == 0
+
+
 def test_on_the_sample_fleet(sample, cli):
     document = joined(cli, "--owner", "robin")
     assert document["headline"].startswith("Robin Specimen muted Birch Dental / Front desk and has 38 unread.")

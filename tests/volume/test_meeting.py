@@ -107,6 +107,13 @@ def test_a_doubtful_fault_is_listed_apart_and_a_reaction_has_no_time(fleet, volu
     assert "May be faults • The oven" in volume("--owner", "Ann")
 
 
+def test_a_job_stuck_in_a_loop_is_never_sent_to_a_digest(fleet, volume):
+    fleet.repeat(range(DAY, DAY + 1000, 10), hermes("Restock", "Order 7 was placed."), "fyi", room=SHOP)
+    fleet.post(2 * DAY, "What is all this?", sender=CLIENT, room=SHOP)
+    shown = volume("--owner", "Ann")
+    assert ("Restock (Bot) got stuck in a loop" in shown, "digest" in shown) == (True, False)
+
+
 def test_week_by_week_and_a_week_that_is_not_held_is_unknown(fleet, workspace, volume, cli):
     fleet.repeat([HOUR, DAY, 8 * DAY - 1, 8 * DAY], DIGEST, "fyi", room=SHOP)  # 1 November is a Sunday
     fleet.post(9 * DAY, "Hello", sender=CLIENT, room=SHOP)

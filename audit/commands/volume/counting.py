@@ -57,6 +57,7 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
     owners = {key: tuple(name for name, rooms in owned.items() if key in rooms) for key in now}
     people = _people(archive, now, senders, owners, window, workspace.thresholds.client_answer_hours * HOUR)
     cards = _cards_by_source(judged.card for judged in audit.cards)
+    looping = _cards_by_source(judged.card for judged in audit.cards if judged.pattern == "loop")
     cards_before = _cards_by_source(archive.cards.between(previous.since, previous.until))
     incidents, fixes = measure_incidents(archive, audit, operator), _fixes(auditor, audit)
 
@@ -70,6 +71,7 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
             weeks=tuple(Week(week, held.get(key)) for week, held in weeks.items()),
             people=people[key],
             jobs=measure_jobs(cards[key], cards_before[key] if key in before else None),
+            stuck=tuple(looping[key]),
             owners=owners[key],
             forum_owners=tuple(name for name, rooms in owned.items() if key.chat_id in rooms.chats),
             incidents=tuple(incidents[key]),
