@@ -7,9 +7,9 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import tomlkit
 from PIL import Image
 
+from audit.commands.demo import furnish
 from audit.commands.review.month import run_review
 from audit.commands.review.page import review_page
 from audit.commands.review.web import render_review
@@ -18,7 +18,6 @@ from audit.home.workspace import Workspace
 from audit.pipeline import run_audit
 from audit.render.markdown import render_markdown
 from audit.render.summary import report_page
-from audit.sources.sample import load_sample, sample_settings
 from tests.browser import chromium, opened
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,9 +26,7 @@ WIDTH = 1120
 
 
 def write_reports(workspace: Workspace) -> None:
-    workspace.config_path.write_text(tomlkit.dumps(sample_settings()), encoding="utf-8")
-    with workspace.archive() as archive:
-        load_sample(archive)
+    furnish(workspace)
     review = run_review(workspace, Query())
     reports = {
         "report.md": render_markdown(report_page(run_audit(workspace, Query()))),

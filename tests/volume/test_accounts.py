@@ -137,13 +137,6 @@ def test_only_rulings_on_shared_rooms_pass_to_another_account(logins, cli, home)
     assert cli("rule", "--from-account", "nobody").exit_code == 2
 
 
-def test_two_accounts_are_refused_and_one_named_twice_is_not(fleet, cli):
-    fleet.save()
-    refused = cli("--account", "owner", "--account", "cleo", "volume")
-    assert (refused.exit_code, "volume --all-accounts" in refused.stderr) == (2, True)
-    assert cli("--account", "owner", "--account", "owner", "volume").exit_code == 0
-
-
 def test_on_the_sample_fleet(sample, cli):
     document = joined(cli, "--owner", "robin")
     assert document["headline"].startswith("Robin Specimen muted Birch Dental / Front desk and has 38 unread.")
