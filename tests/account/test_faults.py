@@ -14,13 +14,17 @@ from tests.account import killed
 from tests.account.pulled import DAY, HISTORY, clean_pull, contents, fill
 
 
-@pytest.fixture
-def forum(world):
+def fleet_of(world, messages):
     forum = world.forum("Fleet")
     for title in ("Ops", "Builds", "Money"):
         forum.topic(title)
-    fill(forum, 450)
+    fill(forum, messages)
     return forum
+
+
+@pytest.fixture
+def forum(world):
+    return fleet_of(world, 450)
 
 
 @pytest.mark.parametrize("request_name", ["help.GetConfig", "messages.GetForumTopics", HISTORY])
@@ -30,8 +34,9 @@ def test_a_dropped_connection(telegram, workspace, forum, pull, request_name):
     assert contents(workspace) == clean_pull(telegram, workspace)
 
 
-@pytest.mark.parametrize("size", [1, 37])
-def test_short_pages(telegram, world, workspace, forum, pull, size):
+@pytest.mark.parametrize(("size", "messages"), [(1, 110), (37, 450)])
+def test_short_pages(telegram, world, workspace, pull, size, messages):
+    fleet_of(world, messages)
     fill(world.forum("Other"), 5)
     workspace.config_path.write_text("[thresholds]\npages_per_30_seconds = 1000\n")
     telegram.page_size = size
@@ -113,9 +118,9 @@ def test_a_deleted_topic_stays_as_marked_evidence(telegram, workspace, forum, pu
     )
 
 
-def test_a_topic_that_jumps_ahead_while_the_list_is_paged_is_not_lost(telegram, world, workspace, forum, pull):
+def test_a_topic_that_jumps_ahead_while_the_list_is_paged_is_not_lost(telegram, world, workspace, pull):
+    forum = fleet_of(world, 12)
     telegram.page_size = 3
-    workspace.config_path.write_text("[thresholds]\npages_per_30_seconds = 1000\n")
     last = min(forum.topics.values(), key=lambda topic: max(topic.messages))
     telegram.before("messages.GetForumTopics", lambda: last.post(world.owner, "Bump"), after=1)
     pull()
@@ -182,11 +187,13 @@ def test_two_runs_at_once_take_turns(telegram, workspace, home, forum):
     assert outputs == ["Fleet: 0 new", "Fleet: 450 new"]
 
 
-def test_kill_9_at_50_seeded_points(telegram, world, workspace, forum, pull):
+def test_kill_9_at_50_seeded_points(telegram, world, workspace, pull):
     """Each point is a statement of the pull's SQL, whether it starts from nothing or has a cursor to keep."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["audit.sources.account"])
+    context.set_forkserver_preload(["audit.sources.account", "pytest"])  # each child imports the main script
+    fleet_of(world, 45)
     clean = clean_pull(telegram, workspace)
+    telegram.page_size = 10
 
     def start(held_days):
         workspace.archive_path.unlink(missing_ok=True)
