@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from audit.archive import Archive
-from audit.errors import UsageError
+from audit.errors import AuditError, UsageError
 from audit.home.scope import choose_chats, find_room
 from audit.home.workspace import Workspace
 from audit.model.history import Scope
@@ -34,7 +34,11 @@ class Query:
             until = parse_time(self.until, now, zone)
         else:
             until = end if end and (since is None or since < end) else now + 1
-        window = Window(until - workspace.thresholds.window_days * DAY if since is None else since, until, zone)
+        if since is None:
+            if not workspace.thresholds.window_days:
+                raise AuditError(f"{workspace.config_path}: `thresholds.window_days` must be 1 or more.")
+            since = until - workspace.thresholds.window_days * DAY
+        window = Window(max(since, 0), until, zone)  # before 1970, clocks and calendars give out
         if window.since >= window.until:
             raise UsageError(
                 f"The period would start ({window.local(window.since):%Y-%m-%d %H:%M}) no earlier than it ends "

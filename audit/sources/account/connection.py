@@ -135,6 +135,8 @@ def connect_as_owner(workspace: Workspace) -> Iterator[tuple[Connection, types.U
 def connect(
     workspace: Workspace, login: MemorySession, api: Credentials, allowed: frozenset[type], *, updates: bool = False
 ) -> Iterator[Connection]:
+    if not workspace.thresholds.connect_seconds:
+        raise AuditError(f"{workspace.config_path}: `thresholds.connect_seconds` must be 1 or more.")
     via = proxy.load(workspace)
     client = TelegramClient(
         login,
