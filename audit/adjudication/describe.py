@@ -51,6 +51,10 @@ def next_step_for(
     source = lead.card.source.name
     if lead.grade is None:
         return "Run `forum-audit doctor` to set up the judge."
+    if lead.pattern == "loop" and not episodes[-1].healed:
+        return f"Stop {source} or clear what it is stuck on, then `forum-audit rule {condition_id} --fixed`."
+    if lead.pattern == "loop":
+        return "Find what it was stuck on, and have it give up after a few tries."
     if verdict == "unsure":
         return f"Read it and decide: `forum-audit rule {condition_id} act` (or watch, or fyi)."
     if lead.grade != "act":
