@@ -8,6 +8,7 @@ from pathlib import Path
 from audit.archive.cards import CardStore
 from audit.archive.chats import ChatStore
 from audit.archive.conditions import ConditionStore
+from audit.archive.corrections import CorrectionStore
 from audit.archive.database import connect, rulings_copy
 from audit.archive.forget import Erased, erase
 from audit.archive.forks import ForkStore
@@ -18,6 +19,7 @@ from audit.archive.rulings import RulingStore
 from audit.archive.search import CardSearch
 from audit.archive.senders import SenderStore
 from audit.archive.spans import SpanStore
+from audit.archive.specimens import SpecimenStore
 from audit.archive.state import StateStore
 from audit.archive.store import digest
 from audit.archive.talk import TalkStore
@@ -51,6 +53,8 @@ class Archive:
         self.readings = ReadingStore(db)
         self.search = CardSearch(db)
         self.forks = ForkStore(db)
+        self.specimens = SpecimenStore(db)
+        self.corrections = CorrectionStore(db)
         self.conditions = ConditionStore(db)
         self.rulings = RulingStore(db)
         self.gated = GatedStore(db)

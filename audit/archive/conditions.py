@@ -6,33 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from audit.archive.forks import room_to_store, stored_room
-from audit.archive.readings import READING_COLUMNS, stored_reading
 from audit.archive.store import Store
-from audit.model.cards import Reading, Side, Status
+from audit.model.cards import Side, Status
 from audit.model.history import RoomKey
 
-_HAS_CARDS = "EXISTS (SELECT * FROM cards WHERE wording_id = wordings.id)"
-
-
-class Debut(NamedTuple):
-    """A wording's first card."""
-
-    room: RoomKey
-    at: int
-    loud: bool
-    """Whether it claimed any urgency."""
-    figures: str
-
-
-class Remembered(NamedTuple):
-    """A wording that was grouped by comparison."""
-
-    wording_id: int
-    condition: str
-    strand: str
-    tone: tuple[float, float, float]
-    repeats: bool
-    vector: bytes | None
+HAS_CARDS = "EXISTS (SELECT * FROM cards WHERE wording_id = wordings.id)"
 
 
 class Posting(NamedTuple):
@@ -42,7 +20,10 @@ class Posting(NamedTuple):
 
 
 class Split(NamedTuple):
-    """The cards of `parent` that hold some words, or else are in some room, go to `condition`."""
+    """The cards of `parent` that hold some words, or are in some room, go to `condition`.
+
+    A split of single wordings has neither.
+    """
 
     parent: str
     words: str
@@ -58,22 +39,6 @@ class ConditionStore(Store):
             FROM wordings WHERE (condition IS NULL OR stale) AND first IS NOT NULL ORDER BY first, id
         """
         return [id for id, _ in self._db.execute(query)]
-
-    def readings(self, wording_id: int) -> list[tuple[Reading, int]]:
-        """The readings of a wording's cards, each with its number of cards."""
-        query = f"""
-            SELECT {READING_COLUMNS}, count(*)
-            FROM cards JOIN readings ON readings.id = reading_id WHERE wording_id = ? GROUP BY reading_id
-        """
-        return [(stored_reading(*columns), cards) for *columns, cards in self._db.execute(query, (wording_id,))]
-
-    def debut(self, wording_id: int) -> Debut:
-        query = """
-            SELECT chat_id, topic_id, at, claimed != 'routine', figures FROM cards
-            WHERE wording_id = ? ORDER BY at LIMIT 1
-        """
-        chat_id, topic_id, at, loud, figures = self._db.execute(query, (wording_id,)).fetchone()
-        return Debut(RoomKey(chat_id, topic_id), at, bool(loud), figures)
 
     def ruled_faults(self) -> set[int]:
         """The wordings that the owner or an agent has called a fault."""
@@ -118,7 +83,7 @@ class ConditionStore(Store):
         return str(condition) if condition else None
 
     def _leave(self, former: str | None, heir: str) -> None:
-        inhabited = f"SELECT 1 FROM wordings WHERE condition = ? AND {_HAS_CARDS} LIMIT 1"
+        inhabited = f"SELECT 1 FROM wordings WHERE condition = ? AND {HAS_CARDS} LIMIT 1"
         if former and former != heir and not self._db.execute(inhabited, (former,)).fetchone():
             self._db.execute("UPDATE wordings SET condition = ?, stale = 1 WHERE condition = ?", (heir, former))
             self._db.execute("DELETE FROM subjects WHERE condition = ?", (former,))
@@ -143,46 +108,6 @@ class ConditionStore(Store):
             (source_id, until),
         )
         return next((condition for condition, last, _ in rows if last == status), None)
-
-    def remember(self, wording_id: int, strand: str, tone: tuple[float, float, float], vector: bytes | None) -> None:
-        self._db.execute(
-            "REPLACE INTO specimens SELECT NULL, id, source_id, ?, ?, ?, ?, ? FROM wordings WHERE id = ?",
-            (strand, *tone, vector, wording_id),
-        )
-
-    def forget_specimen(self, wording_id: int) -> None:
-        self._db.execute("DELETE FROM specimens WHERE wording_id = ?", (wording_id,))
-
-    def set_vector(self, wording_id: int, vector: bytes) -> None:
-        self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (vector, wording_id))
-
-    def clear_vectors(self) -> None:
-        self._db.execute("UPDATE specimens SET vector = NULL")
-
-    def remembered(self, source_id: int, most: int) -> list[Remembered]:
-        """The wordings of a source that were compared last, in the order of grouping."""
-        rows = self._db.execute(
-            f"""
-            SELECT wording_id, condition, strand, fault, normal, recovery, vector,
-                EXISTS (SELECT 1 FROM cards WHERE cards.wording_id = wordings.id LIMIT 1 OFFSET 1)
-            FROM specimens JOIN wordings ON wordings.id = wording_id
-            WHERE specimens.source_id = ? AND condition IS NOT NULL AND NOT stale AND {_HAS_CARDS}
-            ORDER BY specimens.id DESC LIMIT ?
-            """,
-            (source_id, most),
-        ).fetchall()
-        return [
-            Remembered(id, condition, strand, (fault, normal, recovery), bool(repeats), vector)
-            for id, condition, strand, fault, normal, recovery, vector, repeats in reversed(rows)
-        ]
-
-    def filed_reports(self, condition: str, most: int) -> list[int]:
-        """The latest healthy wordings that came into a condition without being compared."""
-        query = f"""
-            SELECT id FROM wordings WHERE condition = ? AND side = 'report' AND NOT stale AND {_HAS_CARDS}
-            AND NOT EXISTS (SELECT * FROM specimens WHERE wording_id = wordings.id) ORDER BY id DESC LIMIT ?
-        """
-        return [id for (id,) in self._db.execute(query, (condition, most))]
 
     def postings(self, wording_ids: Iterable[int], most: int) -> list[Posting]:
         """Where and when the latest cards of some wordings arrived, oldest first."""

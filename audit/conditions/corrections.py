@@ -39,7 +39,6 @@ def merge(archive: Archive, names: Sequence[str]) -> tuple[Regrouped, list[str]]
 
 def split(archive: Archive, name: str, words_or_link: str) -> tuple[Regrouped, Regrouped]:
     """Move the cards that hold some words, or are worded like a linked one, out. Returns what stays and what left."""
-    store = archive.conditions
     parent = _named(archive, name)
     cards = cards_of(archive, parent)
     link = parse_link(words_or_link)
@@ -48,10 +47,17 @@ def split(archive: Archive, name: str, words_or_link: str) -> tuple[Regrouped, R
     if all(card.wording in leaving for card in cards):
         which = "is worded like that one, apart from figures, times and ids" if link else f"says {words!r}"
         raise UsageError(f"Every card of {parent} {which}, so none would stay. Give words that only some of them hold.")
+    return split_wordings(archive, parent, leaving, words or "")
+
+
+def split_wordings(
+    archive: Archive, parent: str, leaving: Sequence[Wording], words: str = ""
+) -> tuple[Regrouped, Regrouped]:
+    """Move some of a condition's wordings out, and with them any later one that holds the words."""
+    store = archive.conditions
     child = unused_id(store, leaving[0])
     store.move((wording.id for wording in leaving), child, reasons.split_off(words))
-    if words:
-        store.add_split(Split(parent, words, child))
+    store.add_split(Split(parent, words, child))
     return _regrouped(archive, parent), _regrouped(archive, child)
 
 
@@ -77,8 +83,10 @@ def split_room(archive: Archive, name: str, room: RoomKey) -> tuple[Regrouped, R
 def assign(store: ConditionStore, wording: Wording, condition: str, why: str) -> str:
     """Put a new wording into a condition, or into the one that the owner split off for such wordings."""
     for parent, words, child, room in store.splits():
-        if parent == condition and (wording.room == room if room else _pattern(words).search(wording.template)):
-            condition, why = child, reasons.split_by_room() if room else reasons.split_off(words)
+        if parent == condition and words and _pattern(words).search(wording.template):
+            condition, why = child, reasons.split_off(words)
+        elif parent == condition and room and wording.room == room:
+            condition, why = child, reasons.split_by_room()
         elif child == condition and room and wording.room != room:
             condition, why = parent, reasons.KEPT
     store.assign(wording.id, condition, why)
@@ -120,7 +128,7 @@ def _saying(cards: Sequence[Card], condition: str, words: str) -> list[Wording]:
         raise UsageError(f"No card of {condition} says {words!r}. Use whole words from below its banner, or a link.")
     if twins := sum(hits[wording].count(False) for wording in leaving):
         raise UsageError(
-            f"{words!r} is a figure, a time or an id here, and cards that differ only in those always stay together: "
+            f"{words!r} is a figure, a time or an id here, and cards that differ only in those stay together: "
             f"{count(twins, 'card')} without it would move too. Give other words, or a link."
         )
     return leaving

@@ -11,6 +11,7 @@ from audit.conditions.corrections import assign
 from audit.conditions.forks import fork_wordings
 from audit.conditions.ids import id_for
 from audit.conditions.jobs import find_jobs
+from audit.conditions.portable import apply_pins
 from audit.conditions.specimens import Specimen, specimen_of
 from audit.conditions.subjects import Subject, narration, subject_of
 from audit.judge import LIKENESS, version
@@ -41,6 +42,7 @@ def group_cards(archive: Archive, embed: Embed, progress: Progress) -> None:
         to_compare = _file(archive, [wordings[id] for id in waiting], wordings.values(), ruled)
         archive.commit()
         _compare(archive, to_compare, wordings, embed, progress)
+        apply_pins(archive)
         wordings = archive.cards.wordings()
 
     new = Counter(wordings[id].source.sender_id for id in waiting)
@@ -62,13 +64,14 @@ def _file(
     to_compare = defaultdict(list)
     held = {it.id for it in waiting if it.condition and (it.id in ruled or reasons.is_given(it.why))}
     for wording in sorted(waiting, key=lambda it: it.id not in held):
-        readings, debut = store.readings(wording.id), store.debut(wording.id)
+        readings, debut = archive.specimens.readings(wording.id), archive.specimens.debut(wording.id)
         subject = subject_of(wording, readings, debut, narrated=wording.id in narrated)
         if wording.condition and wording.id in held:
             assign(store, wording, wording.condition, wording.why)
             if subject and wording.why.startswith((reasons.MERGED, reasons.KEPT)):
                 store.add_subject(wording.source.id, subject.key, wording.condition)
         elif subject:
+            archive.specimens.discard(wording.id)
             _file_under(store, wording, subject, debut.at)
         else:
             to_compare[wording.source.id].append(specimen_of(wording, readings, debut))
@@ -82,7 +85,6 @@ def _file_under(store: ConditionStore, wording: Wording, subject: Subject, at: i
     if condition is None:
         condition = id_for(store, wording)
         store.add_subject(source_id, subject.key, condition)
-    store.forget_specimen(wording.id)
     assign(store, wording, condition, subject.why)
 
 
@@ -98,11 +100,11 @@ def _compare(
     from audit.conditions.memory import Grouped  # loads numpy
 
     if archive.state.get("likeness") != version(LIKENESS):
-        archive.conditions.clear_vectors()  # those of other weights cannot be compared with new ones
+        archive.specimens.clear_vectors()  # those of other weights cannot be compared with new ones
         archive.state.put("likeness", version(LIKENESS))
     done, total = 0, sum(map(len, by_source.values()))
     for source_id, specimens in by_source.items():
-        memory = Grouped(archive.conditions, source_id, wordings, embed)
+        memory = Grouped(archive, source_id, wordings, embed)
         for start in range(0, len(specimens), _BATCH):
             memory.place(batch := specimens[start : start + _BATCH])
             archive.commit()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from audit.archive.conditions import ConditionStore
+from audit.archive import Archive
 from audit.conditions import reasons
 from audit.conditions.clusters import cluster
 from audit.conditions.corrections import assign
@@ -38,19 +38,20 @@ class _Known:
 class Grouped:
     def __init__(
         self,
-        store: ConditionStore,
+        archive: Archive,
         source_id: int,
         wordings: Mapping[int, Wording],
         embed: Callable[[Sequence[str]], Scores],
     ) -> None:
-        self._store = store
+        self._conditions = archive.conditions
+        self._store = store = archive.specimens
         self._embed = embed
         self._known = [
             _Known(Specimen(wordings[id], Tone(*tone), repeats, store.debut(id)), condition, strand, _unpack(vector))
             for id, condition, strand, tone, repeats, vector in store.remembered(source_id, _REMEMBERED)
         ]
         # A doubtful card may be one more of the job's reports, so a few of those stand for the rest.
-        reports = store.of_subject(source_id, REPORTS) or ""
+        reports = archive.conditions.of_subject(source_id, REPORTS) or ""
         self._reports = [
             _Known(specimen_of(wordings[id], store.readings(id), store.debut(id)), reports, reports, None)
             for id in store.filed_reports(reports, _EXAMPLES)
@@ -85,8 +86,8 @@ class Grouped:
         self, specimen: Specimen, home: tuple[str, str] | None, why: str, vector: Scores | None
     ) -> tuple[str, str]:
         wording = specimen.wording
-        condition, strand = home or (id_for(self._store, wording),) * 2
-        self._known.append(_Known(specimen, assign(self._store, wording, condition, why), strand, vector))
+        condition, strand = home or (id_for(self._conditions, wording),) * 2
+        self._known.append(_Known(specimen, assign(self._conditions, wording, condition, why), strand, vector))
         self._store.remember(wording.id, strand, specimen.tone, None if vector is None else _pack(vector))
         return condition, strand
 

@@ -9,7 +9,6 @@ REPORTS = "normal reports of one job"
 SCHEDULE = "reports that take turns on one schedule, in one room"
 MERGED = "merged by the owner"
 KEPT = "kept as the owner merged or split it"
-"""Given by the migration from format 1."""
 
 RESEMBLANCE = {
     "meaning": "other words that are close in meaning",
@@ -36,6 +35,10 @@ def split_by_room() -> str:
     return f"{split_off()}, for its room"
 
 
+def is_owners(why: str) -> bool:
+    return why.startswith((MERGED, KEPT, split_off()))
+
+
 def is_given(why: str) -> bool:
     """Whether the owner, an agent or an LLM placed it, so that grouping must leave it there."""
-    return why.startswith((MERGED, KEPT, split_off(), "grouped by "))
+    return is_owners(why) or why.startswith("grouped by ")

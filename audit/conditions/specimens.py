@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from audit.archive.conditions import Debut
+from audit.archive.specimens import Debut
 from audit.cards.wording import COUNT, SPAN, STATE
 from audit.conditions.vocabulary import COMMON, PHASES, RECOVERED, THINGS, UP_OR_DOWN
 from audit.model.cards import GRADES, Grade, Reading, Wording

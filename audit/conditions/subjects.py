@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from audit.archive import Archive
-from audit.archive.conditions import Debut
+from audit.archive.specimens import Debut
 from audit.cards.formats import silence
 from audit.cards.runs import LONGEST_PAUSE, runs
 from audit.conditions import reasons
@@ -44,7 +44,7 @@ def narration(archive: Archive, waiting: Sequence[Wording], wordings: Collection
     candidates = [it for it in waiting if it.source.id in signing_off and silence.is_short(it.template)]
     if not candidates:
         return set()
-    since = min(archive.conditions.debut(it.id).at for it in candidates) - LONGEST_PAUSE
+    since = min(archive.specimens.debut(it.id).at for it in candidates) - LONGEST_PAUSE
     wanted = [*candidates, *(it for it in wordings if silence.is_token(it.template))]
     cards = archive.cards.between(since, END_OF_TIME, (it.id for it in wanted))
     return {card.wording.id for run in runs(cards) if silence.is_token(run[-1].body) for card in run}

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from audit.conditions.corrections import merge, split
+from audit.conditions.portable import corrections_of, restore
 from audit.model.time import HOUR
-from tests.fleet import link
+from tests.fleet import MONEY, OPS, SHOP, link
 
 REFUSED, TIMEOUT = "[Shop] [🔴 Down] connection refused", "[Shop] [🔴 Down] timeout of 8000 ms"
 
@@ -84,3 +86,92 @@ def test_a_merge_with_an_unknown_id_changes_nothing(fleet, cli):
     result = cli("merge", *before.values(), "nope")
     assert result.exit_code == 2 and "'nope' is not the id of a condition" in result.stderr
     assert conditions(fleet) == before
+
+
+def in_two_rooms(fleet, text):
+    return [fleet.post(n * HOUR, text, "act", room=room) for n, room in enumerate((MONEY, OPS, MONEY, OPS))]
+
+
+@pytest.mark.parametrize("text", [REFUSED, "Backup failed"])
+def test_a_split_by_room_holds_for_later_cards_until_it_is_merged_back(fleet, cli, text):
+    money, ops, *_ = in_two_rooms(fleet, text)
+    parent = conditions(fleet)[ops]
+    cli("rule", parent, "watch")
+
+    result = json.loads(cli("split", parent, "--room", "Money", "--json").stdout)
+    child = result["split_off"]["id"]
+    assert (result["format"], result["condition"]["cards"], result["split_off"]["cards"]) == (1, 2, 2)
+
+    later = [fleet.post(9 * HOUR, text, "act", room=room) for room in (MONEY, OPS, SHOP)]
+    assert [conditions(fleet)[id] for id in (money, ops, *later)] == [child, parent, child, parent, parent]
+    assert {it.grade for it in fleet.audit().conditions} == {"watch"}
+
+    assert json.loads(cli("merge", parent, child, "--json").stdout)["format"] == 1
+    fleet.post(10 * HOUR, text, "act", room=MONEY)
+    assert set(conditions(fleet).values()) == {parent}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--room", "Ops"], "none would stay"),
+        (["--room", "Shop"], "is in that room"),
+        (["--room", "Attic"], "No room is called"),
+        (["--room", "Ops", "refused"], "in one way"),
+        ([], "in one way"),
+    ],
+)
+def test_a_split_by_room_that_cannot_be_made_says_why(fleet, cli, arguments, complaint):
+    post = fleet.post(0, REFUSED, "act")
+    result = cli("split", conditions(fleet)[post], *arguments)
+    assert result.exit_code == 2 and complaint in result.stderr
+
+
+def corrected(fleet, cli):
+    """A merge and a split of each kind."""
+    texts = (
+        "The bank rejected my login token.",
+        "The printer is out of paper.",
+        REFUSED,
+        TIMEOUT,
+        "[Shop] [🔴 Down] 502",
+    )
+    posts = [fleet.post(hour * HOUR, text, "act") for hour, text in enumerate(texts)]
+    posts.append(in_two_rooms(fleet, "[Blog] [🔴 Down] no route")[0])
+    bank, printer, shop, _, _, blog = map(conditions(fleet).get, posts)
+    cli("merge", printer, bank)
+    cli("split", shop, "timeout")
+    cli("split", shop, link(posts[4]))
+    cli("split", blog, "--room", "Money")
+    return conditions(fleet)
+
+
+@pytest.mark.parametrize("cards_first", [True, False])
+def test_corrections_travel_to_another_archive_with_their_ids(fleet, cli, cards_first):
+    wanted = corrected(fleet, cli)
+    assert len(set(wanted.values())) == 6
+    with fleet.workspace.archive() as archive:
+        records = corrections_of(archive)
+        assert restore(archive, records) == 0
+    fleet.workspace.archive_path.unlink()
+
+    if cards_first:
+        assert len(set(conditions(fleet).values())) == 4
+    with fleet.workspace.archive() as archive:
+        assert restore(archive, records) == (4 if cards_first else 6)  # two have their ids and cards already
+    assert conditions(fleet) == wanted
+
+    later = fleet.post(9 * HOUR, "[Shop] [🔴 Down] read timeout", "act")
+    assert conditions(fleet)[later] == wanted[104]
+
+
+def test_corrections_can_be_rolled_back(fleet, cli):
+    posts = [fleet.post(0, text, "act") for text in (REFUSED, TIMEOUT, "[Blog] [🔴 Down] no route")]
+    before = conditions(fleet)
+    with fleet.workspace.archive() as archive:
+        snapshot = archive.corrections.snapshot()
+        split(archive, before[posts[0]], "timeout")
+        merge(archive, [before[posts[2]], before[posts[0]]])
+        archive.corrections.roll_back(snapshot)
+    later = fleet.post(HOUR, "[Shop] [🔴 Down] read timeout", "act")
+    assert conditions(fleet) == before | {later: before[posts[0]]}

@@ -39,3 +39,6 @@ CREATE TABLE given_grades (
 
 -- A split by room has that in place of words.
 ALTER TABLE splits ADD COLUMN room TEXT;
+
+-- Merges and splits from another archive, for the wordings that this one has not grouped yet.
+CREATE TABLE pins (digest BLOB PRIMARY KEY, condition TEXT NOT NULL, why TEXT NOT NULL) WITHOUT ROWID;
