@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from audit.archive.store import Store
 
+GROUPING_KEY = "forum_audit_grouping"
+"""Marks a merged or split condition among exported rulings."""
 _TABLES = ("subjects", "aliases", "splits")
 
 

@@ -25,6 +25,7 @@ _STEPS = (
         SELECT id FROM wordings WHERE source_id IN (
             SELECT source_id FROM wordings JOIN cards ON wordings.id = wording_id WHERE {_ERASED}))""",
     f"DELETE FROM heard WHERE (chat_id, message_id) IN (SELECT chat_id, id FROM messages WHERE {_ERASED})",
+    f"DELETE FROM given_grades WHERE (chat_id, message_id) IN (SELECT chat_id, id FROM messages WHERE {_ERASED})",
     f"DELETE FROM cards WHERE {_ERASED}",
     # A trigger moves the pull's cursors along.
     f"DELETE FROM messages WHERE {_ERASED}",
@@ -36,9 +37,11 @@ _STEPS = (
         EXCEPT SELECT source_id, subject FROM wordings WHERE id IN {_IN_USE})""",
     f"DELETE FROM wordings WHERE id NOT IN {_IN_USE}",
     "DELETE FROM specimens WHERE wording_id NOT IN (SELECT id FROM wordings)",
+    "DELETE FROM newly_read WHERE wording_id NOT IN (SELECT id FROM wordings)",
     "DELETE FROM sources WHERE id NOT IN (SELECT source_id FROM wordings)",
     f"DELETE FROM subjects WHERE condition NOT IN {_CONDITIONS} OR source_id NOT IN (SELECT id FROM sources)",
     f"DELETE FROM aliases WHERE condition NOT IN {_CONDITIONS}",
+    f"DELETE FROM pins WHERE condition NOT IN {_CONDITIONS}",
     f"DELETE FROM splits WHERE condition NOT IN {_CONDITIONS}",
     f"""DELETE FROM chats WHERE id {_CHOSEN} AND id NOT IN (SELECT chat_id FROM messages)
         AND (:before = {END_OF_TIME} OR origin != 'account')""",

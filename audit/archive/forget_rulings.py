@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from audit.archive.corrections import GROUPING_KEY
 from audit.archive.store import Store
 from audit.model.conditions import LLM, OWNER
 from audit.text.files import write_text
@@ -57,10 +58,15 @@ class RulingEraser(Store):
     def _clean_line(self, line: str) -> Record | None:
         try:
             [(key, ruling)] = json.loads(line).items()
-            cleaned = self._clean(ruling)
+            cleaned = self._clean_grouping(ruling) if key == GROUPING_KEY else self._clean(ruling)
         except (ValueError, KeyError, TypeError, AttributeError):
             return None  # a damaged line can restore nothing, and may still quote
         return {key: cleaned} if cleaned else None
+
+    def _clean_grouping(self, correction: Record) -> Record | None:
+        """The words of a split may come from any of its cards, so it lasts only while one of them does."""
+        left = list(filter(self._survives, correction["wordings"]))
+        return correction | {"wordings": left} if left else None
 
     def _clean(self, ruling: Record) -> Record | None:
         if not self._may_quote_erased(ruling):

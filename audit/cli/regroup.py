@@ -28,10 +28,11 @@ def merge(workspace: Workspace, condition: str, others: tuple[str, ...], as_json
     Example:
       forum-audit merge 3fa85c1e 9b07d2aa
     """
+    from audit.commands.rule.book import Book
     from audit.conditions import corrections
     from audit.render.document import FORMAT
 
-    with workspace.archive() as archive:
+    with workspace.archive() as archive, Book(workspace, archive).regrouping():
         merged, aliases = corrections.merge(archive, [condition, *others])
     if as_json:
         print_json({"format": FORMAT, "condition": merged._asdict(), "aliases": aliases})
@@ -57,13 +58,14 @@ def split(workspace: Workspace, condition: str, words: tuple[str, ...], room: st
       forum-audit split 3fa85c1e "out of memory"
       forum-audit split 3fa85c1e --room "Acme/Backups"
     """
+    from audit.commands.rule.book import Book
     from audit.conditions import corrections
     from audit.home.scope import find_room
     from audit.render.document import FORMAT
 
     if bool(words) == (room is not None):
         raise UsageError("Say which cards to move in one way: by words, by a link, or by --room.")
-    with workspace.archive() as archive:
+    with workspace.archive() as archive, Book(workspace, archive).regrouping():
         if room is None:
             stayed, left = corrections.split(archive, condition, " ".join(words))
         else:

@@ -36,7 +36,7 @@ _SOURCE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Pat
 @click.option("--expect-silence", is_flag=True, help="Its source was quietened on purpose.")
 @click.option("--list", "list_", is_flag=True, help="Show the rulings and how each stands.")
 @click.option("--undo", metavar="ID_OR_CONDITION", help="Remove a ruling (r3), or all on a condition.")
-@click.option("--export", type=click.Path(dir_okay=False, path_type=Path), help="Write the rulings to a file.")
+@click.option("--export", type=click.Path(dir_okay=False, path_type=Path), help="Write rulings, merges and splits.")
 @click.option("--from", "source", type=_SOURCE, help="Take an export or a filled-in docket; - is standard input.")
 @click.option("--from-account", metavar="NAME", help="Take another account's rulings on the chats that both audit.")
 @click.option("--by", metavar="NAME", help="Who filled in the docket.")
@@ -150,11 +150,12 @@ def _undo(book: "Book", name: str, as_json: bool) -> None:
 
 
 def _export(book: "Book", path: Path, as_json: bool) -> None:
-    exported = book.export(path)
+    exported, regrouped = book.export(path)
     if as_json:
-        print_json({"format": 1, "exported": exported, "file": str(path)})
+        print_json({"format": 1, "exported": exported, "regrouped": regrouped, "file": str(path)})
     else:
-        say(f"Wrote {count(exported, 'ruling')} to {path}. On another machine: forum-audit rule --from FILE")
+        too = f" and the merges and splits of {count(regrouped, 'condition')}" if regrouped else ""
+        say(f"Wrote {count(exported, 'ruling')}{too} to {path}. On another machine: forum-audit rule --from FILE")
     book.mention_copy()
 
 
@@ -166,6 +167,7 @@ def _take(book: "Book", text: str, name: str, by: str | None, as_json: bool) -> 
     added = book.listing(intake.added)
     if as_json:
         rulings = [ruling_json(it, book.workspace.zone()) for it in added]
-        print_json({"format": 1, "added": rulings, "known": intake.known, "blank": intake.blank})
+        counts = {"known": intake.known, "blank": intake.blank, "regrouped": intake.regrouped}
+        print_json({"format": 1, "added": rulings, **counts})
     else:
-        say(intake_summary(added, intake.known, intake.blank))
+        say(intake_summary(added, intake.known, intake.blank, intake.regrouped))

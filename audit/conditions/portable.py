@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from audit.archive import Archive
@@ -34,8 +34,14 @@ class Correction:
     def __post_init__(self) -> None:
         if not all(re.fullmatch("[0-9a-f]{8}", id) for id in (self.condition, *(it.parent for it in self.split_off))):
             raise ValueError("a condition's id has 8 hexadecimal digits")
+        if any(it.parent == self.condition or it.words != " ".join(it.words.split()) for it in self.split_off):
+            raise ValueError("a split has another condition as its parent, and single spaces between its words")
         if not all(re.fullmatch("[0-9a-f]{32}", digest) for digest in self.wordings):
             raise ValueError("a wording's digest has 32 hexadecimal digits")
+
+    def within(self, digests: Collection[str], chat_ids: Collection[int]) -> "Correction":
+        rules = tuple(it for it in self.split_off if it.room is None or it.room.chat_id in chat_ids)
+        return Correction(self.condition, tuple(it for it in self.wordings if it in digests), rules)
 
 
 def corrections_of(archive: Archive) -> list[Correction]:

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from audit.archive.database import rulings_copy
 from audit.conditions.corrections import merge, split
-from audit.conditions.portable import corrections_of, restore
-from audit.model.time import HOUR
-from tests.fleet import MONEY, OPS, SHOP, link
+from audit.home.workspace import Workspace
+from audit.model.time import DAY, HOUR
+from tests.fleet import MONEY, OPS, SHOP, START, Fleet, link
 
 REFUSED, TIMEOUT = "[Shop] [🔴 Down] connection refused", "[Shop] [🔴 Down] timeout of 8000 ms"
 
@@ -146,23 +147,60 @@ def corrected(fleet, cli):
     return conditions(fleet)
 
 
-@pytest.mark.parametrize("cards_first", [True, False])
-def test_corrections_travel_to_another_archive_with_their_ids(fleet, cli, cards_first):
+@pytest.mark.parametrize(("cards_first", "through"), [(True, "export"), (False, "export"), (True, "copy")])
+def test_corrections_travel_to_another_archive_with_their_ids(fleet, cli, tmp_path, cards_first, through):
     wanted = corrected(fleet, cli)
     assert len(set(wanted.values())) == 6
-    with fleet.workspace.archive() as archive:
-        records = corrections_of(archive)
-        assert restore(archive, records) == 0
-    fleet.workspace.archive_path.unlink()
+    assert "the merges and splits of 6 conditions" in cli("rule", "--export", tmp_path / "mine.jsonl").stdout
+    file = tmp_path / "mine.jsonl" if through == "export" else rulings_copy(fleet.workspace.archive_path)
 
+    def taken():
+        return json.loads(cli("rule", "--from", file, "--json").stdout)["regrouped"]
+
+    assert taken() == 0
+    fleet.workspace.archive_path.unlink()
     if cards_first:
         assert len(set(conditions(fleet).values())) == 4
-    with fleet.workspace.archive() as archive:
-        assert restore(archive, records) == (4 if cards_first else 6)  # two have their ids and cards already
+        assert "lacks 6 merged or split conditions" in cli("rule", "--list").stderr
+    assert taken() == (4 if cards_first else 6)  # two have their ids and their cards already
     assert conditions(fleet) == wanted
+    assert "lacks" not in cli("rule", "--list").stderr
 
     later = fleet.post(9 * HOUR, "[Shop] [🔴 Down] read timeout", "act")
     assert conditions(fleet)[later] == wanted[104]
+
+
+def test_a_split_that_was_merged_back_or_forgotten_leaves_the_copy(fleet, cli):
+    first, _ = (fleet.post(0, text, "act") for text in (REFUSED, TIMEOUT))
+    parent = conditions(fleet)[first]
+    copy = rulings_copy(fleet.workspace.archive_path)
+    cli("split", parent, "timeout")
+    cli("merge", *conditions(fleet).values())
+    assert "timeout" not in copy.read_text()
+
+    cli("split", parent, "timeout")
+    cli("forget", "--before", "2020-01-01")
+    assert "timeout" in copy.read_text()
+    cli("forget", "--before", "now", now=START + 30 * DAY)
+    assert copy.read_text() == ""
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"condition": "nope"},
+        {"wordings": ["00"]},
+        {"split_off": [{"parent": "0" * 8}]},
+        {"split_off": [{"parent": "1" * 8, "words": " "}]},
+        {"colour": "red"},
+    ],
+)
+def test_a_damaged_correction_is_refused_by_its_line(fleet, cli, tmp_path, damage):
+    fleet.save()
+    file = tmp_path / "mine.jsonl"
+    file.write_text(json.dumps({"forum_audit_grouping": {"condition": "0" * 8, "wordings": []} | damage}))
+    result = cli("rule", "--from", file)
+    assert result.exit_code == 1 and "line 1" in result.stderr and "Export the rulings again" in result.stderr
 
 
 def test_corrections_can_be_rolled_back(fleet, cli):
@@ -175,3 +213,11 @@ def test_corrections_can_be_rolled_back(fleet, cli):
         archive.corrections.roll_back(snapshot)
     later = fleet.post(HOUR, "[Shop] [🔴 Down] read timeout", "act")
     assert conditions(fleet) == before | {later: before[posts[0]]}
+
+
+def test_another_account_takes_the_corrections_on_a_shared_chat(fleet, cli, home):
+    wanted = corrected(fleet, cli)
+    other = Fleet(Workspace(home, "robin"))
+    corrected(other, lambda *command: None)
+    assert cli("--account", "robin", "rule", "--from-account", fleet.workspace.account).exit_code == 0
+    assert conditions(other) == wanted

@@ -5,7 +5,8 @@ An LLM's answers of format 1 share their table, but they are a cache, and no par
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,12 +19,13 @@ from audit.commands.rule.exchange import RulingsCopy, check_output, export_text
 from audit.commands.rule.shown import shown_by_id, shown_by_link
 from audit.commands.rule.standing import ListedRuling, list_rulings
 from audit.conditions.lookup import cards_of
+from audit.conditions.portable import corrections_of
 from audit.errors import AuditError, UsageError
 from audit.home.workspace import Workspace
 from audit.model.cards import Card, Grade
 from audit.model.conditions import OWNER, Covers, Mark, Ruling
 from audit.text.files import write_text
-from audit.text.phrases import count
+from audit.text.phrases import count, listing
 
 
 class Book:
@@ -106,6 +108,14 @@ class Book:
         self._copy.save(self.rulings(), without)
         self.archive.commit()
 
+    @contextmanager
+    def regrouping(self) -> Iterator[None]:
+        """Merge or split within this, so that the copy follows."""
+        before = corrections_of(self.archive)
+        yield
+        self._copy.save_corrections(corrections_of(self.archive), instead_of=before)
+        self.archive.commit()
+
     def undo(self, name: str) -> list[ListedRuling]:
         """Remove one ruling by its id, or every ruling on a condition."""
         if number := re.fullmatch(r"[rR](\d{1,9})|(\d{1,3})", name.strip()):
@@ -123,16 +133,19 @@ class Book:
         """How some rulings stand, or all of them, oldest first."""
         return list_rulings(self.archive, self.rulings() if rulings is None else rulings, self._yardstick)
 
-    def export(self, path: Path) -> int:
+    def export(self, path: Path) -> tuple[int, int]:
+        """Returns the number of rulings, and that of merged or split conditions."""
         check_output(self.workspace, path)
-        rulings = self.rulings()
-        write_text(path, export_text(rulings))
-        return len(rulings)
+        rulings, corrections = self.rulings(), corrections_of(self.archive)
+        write_text(path, export_text(rulings, corrections))
+        return len(rulings), len(corrections)
 
     def mention_copy(self) -> None:
         """Tell the owner of a fresh archive that the old one's rulings can be had back."""
-        if lacking := self._copy.lacking_from(self.rulings()):
+        shaped = self._copy.shaped() - {it.condition for it in corrections_of(self.archive)}
+        numbers = {"earlier ruling": self._copy.lacking_from(self.rulings()), "merged or split condition": len(shaped)}
+        if lacking := [count(number, what) for what, number in numbers.items() if number]:
             self.workspace.progress.note(
-                f"This archive lacks {count(lacking, 'earlier ruling')}. "
+                f"This archive lacks {listing(lacking)}. "
                 f"To restore: forum-audit rule --from {shlex.quote(str(self._copy.path))}"
             )

@@ -1,41 +1,58 @@
-"""Rulings as lines in a file: an export, and the copy that outlives the archive."""
+"""Rulings, merges and splits as lines in a file: an export, and the copy that outlives the archive."""
 
 import json
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from audit.archive.corrections import GROUPING_KEY
 from audit.archive.rulings import as_record
+from audit.conditions.portable import Correction
 from audit.errors import AuditError, UsageError
 from audit.home.workspace import Workspace
 from audit.model.conditions import OWNER, Ruling
 from audit.text.files import write_text
 from audit.text.jsonl import as_lines
 
+T = TypeVar("T")
+
 EXPORT_KEY = "forum_audit_ruling"
 identity = attrgetter("by", "at", "chat_id", "message_id", "part", "grade", "mark")
 """What makes a ruling the same one in another archive."""
 
 _LAST_SECOND = 2**35
-_RULING = TypeAdapter(Ruling)
+_RULING, _CORRECTION = TypeAdapter(Ruling), TypeAdapter(Correction)
 
 
-def export_text(rulings: Iterable[Ruling]) -> str:
-    return as_lines({EXPORT_KEY: as_record(ruling)} for ruling in rulings)
+def export_text(rulings: Iterable[Ruling], corrections: Iterable[Correction] = ()) -> str:
+    records = [{EXPORT_KEY: as_record(ruling)} for ruling in rulings]
+    return as_lines([*records, *({GROUPING_KEY: asdict(it)} for it in corrections)])
+
+
+def is_exported(record: dict[str, Any]) -> bool:
+    return record.keys() in ({EXPORT_KEY}, {GROUPING_KEY})
+
+
+def exported(record: dict[str, Any]) -> Ruling | Correction:
+    return _validated(_CORRECTION, record, GROUPING_KEY) if GROUPING_KEY in record else exported_ruling(record)
+
+
+def _validated(shape: TypeAdapter[T], record: dict[str, Any], key: str) -> T:
+    try:
+        return shape.validate_json(json.dumps(record[key]), strict=True, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or key
+        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again.") from None
 
 
 def exported_ruling(record: dict[str, Any]) -> Ruling:
-    try:
-        ruling = _RULING.validate_json(json.dumps(record[EXPORT_KEY]), strict=True, extra="forbid")
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or EXPORT_KEY
-        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again.") from None
+    ruling = _validated(_RULING, record, EXPORT_KEY)
     numbers = (ruling.at, ruling.worst_at, ruling.last_at, ruling.message_id, ruling.part)
     sound = (
         ruling.rank
@@ -58,7 +75,17 @@ class RulingsCopy:
         self.path = path
 
     def lacking_from(self, rulings: Iterable[Ruling]) -> int:
-        return len(set(self._lines()) - set(export_text(rulings).splitlines()))
+        lines = {line for line in self._lines() if not _shaped_in(line)}
+        return len(lines - set(export_text(rulings).splitlines()))
+
+    def shaped(self) -> set[str]:
+        """The conditions whose merges and splits it holds."""
+        return set(filter(None, map(_shaped_in, self._lines())))
+
+    def save_corrections(self, corrections: Collection[Correction], instead_of: Iterable[Correction]) -> None:
+        outdated = {it.condition for it in (*corrections, *instead_of)}
+        lines = [line for line in self._lines() if _shaped_in(line) not in outdated]
+        write_text(self.path, "".join(f"{line}\n" for line in lines) + export_text((), corrections))
 
     def save(self, rulings: Iterable[Ruling], without: Collection[Ruling] = ()) -> None:
         gone = set(export_text(without).splitlines())
@@ -68,6 +95,11 @@ class RulingsCopy:
     def _lines(self) -> list[str]:
         text = self.path.read_text("utf-8-sig", errors="replace") if self.path.exists() else ""
         return [_as_written_today(line) for line in text.splitlines() if line]
+
+
+def _shaped_in(line: str) -> str | None:
+    found = re.match(rf'{{"{GROUPING_KEY}": {{"condition": "(\w+)"', line)
+    return found[1] if found else None
 
 
 def _as_written_today(line: str) -> str:

@@ -11,9 +11,11 @@ from unicodedata import normalize
 
 from audit.adjudication.dossier import as_prose, find_quote
 from audit.adjudication.new_ruling import at_issue, ruling_on
+from audit.archive.corrections import GROUPING_KEY
 from audit.commands.rule.book import Book
-from audit.commands.rule.exchange import EXPORT_KEY, exported_ruling, identity
+from audit.commands.rule.exchange import EXPORT_KEY, exported, identity, is_exported
 from audit.conditions.lookup import cards_of
+from audit.conditions.portable import Correction, restore
 from audit.errors import AuditError, UsageError, nearest
 from audit.model.cards import GRADES, Card, Grade
 from audit.model.conditions import AGENT, Ruling
@@ -34,6 +36,8 @@ class Intake:
     """Lines that the archive held already."""
     blank: int
     """Docket lines with no grade."""
+    regrouped: int
+    """Merged or split conditions that are new to the archive."""
 
 
 class _Answer(NamedTuple):
@@ -51,8 +55,14 @@ def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
     if not lines:
         book.workspace.progress.note(f"There is nothing in {name}.")
     # A docket is written by someone else, so one line of it makes the whole file a docket.
-    if by is None and lines and all(line.record.keys() == {EXPORT_KEY} for line in lines):
-        rulings = [ruling for _, ruling in _each(name, lines, exported_ruling)]
+    corrections: list[Correction] = []
+    regrouped = 0
+    if by is None and lines and all(is_exported(line.record) for line in lines):
+        records = [record for _, record in _each(name, lines, exported)]
+        rulings = [it for it in records if isinstance(it, Ruling)]
+        if corrections := [it for it in records if isinstance(it, Correction)]:
+            with book.regrouping():
+                regrouped = restore(book.archive, corrections)
         held = set(map(identity, book.rulings()))
         new = [ruling for ruling in dict.fromkeys(rulings) if identity(ruling) not in held]
     else:
@@ -61,7 +71,7 @@ def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
         rulings = [answer.ruling for _, answer in answers]
         held_on = book.store.by_condition()
         new = [it.ruling for it in _one_each(name, answers) if not _said_before(it, held_on.get(it.condition, ()))]
-    return Intake(book.add(new), len(rulings) - len(new), len(lines) - len(rulings))
+    return Intake(book.add(new), len(rulings) - len(new), len(lines) - len(rulings) - len(corrections), regrouped)
 
 
 def _each(name: str, lines: Sequence[Line], read: Callable[[dict[str, Any]], T]) -> list[tuple[str, T]]:
@@ -83,7 +93,7 @@ def _agent(name: str) -> str:
 
 
 def _answer(book: Book, record: dict[str, Any], agent: str) -> _Answer | None:
-    if EXPORT_KEY in record:
+    if EXPORT_KEY in record or GROUPING_KEY in record:
         raise AuditError("it is an exported ruling, which is taken only from a file of its own and without --by.")
     if "grade" not in record:
         raise AuditError("it has no `grade`. Keep the key, and leave it null to skip the line.")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from audit.archive import Archive
 from audit.commands.rule.book import Book
 from audit.commands.rule.exchange import export_text
+from audit.conditions.portable import corrections_of
 from audit.errors import UsageError
 from audit.home.workspace import Workspace
 from audit.model.time import END_OF_TIME
@@ -31,6 +32,7 @@ def shared_rulings(workspace: Workspace, account: str) -> str:
         # In a basic group each member has message ids of their own, so a ruling on one card would find another.
         renumbered = {id for id, chat in archive.chats.all().items() if chat.kind == "group"}
         rulings = [it for it in rulings if not (it.covers == "card" and it.chat_id in renumbered)]
+        corrections = [it.within(digests, shared) for it in corrections_of(archive)]
     passed_on = []
     for ruling in rulings:
         seen = tuple(it for it in ruling.seen if it.digest in digests)
@@ -38,7 +40,7 @@ def shared_rulings(workspace: Workspace, account: str) -> str:
             passed_on.append(ruling)
         elif seen[:1] == ruling.seen[:1]:  # what was written about it may tell of the other chats too
             passed_on.append(replace(ruling, seen=seen, note="", headline="", quote="", next_step=""))
-    return export_text(passed_on)
+    return export_text(passed_on, (it for it in corrections if it.wordings))
 
 
 def _audited_groups(archive: Archive) -> set[int]:

@@ -88,10 +88,12 @@ def _held_back(cards: Sequence[HeldBack]) -> Iterator[str]:
     yield "Rule on one by its link. If you have read them all, give the same ruling again with --all."
 
 
-def intake_summary(added: Sequence[ListedRuling], known: int, blank: int) -> str:
+def intake_summary(added: Sequence[ListedRuling], known: int, blank: int, regrouped: int) -> str:
     givers = Counter(_who(it.ruling) for it in added)
     by = f": {listing([f'{number:,} by {who}' for who, number in givers.items()])}" if added else ""
     sentences = [f"Took {count(len(added), 'new ruling')}{by}."]
+    if regrouped:
+        sentences.append(f"Took the merges and splits of {count(regrouped, 'condition')}.")
     if known:
         sentences.append(f"Already known: {known:,}.")
     if blank:
