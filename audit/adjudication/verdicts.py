@@ -9,6 +9,7 @@ from audit.adjudication.extent import Yardstick
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
 from audit.adjudication.need import Need, need_of
+from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
 from audit.adjudication.runs import read_together
@@ -78,7 +79,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
         fixed_at = max((at for at in fixes if at <= evidence.as_of), default=0)
         if condition := _condition(id, ruled[id], runs, successes, fixed_at, evidence):
             conditions.append(condition)
-    conditions.sort(key=_importance, reverse=True)
+    conditions.sort(key=lambda it: importance(it, evidence.as_of, limits.worse_factor), reverse=True)
     return Adjudication(conditions, history, {id: it.marks for id, it in ruled.items()})
 
 
@@ -161,17 +162,3 @@ def _plausible_worst(doubts: Collection[frozenset[Grade]]) -> frozenset[Grade]:
     """What the worst grade of several cards could be, given what each of them could be."""
     floor = max((min(SEVERITY[grade] for grade in plausible) for plausible in doubts), default=0)
     return frozenset(grade for plausible in doubts for grade in plausible if SEVERITY[grade] >= floor)
-
-
-def _importance(condition: Condition) -> tuple[float, ...]:
-    """What needs the owner, quiet outages before loud ones; then doubts by danger; then wrong urgency by volume."""
-    wrong = sum(judged.verdict in ("overstated", "understated") for judged in condition.cards)
-    if condition.needs_owner:
-        latest = condition.episodes[-1]
-        sure = condition.verdict != "unsure"
-        return (4, not latest.ending, sure, not latest.answered, condition.verdict == "understated", latest.last_at)
-    if condition.in_doubt:
-        return (3, condition.danger, condition.cards[-1].card.at)
-    if condition.verdict == "overstated":
-        return (2, LOUDNESS[condition.claimed], wrong)
-    return (condition.verdict != "right", SEVERITY[condition.grade], wrong, len(condition.cards))

@@ -1,8 +1,9 @@
 """Giving every stored card a reading. Two cards share one only where the model's input for both is identical."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Callable
 from math import inf
-from time import monotonic
+from time import monotonic, process_time
 
 from audit.archive import Archive
 from audit.archive.readings import Readable
@@ -11,24 +12,46 @@ from audit.judge.deep import HEAD, SecondReader, is_uncleared
 from audit.judge.texts import Reader
 from audit.model.audit import Gap
 from audit.model.cards import DEEP, EMBEDDED, RECOVERY, Reading, Status
+from audit.model.time import Window
 from audit.progress import Progress
 
-_CARDS_AT_ONCE = 256
+_CARDS_AT_ONCE, _CARDS_IN_HASTE = 256, 4
 
 
 def grade_cards(archive: Archive, judge: Reader, since: int, until: int, progress: Progress) -> None:
     """Read the ungraded cards of a period, committing batch by batch. Raises ModelUnavailable if there is no model."""
-    _discard_outdated(archive)
-    unread = archive.readings.unread(since, until)
-    # Recovery notices go first: they need no model, so they are graded even where there is none.
-    if recoveries := [card.id for card in unread if card.status == "resolved"]:
-        recovery = archive.readings.find("resolved") or archive.readings.add("resolved", RECOVERY)
-        archive.readings.give((id, recovery) for id in recoveries)
-    unread = [card for card in unread if card.status != "resolved"]
+    unread = _awaiting_model(archive, since, until)
     for start in range(0, len(unread), _CARDS_AT_ONCE):
         _read(archive, judge, batch := unread[start : start + _CARDS_AT_ONCE])
         archive.commit()
         progress.step("Grading cards", start + len(batch), len(unread))
+
+
+def grade_in_haste(
+    archive: Archive, judge: Reader, period: Window, order: Callable[[list[Readable]], list[Readable]], seconds: float
+) -> list[Readable]:
+    """Read a period's ungraded cards in some order, for so many seconds of CPU, and return those that are left.
+
+    The clock starts after the first card, which may have to fetch the model.
+    """
+    waiting = deque(order(_awaiting_model(archive, period.since, period.until)))
+    if waiting:
+        _read(archive, judge, [waiting.popleft()])
+    deadline = process_time() + seconds
+    while waiting and process_time() < deadline:
+        _read(archive, judge, [waiting.popleft() for _ in range(min(_CARDS_IN_HASTE, len(waiting)))])
+    archive.commit()
+    return list(waiting)
+
+
+def _awaiting_model(archive: Archive, since: int, until: int) -> list[Readable]:
+    """Newest first. Recovery notices need no model, so they are graded here, even where there is none."""
+    _discard_outdated(archive)
+    unread = archive.readings.unread(since, until)
+    if recoveries := [card.id for card in unread if card.status == "resolved"]:
+        recovery = archive.readings.find("resolved") or archive.readings.add("resolved", RECOVERY)
+        archive.readings.give((id, recovery) for id in recoveries)
+    return [card for card in unread if card.status != "resolved"]
 
 
 def reread_cards(

@@ -1,13 +1,14 @@
 """What an owner asks for, in the words that they typed, and what it comes to."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from audit.archive import Archive
 from audit.errors import AuditError, UsageError
 from audit.home.scope import choose_chats, find_room
 from audit.home.workspace import Workspace
-from audit.model.history import Scope
+from audit.model.history import Chat, Scope
 from audit.model.time import DAY, Window
 from audit.text.dates import parse_time
 
@@ -23,15 +24,17 @@ class Query:
     tz: str | None = None
     offline: bool = False
     judge: str | None = None
+    also_chats: tuple[str, ...] = ()
+    """Audited beside the usual chats, such as the one that a link points into."""
     deep_seconds: float = math.inf
     """How long the deep reader may take. A scheduled tick sets it, so that a backlog cannot hold up an alarm."""
 
     def window(self, workspace: Workspace, end: int | None = None) -> Window:
         """The period asked for. With no `--until` it runs to `end`, or through the present second."""
-        zone, now = workspace.zone(self.tz), workspace.now()
-        since = parse_time(self.since, now, zone) if self.since else None
+        zone, now, bedtime = workspace.zone(self.tz), workspace.now(), workspace.thresholds.sleep_from_hour
+        since = parse_time(self.since, now, zone, bedtime) if self.since else None
         if self.until:
-            until = parse_time(self.until, now, zone)
+            until = parse_time(self.until, now, zone, bedtime)
         else:
             until = end if end and (since is None or since < end) else now + 1
         if since is None:
@@ -46,8 +49,13 @@ class Query:
             )
         return window
 
+    def chosen(self, workspace: Workspace, known: Collection[Chat]) -> list[Chat]:
+        usual = choose_chats(known, self.chats, self.rooms, workspace.chosen_chats)
+        others = choose_chats(known, self.also_chats, (), ()) if self.also_chats else []
+        return [*usual, *(chat for chat in others if chat not in usual)]
+
     def scope(self, workspace: Workspace, archive: Archive) -> Scope:
-        chats = choose_chats(archive.chats.all().values(), self.chats, self.rooms, workspace.chosen_chats)
+        chats = self.chosen(workspace, archive.chats.all().values())
         if not self.rooms:
             return Scope({chat.id: chat for chat in chats})
         topics = archive.chats.topics()

@@ -5,18 +5,22 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from audit.errors import UsageError
+from audit.model.thresholds import Thresholds
 from audit.model.time import DAY, HOUR, MINUTE, Window
 
 _UNITS = {"min": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _AGO = re.compile(r"(\d{1,5}) ?(min|h|d|w)")
 _MONTH = re.compile(r"(\d{4})[-/.](\d\d?)")
+_WEEK = re.compile(r"(\d{4})-?w(\d\d?)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?\.?(?:[ ,].*)?")
-_EXAMPLES = "7d, 2w, yesterday, last month, 2026-11, 1 Nov or 2026-11-01 14:30"
+_EXAMPLES = "7d, 2w, last night, last month, 2026-11, 1 Nov or 2026-11-01 14:30"
 
 
-def parse_time(text: str, now: int, zone: ZoneInfo) -> int:
-    """A moment. A day or a month means its start, in `zone`."""
+def parse_time(text: str, now: int, zone: ZoneInfo, bedtime: int = Thresholds().sleep_from_hour) -> int:
+    """A moment. A night, day or month means its start, in `zone`."""
     words = " ".join(text.lower().split())
+    if words in ("last night", "overnight"):
+        return last_night(now, zone, bedtime)
     if ago := _AGO.fullmatch(words):
         return now - int(ago[1]) * _UNITS[ago[2]]
     _refuse_ambiguous(words)
@@ -27,6 +31,20 @@ def parse_time(text: str, now: int, zone: ZoneInfo) -> int:
     if moment is None or not 1970 <= moment.year < 3000:
         raise UsageError(f"{text!r} is not a date or time. Write it like {_EXAMPLES}.")
     return int((moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp())
+
+
+def last_night(now: int, zone: ZoneInfo, bedtime: int) -> int:
+    """When the night that ends today began, at three in the morning as at noon. `bedtime` is an hour."""
+    midnight = datetime.combine(datetime.fromtimestamp(now, zone).date(), time(), zone)
+    start = midnight + timedelta(hours=(bedtime + 12) % 24 - 12)
+    return int((start if start.timestamp() < now else start - timedelta(days=1)).timestamp())
+
+
+def week_of(at: int, zone: ZoneInfo) -> Window:
+    """The week, Monday to Sunday, that holds a moment."""
+    today = datetime.combine(datetime.fromtimestamp(at, zone).date(), time(), zone)
+    monday = today - timedelta(days=today.weekday())
+    return Window(int(monday.timestamp()), int((monday + timedelta(weeks=1)).timestamp()), zone)
 
 
 def month_of(at: int, zone: ZoneInfo) -> Window:
@@ -55,6 +73,7 @@ def _moment(words: str, now: datetime) -> datetime | None:
         "now": now,
         "today": midnight,
         "yesterday": midnight - timedelta(days=1),
+        "this week": midnight - timedelta(days=now.weekday()),
         "this month": midnight.replace(day=1),
         "last month": (midnight.replace(day=1) - timedelta(days=1)).replace(day=1),
     }
@@ -62,6 +81,8 @@ def _moment(words: str, now: datetime) -> datetime | None:
         return named[words]
     if month := _MONTH.fullmatch(words):
         return midnight.replace(year=int(month[1]), month=int(month[2]), day=1)
+    if week := _WEEK.fullmatch(words):
+        return datetime.fromisocalendar(int(week[1]), int(week[2]), 1)
     if re.match(r"\d{4}-\d\d-\d\d($|[t ]\d\d:\d\d[\d:.+z-]*$)", words):
         return datetime.fromisoformat(words.upper())
 

@@ -10,7 +10,7 @@ from telethon import errors, types
 from audit.archive import Archive
 from audit.errors import AuditError
 from audit.home.query import Query
-from audit.home.scope import choose_chats, find_chat
+from audit.home.scope import find_chat
 from audit.home.workspace import Workspace
 from audit.model.history import Chat, Identity, Reach
 from audit.sources.account.connection import LOGIN_LOST, REFUSALS, Connection, connect_as_owner, describe
@@ -44,7 +44,7 @@ class PullResult:
 def pull(workspace: Workspace, archive: Archive, query: Query, since: int) -> PullResult:
     """Update the chats that the query means, back to `since`. One that fails gets a `problem`; the rest go on."""
     with _visit(workspace, archive) as visit:
-        chosen = choose_chats(visit.known.values(), query.chats, query.rooms, workspace.chosen_chats)
+        chosen = query.chosen(workspace, visit.known.values())
         visit.store_chats(chosen)
         pulled = {it.id: visit.pull(it, since) for it in chosen if it.origin == "account" and not it.migrated_to}
         # Last, since a supergroup's history may be what reveals the group that it once was.
