@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
+from audit.adjudication.lines import grade_lines
 from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
@@ -77,8 +78,9 @@ class Auditor:
         return LlmJudge(self.archive, LlmSession(self.workspace, self.judges.llm))
 
     def pull(self, since: int) -> None:
+        """A period, and the history before it that its verdicts rest on."""
         if self.source:
-            self.source.pull(self.workspace, self.archive, self.query, since)
+            self.source.pull(self.workspace, self.archive, self.query, self._history_from(since))
 
     @cached_property
     def scope(self) -> Scope:
@@ -111,7 +113,7 @@ class Auditor:
 
     def prepare(self, window: Window) -> list[Gap]:
         """Bring cards, readings and conditions up to date for a window and the history before it."""
-        since, progress = self._history_from(window), self.workspace.progress
+        since, progress = self._history_from(window.since), self.workspace.progress
         read_messages(self.archive, self.workspace.config, since, window.until, progress)
         if self.query.judge and self.query.judge.strip().casefold() == EMBEDDED:
             self.archive.readings.withdraw(DEEP)  # once paid for, they stand until the owner asks to do without
@@ -147,7 +149,7 @@ class Auditor:
 
     def _evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
         return Evidence(
-            cards=self.archive.cards.between(self._history_from(window), window.until, wordings),
+            cards=self.archive.cards.between(self._history_from(window.since), window.until, wordings),
             rulings=self._rulings(),
             answered=self.archive.messages.answered(),
             watermarks=self.archive.watermarks.latest(seen_by),
@@ -155,6 +157,7 @@ class Auditor:
             scope=self.scope,
             as_of=self.as_of(window),
             thresholds=self.workspace.thresholds,
+            grade_of=cache(partial(grade_lines, self.archive, self.judges.embedded)),
             seen_by=seen_by,
         )
 
@@ -177,7 +180,8 @@ class Auditor:
         reach = {id: held for id, held in archive.chats.reach().items() if id in scope.chats}
         fresh_from = min(window.until, self.workspace.now()) - evidence.thresholds.stale_archive_hours * HOUR
         gaps = [*coverage.history_gaps(scope, reach, window, fresh_from), *gaps]
-        notes = list(coverage.blind_spots(rooms.values(), sum(it.blank for it in tallies if it.kind == "progress")))
+        notes = list(coverage.short_history(scope, reach, window, self._history_from(window.since)))
+        notes += coverage.blind_spots(rooms.values(), sum(it.blank for it in tallies if it.kind == "progress"))
         if not (self.query.chats or self.query.rooms):
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
@@ -200,5 +204,5 @@ class Auditor:
         case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
 
-    def _history_from(self, window: Window) -> int:
-        return window.since - self.workspace.thresholds.history_days * DAY
+    def _history_from(self, since: int) -> int:
+        return since - self.workspace.thresholds.history_days * DAY

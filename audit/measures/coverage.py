@@ -53,6 +53,17 @@ def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, fresh
             yield Gap(chat.id, f"{chat.title} was last pulled on {moment(held.until, window)}. Run `forum-audit pull`.")
 
 
+def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, wanted: int) -> Iterator[str]:
+    """Pulled chats that hold the whole window, but not the history since `wanted` that verdicts rest on."""
+    starts = {chat: reach[chat.id].since or 0 for chat in scope.chats.values() if chat.origin == "account"}
+    if short := {chat: since for chat, since in starts.items() if wanted < since <= window.since}:
+        yield (
+            f"Nothing before {moment(max(short.values()), window)} is archived of "
+            f"{listing([chat.title for chat in short], 8)}, so a job that died earlier, or how long a fault has "
+            "lasted, may be missed. Run the command without --offline."
+        )
+
+
 def missing_chats(known: Collection[Chat], saved: Iterable[str]) -> Iterator[Gap]:
     for name in saved:
         if not chats_called(known, name):

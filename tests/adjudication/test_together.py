@@ -1,0 +1,110 @@
+"""Cards that mean something else together than each does alone: those of one run, and those of a loop."""
+
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.fleet import START, hermes, link
+
+NOTICE = 'Automation "Rainfall summary" failed {} times\nCheck automation history for details.'
+PLACED = "Closing position ETH/EUR (#7)\nAmount: 2.5\nOpened at 1800.5\nPrice now {}"
+CANCELLED = "⚠️ The closing order for ETH/EUR (#7) was cancelled by the exchange."
+
+
+def kinds(audit):
+    return {finding.kind for finding in audit.findings}
+
+
+def test_narration_before_the_silence_token_is_one_leak(fleet):
+    for at in range(0, 3 * HOUR, HOUR):
+        fleet.post(at, "Let me look through the mail first.", "fyi")
+        fleet.post(at + 2, f"Nothing from the bank in {at // HOUR + 2} days.", "act", or_else=["fyi"])
+        fleet.post(at + 3, "HEARTBEAT_OK", "fyi")
+
+    audit = fleet.audit(3 * HOUR)
+
+    assert {judged.grade for judged in audit.cards} == {"fyi"}
+    assert (audit.cards[1].judge, "narration" in audit.cards[1].reason) == ("history", True)
+    assert not any(it.needs_owner or it.in_doubt for it in audit.conditions)
+    assert [(it.kind, len(it.message_ids)) for it in audit.findings] == [("silence-leak", 9)]
+
+
+def test_a_plain_fault_is_not_excused_by_the_token_after_it(fleet):
+    fleet.post(0, "The mail server refuses every login.", "act")
+    fleet.post(2, "HEARTBEAT_OK", "fyi")
+
+    assert fleet.audit(HOUR).conditions[0].needs_owner
+
+
+@pytest.mark.parametrize(
+    ("report", "grade", "after", "outage"),
+    [
+        ("Rainfall summary: 4 mm yesterday.", "fyi", 20, False),
+        ("Rainfall summary: 4 mm yesterday.", "fyi", 10 * MINUTE, True),
+        ("Rainfall summary: the gauge did not answer.", "watch", 20, True),
+    ],
+)
+def test_a_failure_notice_just_after_the_jobs_report_is_no_outage(fleet, report, grade, after, outage):
+    for day in range(5):
+        fleet.post(day * DAY, report, grade)
+        fleet.post(day * DAY + after, NOTICE.format(day + 2), "act")
+
+    audit = fleet.audit(4 * DAY + HOUR)
+
+    assert any(it.needs_owner for it in audit.conditions) == outage
+    if not outage:
+        assert (audit.cards[-1].grade, audit.cards[-1].judge) == ("watch", "history")
+        assert "unanswered" not in kinds(audit)
+
+
+def test_another_jobs_report_excuses_no_failure(fleet):
+    fleet.post(0, "Quote of the day: haste makes waste.", "fyi")
+    fleet.post(20, NOTICE.format(3), "act")
+
+    assert fleet.audit(HOUR).conditions[0].needs_owner
+
+
+def test_a_job_that_reports_and_fails_in_quick_turns_has_failed(fleet):
+    fleet.post(0, hermes("poll", "Polled 4 feeds."), "fyi")
+    fleet.post(30, hermes("poll", "⚠️ Cron 'poll' failed: the API key was revoked"), "act")
+
+    assert fleet.audit(HOUR).conditions[0].needs_owner
+
+
+def loop(fleet, start=0, turns=60):
+    for turn in range(turns):
+        fleet.post(start + turn * 10, PLACED.format(1900 + turn), "fyi")
+        fleet.post(start + turn * 10 + 4, CANCELLED, "fyi")
+
+
+def test_a_tight_loop_is_one_stuck_job_and_nobody_is_told_to_silence_it(fleet, cli):
+    loop(fleet)
+
+    audit = fleet.audit(HOUR)
+
+    [stuck] = [it for it in audit.conditions if it.needs_owner]
+    assert (stuck.lead.judge, "stuck in a loop" in stuck.reason) == ("history", True)
+    assert all("Stop" in it.next_step and "remind" not in it.next_step for it in audit.conditions)
+    assert kinds(audit) <= {"unanswered"}
+
+
+@pytest.mark.parametrize(
+    ("text", "every", "turns"),
+    [("Order {0} paid: {1} EUR", 10, 60), ("All is well", 2 * MINUTE, 60), ("All is well", 1, 60), ("Retry", 20, 9)],
+    ids=["a busy feed", "a schedule", "a flushed queue", "a few turns"],
+)
+def test_what_is_no_loop(fleet, text, every, turns):
+    for turn in range(turns):
+        fleet.post(turn * every, text.format(500 + turn, 11 + 7 * turn), "fyi")
+
+    assert {judged.grade for judged in fleet.audit(3 * HOUR).cards} == {"fyi"}
+
+
+def test_only_a_word_given_after_a_loop_began_settles_it(fleet, cli):
+    once = fleet.post(0, CANCELLED, "fyi")
+    fleet.save(HOUR)
+    cli("rule", link(once), "fyi", now=START + HOUR)
+    fleet.repeat(range(DAY, DAY + 10 * MINUTE, 10), CANCELLED, "fyi")
+    assert fleet.audit(DAY + HOUR).conditions[0].needs_owner
+
+    cli("rule", link(once), "fyi", now=START + DAY + HOUR)
+    assert not fleet.audit(DAY + HOUR).conditions[0].needs_owner
