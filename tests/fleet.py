@@ -30,8 +30,13 @@ class Fleet:
         self._messages, self._readings, self._rooms = [], {}, {}
         self._next_id = 100
 
-    def post(self, at, text, grade=None, *, room=OPS, sender=BOT, trait=None, or_else=(), **fields):
-        """Add a message and return its id. `or_else` names grades that the judge cannot rule out."""
+    def post(
+        self, at, text, grade=None, *, room=OPS, sender=BOT, trait=None, or_else=(), danger=None, line=0, **fields
+    ):
+        """Add a message and return its id. `or_else` names grades that the judge cannot rule out.
+
+        `danger` is its chance of `act`, and `line` the line that weighs most.
+        """
         self._next_id += 1
         self._messages.append(
             Message(CHAT, self._next_id, room, START + at, sender, text, outgoing=sender == OWNER, **fields)
@@ -39,8 +44,8 @@ class Fleet:
         if grade:
             for notice in read_notices(text):
                 confidence = 0.6 if or_else else 0.99
-                danger = confidence if grade == "act" else 1 - confidence if "act" in or_else else 0.001
-                reading = Reading(grade, confidence, frozenset({grade, *or_else}), 0, trait, danger)
+                usual = confidence if grade == "act" else 1 - confidence if "act" in or_else else 0.001
+                reading = Reading(grade, confidence, frozenset({grade, *or_else}), line, trait, danger or usual)
                 if notice.status != "resolved":
                     self._readings[reading_key(notice.body, notice.status)] = reading
         return self._next_id

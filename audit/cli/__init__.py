@@ -20,7 +20,7 @@ _SECTIONS = {
     "Start": {"demo": "demo", "login": "account", "logout": "account", "doctor": "doctor", "rooms": "rooms"},
     "Collect": {"pull": "pull", "import": "import_", "forget": "forget"},
     "Audit": {"report": "report", "ask": "ask", "review": "review", "volume": "volume", "grade": "grade"},
-    "Correct": {"rule": "rule", "docket": "docket", "merge": "regroup", "split": "regroup"},
+    "Correct": {"triage": "triage", "rule": "rule", "docket": "docket", "merge": "regroup", "split": "regroup"},
     "Fix": {"replay": "replay", "triggers": "triggers", "verify": "verify", "watch": "watch"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}

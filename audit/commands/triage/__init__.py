@@ -1,0 +1,1 @@
+"""Settling the listed and the doubtful conditions, one key each."""

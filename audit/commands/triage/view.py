@@ -1,0 +1,110 @@
+"""A question as styled text. Cards go in as plain fragments, so nothing in them acts as markup."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.utils import get_cwidth
+
+from audit.commands.triage.questions import Question, waiting
+from audit.commands.triage.session import Settled
+from audit.model.audit import Audit
+from audit.model.cards import Grade
+from audit.model.conditions import Condition, Judged, Mark
+from audit.render.entries import condition_entry
+from audit.render.escape import printable
+from audit.text.phrases import clip, count, moment
+
+Row = tuple[str, str]
+"""A style, and one row of the screen."""
+
+_ANSWERS = {"a": "act", "w": "watch", "f": "fyi", "c": "accept the risk", "n": "wanted report", "x": "fixed"}
+_MOVES = {"d": "these are not the same", "m": "same as…", "s": "skip", "u": "undo", "q": "quit"}
+_FOOT_ROWS = 4
+_FEWEST_CARD_ROWS = 2
+
+
+def question(asked: Question, audit: Audit, left: int, width: int, height: int) -> StyleAndTextTuples:
+    condition = asked.condition
+    entry = condition_entry(condition, audit)
+    style = "class:alarm" if condition.needs_owner else "class:doubt"
+    head = [
+        (style, f"{_why(condition)} · {count(left, 'condition')} left"),
+        *(("bold", row) for row in _wrapped(entry.title, width)),
+        *(("class:dim", row) for row in _wrapped(entry.facts, width)),
+        *(("", row) for row in _wrapped(condition.reason, width)),
+    ]
+    others = [("", _wrapped(f"• {it.card.quote}", width, most=1)[0]) for it in asked.others]
+    if others:
+        others.insert(0, ("class:dim", "Other cards of it say"))
+    cards = {"The worst card": condition.lead, "A typical card": asked.typical}
+    spare = height - _FOOT_ROWS - len(head) - len(others) - 2 * len(cards)
+    rows = head
+    for place, (label, judged) in enumerate(cards.items()):
+        if judged:
+            share = spare * 2 // 3 if asked.typical and not place else spare
+            shown = _card(judged, width, max(share, _FEWEST_CARD_ROWS))
+            rows += [("", ""), ("class:dim", f"{label}, {moment(judged.card.at, audit.window)}"), *shown]
+            spare -= len(shown)
+    return [(style, f"{row}\n") for style, row in (*rows, *others)]
+
+
+def _why(condition: Condition) -> str:
+    if condition.needs_owner:
+        return "Needs you now"
+    return "In doubt" if condition.in_doubt else "Reopened" if condition.reopened else "Urgency unsure"
+
+
+def _card(judged: Judged, width: int, most: int) -> list[Row]:
+    """As much as fits, and always the line that weighed most."""
+    card = judged.card
+    rows = [
+        ("bold" if line.strip() == card.quote else "", f"│ {row}")
+        for line in card.body.splitlines()
+        for row in _wrapped(line, width - 2)
+    ]
+    if len(rows) <= most:
+        return rows
+    deciding = next((place for place, (style, _) in enumerate(rows) if style), 0)
+    start = max(0, min(deciding - (most - 1) // 3, len(rows) - most + 1))
+    return [*rows[start : start + most - 1], ("class:dim", f"│ … {count(len(rows) - most + 1, 'row')} not shown")]
+
+
+def _wrapped(text: str, width: int, most: int | None = None) -> list[str]:
+    text = printable(" ".join(text.split()))
+    cells = max(get_cwidth(text) / max(len(text), 1), 1)  # a CJK character takes two
+    return textwrap.wrap(text, max(int(width / cells) - 1, 10), max_lines=most, placeholder="…")
+
+
+def choices(asked: Question, others: Sequence[Condition]) -> StyleAndTextTuples:
+    fragments: StyleAndTextTuples = [("bold", printable(f"“{asked.condition.title}” is the same as\n\n"))]
+    for number, it in enumerate(others, 1):
+        fragments += [("class:key", f"{number} "), ("", printable(f"{clip(it.title, 64)} ({len(it.cards):,})\n"))]
+    return fragments
+
+
+def foot(said: str, *, asking: bool, choosing: bool) -> StyleAndTextTuples:
+    if choosing:
+        return [("", "Press its number, or Enter to go back.")]
+    legend = [*_legend(_ANSWERS), ("", "\n"), *_legend(_MOVES)] if asking else _legend({"u": "undo", "q": "quit"})
+    return [("italic", printable(f"{said.strip()}\n")), *legend]
+
+
+def _legend(keys: Mapping[str, str]) -> Iterator[Row]:
+    for key, meaning in keys.items():
+        yield from (("class:key", key), ("", f" {meaning}  "))
+
+
+def settled(grade: Grade | None, mark: Mark | None, result: Settled) -> str:
+    said = f"Ruled {mark or grade}. That settled {count(max(result.doubts, 0), 'doubt')}."
+    return f"{said} Cards that you have not seen were held back." if result.held_back else said
+
+
+def farewell(answers: int, before: Audit, after: Audit) -> str:
+    doubts = max(before.coverage.unsure - after.coverage.unsure, 0)
+    left = len(waiting(after))
+    return (
+        f"{count(answers, 'answer')} settled {count(doubts, 'doubt')}. "
+        f"Needing you now: {sum(it.needs_owner for it in after.conditions):,}. "
+        + (f"{count(left, 'condition')} to go; `forum-audit triage` resumes." if left else "Nothing is left to settle.")
+    )
