@@ -70,7 +70,7 @@ class Classifier:
             turn = None
         if not text or (formats.is_restart(text) and not self._in_crash_loop(first)):
             return Classed(parts, "progress")
-        if formats.is_progress(text):
+        if formats.is_progress(text) or (turn and formats.is_tool_failure(text)):
             self._agents.add(first.sender_id)
             if turn and turn.answered_by is None:
                 turn.at = first.at  # the answer is still being worked on

@@ -34,6 +34,12 @@ def test_an_alarm_that_arrives_during_a_conversation_is_still_a_card(fleet):
     assert classes(fleet, *ids) == ["human", "card", "card", "human", "card"]
 
 
+def test_a_failed_tool_call_is_a_card_unless_a_person_is_there(fleet):
+    failure = "⚠️ ✉️ Message: +15550100 failed: the channel is signed out"
+    ids = [fleet.post(0, "tell Sam", sender=OWNER), fleet.post(20, failure), fleet.post(5 * HOUR, failure, "act")]
+    assert classes(fleet, *ids) == ["human", "progress", "card"]
+
+
 def test_a_reply_to_a_person_is_an_answer_however_late(fleet):
     question = fleet.post(0, "check the logs", sender=OWNER)
     assert classes(fleet, fleet.post(9 * HOUR, "⚠️ They are full of errors", reply_to=question)) == ["conversation"]

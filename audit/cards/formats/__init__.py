@@ -51,6 +51,11 @@ def is_progress(text: str) -> bool:
     return bool(hermes.PROGRESS.match(text) or openclaw.PROGRESS.match(text))
 
 
+def is_tool_failure(text: str) -> bool:
+    """Whether a message says that an agent's tool call failed. From an unattended job, it may be all that is said."""
+    return bool(openclaw.TOOL_FAILURE.match(text))
+
+
 def is_restart(text: str) -> bool:
     """Whether a message is a runtime's restart notice: chatter alone, a crash loop in numbers."""
     return "Gateway" in text and bool(hermes.RESTART.match(text) or openclaw.RESTART.match(text))
