@@ -19,6 +19,7 @@ class LatestAnswer(NamedTuple):
     headline: str
     grade: Grade
     room: RoomKey
+    at: int
     body: str
 
 
@@ -60,17 +61,21 @@ class AnswerStore(Store):
         """For each of a source's conditions, newest first."""
         rows = self._db.execute(
             """
-            SELECT condition, headline, grade, chat_id, topic_id, coalesce(body, text), max(at)
+            SELECT condition, headline, grade, chat_id, topic_id, max(at), coalesce(body, text)
             FROM wordings
             JOIN answers ON answers.rowid = (SELECT max(rowid) FROM answers WHERE wording_id = wordings.id AND llm = ?)
             JOIN cards ON cards.id = (SELECT id FROM cards WHERE wording_id = wordings.id ORDER BY at DESC LIMIT 1)
-            WHERE source_id = ? AND condition IS NOT NULL GROUP BY condition ORDER BY max(at) DESC, condition LIMIT ?
+            WHERE source_id = ? AND condition IS NOT NULL GROUP BY condition
+            ORDER BY max(at) DESC, cards.id DESC LIMIT ?
             """,
             (llm, source_id, most),
         )
-        return [
-            LatestAnswer(id, said, grade, RoomKey(chat, topic), body) for id, said, grade, chat, topic, body, _ in rows
-        ]
+        return [LatestAnswer(id, said, grade, RoomKey(chat, topic), *it) for id, said, grade, chat, topic, *it in rows]
+
+    def wording_id(self, card: Card) -> int:
+        """A card's wording may have forked since the card was loaded."""
+        query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
+        return int(self._db.execute(query, (card.chat_id, card.message_ids[0], card.part)).fetchone()[0])
 
     def wordings_unread_by(self, by: str, since: int, until: int) -> list[int]:
         """Those with a card in the period whose reading is not that judge's."""

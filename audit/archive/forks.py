@@ -1,7 +1,7 @@
 """The wordings that share a template, and which of its cards each one holds."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from audit.archive.readings import READING_COLUMNS, stored_reading
@@ -44,12 +44,14 @@ class Lot(NamedTuple):
 
 
 class ForkStore(Store):
-    def newly_read(self) -> list[Family]:
+    def newly_read(self, among: Collection[int] | None = None) -> list[Family]:
         rows = self._db.execute(
             """
             SELECT DISTINCT coalesce(origin, digest), source_id, status, sources.job = '' AND subject IS NULL
             FROM newly_read JOIN wordings ON wordings.id = wording_id JOIN sources ON sources.id = source_id
-            """
+            WHERE ?1 IS NULL OR wording_id IN (SELECT value FROM json_each(?1))
+            """,
+            (None if among is None else json.dumps(list(among)),),
         )
         return list(map(Family._make, rows))
 

@@ -10,13 +10,16 @@ from audit.model.cards import Grade, Reading, Side
 from audit.model.history import RoomKey
 
 
-def fork_wordings(archive: Archive, grades: Mapping[CardKey, Grade] | None = None) -> set[int]:
+def fork_wordings(
+    archive: Archive, grades: Mapping[CardKey, Grade] | None = None, among: Collection[int] | None = None
+) -> set[int]:
     """Give each newly read card a wording of its own kind, and return the ids of those cards' sources.
 
-    `grades` are a better judge's. They are stored, and outrank those cards' readings here from now on.
+    `grades` are a better judge's. They are stored, and outrank those cards' readings here from now on. `among`
+    limits it to the cards of some wordings.
     """
     archive.forks.give_grades(grades or {})
-    families = archive.forks.newly_read()
+    families = archive.forks.newly_read(among)
     split_off = archive.conditions.rooms_split_off()
     for family in families:
         _sort(archive, family, split_off.get(family.source_id, ()))

@@ -20,4 +20,5 @@ class KnownCondition(NamedTuple):
     headline: str
     grade: Grade
     room: int
+    at: str
     opening: str

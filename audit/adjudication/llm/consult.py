@@ -6,6 +6,7 @@ from functools import cache
 
 from audit.archive import Archive
 from audit.archive.answers import answer_key, answers_of
+from audit.conditions.forks import fork_wordings
 from audit.conditions.given import GivenGrouping
 from audit.judge.llm.rank import raised
 from audit.judge.llm.reading import LONGEST_CARD, Group, Question
@@ -17,7 +18,7 @@ from audit.model.llm import KnownCondition
 from audit.model.time import Window
 from audit.text.phrases import clip
 
-_MOST_KNOWN = 30
+_MOST_KNOWN = 60
 _OPENING = 100
 
 
@@ -55,15 +56,15 @@ class _Consultation:
                 self._give(cards, reading)
             else:
                 card = cards[0]
-                at = f"{self._period.local(card.at):%m-%d %H:%M}"
-                self._asked[Question(card.source, card.body, card.wording.status, self._room(card.room), at)] = cards
+                place = self._room(card.room), self._time(card.at)
+                self._asked[Question(card.source, card.body, card.wording.status, *place)] = cards
         self._archive.commit()
         return self._session.read(list(self._asked), self._keep, self._known)
 
     def _keep(self, group: Group) -> None:
         for question, reading in group.readings.items():
             self._give(self._asked[question], reading)
-        newest = [self._asked[question][0] for question in group.readings]
+        newest = self._forked([self._asked[question][0] for question in group.readings])
         if self._session.trusted:
             self._grouping.place((card.wording for card in newest), group.known)
             # Format 1 kept one answer for a whole condition, as a ruling. It stands until its cards are read anew.
@@ -72,6 +73,13 @@ class _Consultation:
         for card, reading in zip(newest, group.readings.values(), strict=True):
             answers_of(self._archive).add(self._session.identity, card, reading, group.description)
         self._archive.commit()
+
+    def _forked(self, cards: Sequence[Card]) -> list[Card]:
+        """Wordings are what is grouped, so a disk at 99% must first leave the wording of the same disk at 40%."""
+        store = answers_of(self._archive)
+        fork_wordings(self._archive, among=set(map(store.wording_id, cards)))
+        wordings = self._archive.cards.wordings()
+        return [card._replace(wording=wordings[store.wording_id(card)]) for card in cards]
 
     def _give(self, cards: Sequence[Card], answer: Reading) -> None:
         readings = ((card, answer if self._session.trusted else raised(card.reading, answer)) for card in cards)
@@ -86,10 +94,14 @@ class _Consultation:
     def _known(self, source: Source) -> list[KnownCondition]:
         if not self._session.trusted:
             return []
+        latest = answers_of(self._archive).latest(self._session.identity, source.id, _MOST_KNOWN)
         return [
-            KnownCondition(it.condition, it.headline, it.grade, self._room(it.room), clip(it.body, _OPENING))
-            for it in answers_of(self._archive).latest(self._session.identity, source.id, _MOST_KNOWN)
+            KnownCondition(id, headline, grade, self._room(room), self._time(at), clip(body, _OPENING))
+            for id, headline, grade, room, at, body in latest
         ]
+
+    def _time(self, at: int) -> str:
+        return f"{self._period.local(at):%m-%d %H:%M}"
 
     def _room(self, room: RoomKey) -> int:
         """A number tells rooms apart as well as a title, and discloses nothing."""

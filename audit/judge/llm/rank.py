@@ -27,7 +27,7 @@ def sit_exam(workspace: Workspace, llm: NamedLlm) -> ExamScore:
     questioner = Questioner(caller, llm.by, lambda group: readings.update(group.readings))
     _, tokens = questioner.estimate(questions)
     workspace.progress.note(f"Examining {llm} {caller.place} on {len(cards)} made-up cards (about {tokens:,} tokens).")
-    for failure in questioner.ask(questions).values():
+    for failure in questioner.ask(questions[::-1]).values():
         if not failure.correction:
             raise AuditError(f"It could not sit the exam. {failure.reason}")
     score = mark([readings.get(question) for question in questions])

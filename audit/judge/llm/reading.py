@@ -83,7 +83,8 @@ def _rounds(questions: Sequence[Question], most_cards: int) -> Iterator[list[lis
             share = [queue.popleft()]
             while queue and fits([*share, queue[0]]):
                 share.append(queue.popleft())
-            share.reverse()  # it reads them in the order in which they were sent
+            share.reverse()  # as a person would read them: room by room, oldest first
+            share.sort(key=lambda it: it.room or 0)
             if batches and fits(batches[-1] + share):
                 batches[-1] += share
             else:
@@ -97,15 +98,22 @@ class _Batch(Request[CardsReply]):
     def __init__(self, questioner: Questioner, questions: Sequence[Question]) -> None:
         self._questioner = questioner
         self.open = dict(enumerate(questions, 1))
+        self._shown: dict[str, tuple[Source, str]] = {}
+        """The known conditions, by labels that are shorter than their ids and the same in every archive."""
 
     def data(self) -> object:
+        self._shown.clear()
         cards = defaultdict(list)
         for id, question in self.open.items():
             cards[question.source].append(question.data(id))
         return {"sources": [self._about(source) | {"cards": cards[source]} for source in cards]}
 
     def _about(self, source: Source) -> dict[str, object]:
-        known = [it._asdict() for it in self._questioner.known(source)]
+        known = []
+        for condition in self._questioner.known(source):
+            label = f"k{len(self._shown) + 1}"
+            self._shown[label] = source, condition.id
+            known.append(condition._asdict() | {"id": label})
         about = {"sender": as_prose(source.sender), "job": as_prose(source.job), "known": known}
         return {key: value for key, value in about.items() if value}
 
@@ -120,8 +128,9 @@ class _Batch(Request[CardsReply]):
                     question = self.open.pop(card.id)
                     by_source[question.source][question] = reading
             words = Description(*map(as_prose, (condition.headline, condition.reason, condition.next_step)))
+            owner, id = self._shown.get(condition.known or "", (None, None))
             for source, readings in by_source.items():
-                known = next((it.id for it in self._questioner.known(source) if it.id == condition.known), None)
+                known = id if source == owner else None
                 # Words about several sources may be about another's room, and fit none of them.
                 self._questioner.keep(Group(readings, known, words if len(by_source) == 1 else Description()))
         if self.open.keys() & answers.keys():
