@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from heapq import merge
+from itertools import chain
 from typing import NamedTuple
 
 from audit.adjudication.extent import Extent, Objection, Yardstick
 from audit.adjudication.regrade import regrade
 from audit.delivery.episodes import is_all_clear, is_firing
 from audit.model.cards import SEVERITY
-from audit.model.conditions import OWNER, Judged, Mark, Ruling
+from audit.model.conditions import OWNER, Judged, Mark, Ruling, Seen
 
 OBJECTIONS: dict[Objection, str] = {"worse": "is worse than", "new": "says something other than"}
 
@@ -85,17 +87,24 @@ def routine_templates(cards: Mapping[str, Sequence[Judged]], rulings: Mapping[st
 
 def superseded(extents: Sequence[Extent]) -> list[Extent]:
     """Of one condition's rulings, oldest first, those whose grade a later or higher one replaces on every card."""
-    above: dict[str, list[Extent]] = defaultdict(list)
+    above: dict[object, list[Extent]] = defaultdict(list)
     replaced = []
     for extent in sorted(extents, key=lambda it: it.ruling.rank)[::-1]:
         if not extent.ruling.grade:
             continue
-        if any(other.includes(extent) for other in above[extent.worst_template]):
+        keys = list(map(_key, extent.ruling.seen))
+        rivals = chain(above[extent.worst_template], *(above[key] for key in keys[:1]))
+        if any(other.includes(extent) for other in rivals):
             replaced.append(extent)
         else:
-            for template in extent.templates:
-                above[template].append(extent)
+            for key in keys:
+                above[key].append(extent)
     return replaced
+
+
+def _key(seen: Seen) -> object:
+    """A ruling on one set of figures can replace only a ruling on the same set, so it is compared with no other."""
+    return (seen.template, seen.ranges) if all(low == high for _, low, high in seen.ranges) else seen.template
 
 
 class _Grades:
@@ -105,8 +114,10 @@ class _Grades:
         self._misread = {seen.template for it in extents for seen in it.ruling.seen if seen.misread}
         self._age = {extent: age for age, extent in enumerate(reversed(extents))}
         self._narrow: dict[object, list[Extent]] = defaultdict(list)
-        self._wide: list[Extent] = []
+        self._wide: dict[tuple[int, str | None], list[Extent]] = defaultdict(list)
+        """Latest first, by rank and a template that they were made on. Under None, all of that rank."""
         self._words: dict[object, _Word] = {}
+        wide = defaultdict(list)
         for extent in (it for it in extents if it.ruling.grade):
             if extent.ruling.covers == "card":
                 self._narrow[extent.ruling.place].append(extent)
@@ -114,11 +125,14 @@ class _Grades:
                 for template in extent.templates:
                     self._narrow[template].append(extent)
             else:
-                self._wide.append(extent)
+                wide[extent.ruling.rank].append(extent)
         # An agent still speaks for the cards that have outgrown the owner's word, so only its own rank replaces it.
-        for rank in {extent.ruling.rank for extent in self._wide}:
-            replaced = set(superseded([it for it in self._wide if it.ruling.rank == rank]))
-            self._wide = [extent for extent in self._wide if extent not in replaced]
+        for rank, own in wide.items():
+            replaced = set(superseded(own))
+            for extent in (it for it in reversed(own) if it not in replaced):
+                for key in (None, *extent.templates):
+                    self._wide[rank, key].append(extent)
+        self._ranks = sorted({extent.ruling.rank for extent in extents}, reverse=True)
 
     def word_on(self, judged: Judged) -> _Word:
         alike = judged.place if judged.place in self._narrow else _likeness(judged)
@@ -126,16 +140,16 @@ class _Grades:
             self._words[alike] = _Word() if is_recovery(judged, self._misread) else self._first_to_reach(judged)
         return self._words[alike]
 
-    def _in_order(self, judged: Judged) -> list[Extent]:
+    def _in_order(self, judged: Judged) -> Iterator[Extent]:
         """By rank; then a ruling that was made on this very wording before one that was not; then the latest."""
-        card, template = judged.card, judged.card.wording.template
+        card, template, age = judged.card, judged.card.wording.template, self._age.__getitem__
         narrow = (*self._narrow.get(judged.place, ()), *self._narrow.get(template, ()))
-        extents = [*self._wide, *(extent for extent in narrow if extent.was_made_on(card))]
+        on_it = sorted((extent for extent in narrow if extent.was_made_on(card)), key=age)
         reader = card.reading and card.reading.judge  # an LLM's word on this very card beats its word on the condition
-        return sorted(
-            (extent for extent in extents if extent.ruling.by != reader),
-            key=lambda it: (-it.ruling.rank, template not in it.templates, self._age[it]),
-        )
+        for rank in self._ranks:
+            own = merge([it for it in on_it if it.ruling.rank == rank], self._wide.get((rank, template), ()), key=age)
+            others = (it for it in self._wide.get((rank, None), ()) if template not in it.templates)
+            yield from (extent for extent in chain(own, others) if extent.ruling.by != reader)
 
     def _first_to_reach(self, judged: Judged) -> _Word:
         refused = None
