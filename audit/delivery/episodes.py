@@ -37,6 +37,12 @@ def is_all_clear(judged: Judged) -> bool:
     return judged.grade is not None and not judged.plausible & _FAULT and status not in ("firing", "restart")
 
 
+def _is_waved_away(judged: Judged) -> bool:
+    """A plain fault that someone ruled `fyi` needs no decision, but it does not show that its job ran well."""
+    reading = judged.card.reading
+    return judged.grade == "fyi" and reading is not None and reading.plausible <= _FAULT
+
+
 class Successes:
     """When each job ran well. A job's next success ends its failure, though the two are different conditions."""
 
@@ -44,7 +50,7 @@ class Successes:
         self._by_job: dict[str, list[Card]] = defaultdict(list)
         self._by_opening: dict[tuple[int, str], list[Card]] = defaultdict(list)
         self._by_wording: dict[int, list[Card]] = {}
-        for card in sorted((it.card for it in cards if is_all_clear(it)), key=_AT):
+        for card in sorted((it.card for it in cards if is_all_clear(it) and not _is_waved_away(it)), key=_AT):
             wording = card.wording
             # A recovery that names its subject speaks for that alone. One that names none speaks for the job.
             if (wording.status == "resolved" and wording.subject) or (card.reading and card.reading.trait == "chatter"):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from audit.commands.triage.questions import question_on
 from audit.commands.triage.session import Triage
 from audit.errors import UsageError
 from audit.home.query import Query
@@ -166,3 +167,15 @@ def test_a_ruled_condition_comes_back_when_it_gets_worse(fleet, workspace):
     fleet.audit(3 * DAY)
 
     assert quotes(sitting(workspace)) == ["Disk /data is 99% full"]
+
+
+@pytest.mark.parametrize(("later", "doubts", "ended"), [(NOTES, ["fyi"], 1), ("Tape export failed", [], 0)])
+def test_only_a_card_that_may_be_a_success_ends_its_jobs_earlier_fault(fleet, workspace, later, doubts, ended):
+    fleet.post(0, hermes("health", DISK), "act")
+    fleet.post(HOUR, hermes("health", later), "act", or_else=doubts)
+    fleet.audit(2 * HOUR)
+    triage = sitting(workspace)
+    [question] = [question_on(it) for it in triage.queue if it.quote == later]
+
+    assert triage.rule(question, "fyi", None).ended == ended
+    assert quotes(triage) == [DISK] * (not ended)

@@ -30,6 +30,8 @@ class Settled(NamedTuple):
     """How many cards are no longer unsure."""
     held_back: bool
     """The condition still waits, for cards that were not on the screen."""
+    ended: int
+    """How many other conditions no longer wait, because the cards are a later success of their job."""
 
 
 class _Step(NamedTuple):
@@ -65,12 +67,14 @@ class Triage:
         return sum(step.is_answer for step in self._steps)
 
     def rule(self, question: Question, grade: Grade | None, mark: Mark | None) -> Settled:
-        unsure = self.audit.coverage.unsure
+        id, before = question.condition.id, self.audit
         with self._book() as book:
             draft = book.draft(question.shown(grade), grade, mark)
             made = book.add([replace(draft, last_at=question.condition.cards[-1].card.at)])
         self._done(question.condition, lambda book: book.remove(made))
-        return Settled(unsure - self.audit.coverage.unsure, any(it.id == question.condition.id for it in self.queue))
+        doubts = max(before.coverage.unsure - self.audit.coverage.unsure, 0)
+        ended = _pressing(before) - _pressing(self.audit) - {id}
+        return Settled(doubts, any(it.id == id for it in self.queue), len(ended))
 
     def split(self, question: Question) -> None:
         """The worst card, and those that say the same, become a condition of their own."""
@@ -138,3 +142,7 @@ class Triage:
     def _book(self) -> Iterator[Book]:
         with self._workspace.archive() as archive:
             yield Book(self._workspace, archive)
+
+
+def _pressing(audit: Audit) -> set[str]:
+    return {it.id for it in audit.conditions if it.needs_owner or it.in_doubt}

@@ -96,7 +96,9 @@ def _legend(keys: Mapping[str, str]) -> Iterator[Row]:
 
 
 def settled(grade: Grade | None, mark: Mark | None, result: Settled) -> str:
-    said = f"Ruled {mark or grade}. That settled {count(max(result.doubts, 0), 'doubt')}."
+    said = f"Ruled {mark or grade}. That settled {count(result.doubts, 'doubt')}."
+    if result.ended:
+        said += f" As a later success of its job, it ends {count(result.ended, 'other condition')}."
     return f"{said} Cards that you have not seen were held back." if result.held_back else said
 
 
