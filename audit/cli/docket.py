@@ -14,7 +14,7 @@ from audit.text.phrases import count
 
 
 @click.command("docket")
-@click.option("--all", "everything", is_flag=True, help="Every condition, not only those in doubt.")
+@click.option("--all", "everything", is_flag=True, help="Every distinct card of every condition.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write the lines to this file.")
 @query_options()
 @json_option
@@ -22,14 +22,14 @@ from audit.text.phrases import count
 def docket(workspace: Workspace, query: Query, everything: bool, output: Path | None, as_json: bool) -> None:
     """Write out the doubtful cases for your own agent to grade.
 
-    One JSON line for each condition that is unsure or has reopened, with secrets masked. The reader sets `grade` on
-    each line, and `rule --from` takes the file back.
+    One JSON line for each condition that needs you, is in doubt or has reopened, with secrets masked. The reader sets
+    `grade` on each card or on the line, and `rule --from` takes the file back.
 
     \b
     Example:
       forum-audit docket --output docket.jsonl
     """
-    from audit.commands.docket import write_docket
+    from audit.commands.docket.cases import write_docket
     from audit.commands.rule.exchange import check_output
 
     if output:
@@ -49,7 +49,7 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
         workspace.progress.note(f"Wrote {chosen}{f' to {output}' if output else ''}. {back}")
     else:
         workspace.progress.note(
-            f"Wrote {chosen}." + ("" if everything else " None is in doubt; --all writes the rest.")
+            f"Wrote {chosen}." + ("" if everything else " None needs a second reading; --all writes the rest.")
         )
     for gap in gaps:
         workspace.progress.note(f"Gap: {gap.reason}")

@@ -1,0 +1,1 @@
+"""Cases out for another reader to grade, and its answers back."""
