@@ -51,7 +51,7 @@ def auditing(workspace: Workspace, query: Query, since: int | None = None) -> It
         source = live_source(workspace, archive, query)
         auditor = Auditor(workspace, archive, query, source, judges_named(workspace, query.judge))
         llm = auditor.judges.llm
-        answers_of(archive).appoint(llm and (llm.by, identity_of(workspace, llm)))
+        answers_of(archive).appoint((llm.by, identity_of(workspace, llm)) if llm else None)
         auditor.pull(query.window(workspace).since if since is None else since)
         yield auditor
 

@@ -17,7 +17,14 @@ from audit.render.escape import printable
 
 # Section of the help, then command name and the module of this package that defines it.
 _SECTIONS = {
-    "Start": {"demo": "demo", "login": "account", "logout": "account", "doctor": "doctor", "rooms": "rooms"},
+    "Start": {
+        "demo": "demo",
+        "login": "account",
+        "logout": "account",
+        "judge": "judge",
+        "doctor": "doctor",
+        "rooms": "rooms",
+    },
     "Collect": {"pull": "pull", "import": "import_", "forget": "forget"},
     "Audit": {"report": "report", "ask": "ask", "review": "review", "volume": "volume", "grade": "grade"},
     "Correct": {"triage": "triage", "rule": "rule", "docket": "docket", "merge": "regroup", "split": "regroup"},

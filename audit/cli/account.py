@@ -1,4 +1,4 @@
-"""`login` and `logout`. No other command prompts."""
+"""`login` and `logout`."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from audit.cli.judge import offer_a_judge
 from audit.cli.output import say
 from audit.commands.rooms import kind_of
 from audit.errors import AuditError
@@ -54,7 +55,9 @@ def login(workspace: Workspace, qr: bool) -> None:
     zone = click.prompt("Your time zone", default=zone, value_proc=_zone)
     save_choice(workspace.config_path, workspace.account, [chat.id for chat in chosen], zone)
     scope = count(len(chosen), "chat") if chosen else "every forum"
-    say(f"Saved in {workspace.config_path}: {scope}, {zone}. Next, run {command(workspace, 'report')}.")
+    say(f"Saved in {workspace.config_path}: {scope}, {zone}.")
+    offer_a_judge(workspace)
+    say(f"Next, run {command(workspace, 'report')}.")
 
 
 @click.command("logout")

@@ -196,3 +196,14 @@ def test_logout_keeps_a_login_that_could_not_be_revoked(telegram, world, cli, ho
     telegram.fail("auth.LogOut", "FLOOD_WAIT_9000")
     assert cli("logout").exit_code == 1
     assert (home / "sessions/owner.session").exists()
+
+
+@pytest.mark.parametrize(("answers", "judge"), [(("y", "1"), "embedded"), (("n",), None), (("y",), None)])
+def test_login_ends_by_offering_a_judge_and_succeeds_whatever_is_answered(cli, home, monkeypatch, answers, judge):
+    monkeypatch.setattr("audit.cli.judge._at_a_terminal", lambda: True)
+    monkeypatch.setenv("PATH", "")  # no LLM of this machine is found
+
+    result = cli("login", input=typed(PHONE, CODE, "", *answers))
+
+    assert (result.exit_code, "See the choices?" in result.output, settings(home).get("judge")) == (0, True, judge)
+    assert "Next, run" in result.output

@@ -92,10 +92,14 @@ class LlmServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.replies = [], [answer("act")]
         self.exams, self.exam_reply = [], answer(EXAM_KEY.get)
+        self.models = Raw(200, '{"data": []}')
         self.closing = threading.Event()
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(self.server.models)
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
@@ -106,7 +110,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.requests.append(request)
             replies = self.server.replies
             reply = replies.pop(0) if len(replies) > 1 else replies[0]
-        if reply := reply(request) if callable(reply) else reply:
+        self._send(reply(request) if callable(reply) else reply)
+
+    def _send(self, reply):
+        if reply:
             self.send_response(reply.status)
             for name, value in ({"Content-Type": "application/json"} | reply.headers).items():
                 self.send_header(name, value)

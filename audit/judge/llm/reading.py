@@ -52,7 +52,7 @@ class Questioner:
 
     def ask(self, questions: Sequence[Question]) -> dict[Question, Failure]:
         """The questions come newest first. Returns those that got no answer."""
-        failures = {}
+        failures: dict[Question, Failure] = {}
         for batches in _rounds(questions, self.caller.batch_cards):
             requests = [_Batch(self, batch) for batch in batches]
             if obstacle := self.caller.obstacle:

@@ -1,0 +1,1 @@
+"""Choosing who reads the cards: what this machine offers, and the exam."""
