@@ -6,6 +6,6 @@
 """
 
 from audit.errors import AuditError
-from audit.library import Result, run
+from audit.library import Result, gate, run
 
-__all__ = ["AuditError", "Result", "run"]
+__all__ = ["AuditError", "Result", "gate", "run"]

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from audit.commands.gate.passage import Passage
+
 # An empty frame still has the columns that a caller will ask for.
 _COLUMNS = {
     "cards": "chat_id topic_id message_ids at condition text claimed grade confidence verdict deserved",
@@ -83,6 +85,28 @@ def run(
     text = StringIO()
     write_json(audit_json(audit), text.write)
     return Result(json.loads(text.getvalue()))
+
+
+def gate(
+    text: str,
+    *,
+    source: str,
+    home: str | PathLike[str] | None = None,
+    account: str = "owner",
+    policy: str | PathLike[str] | None = None,
+    shadow: bool = False,
+    at: str | None = None,
+    timeout: float = 30,
+) -> "Passage":
+    """Pass one card through the gate, and send it if the result's `send` is true.
+
+    The result's fields are the keys of `gate --json`. A failure of the gate's own raises nothing, and sets `send`.
+    """
+    from audit.commands.gate.passage import Call, pass_through
+    from audit.home.workspace import Workspace, find_home
+
+    workspace = Workspace(find_home(None if home is None else Path(home)), account)
+    return pass_through(workspace, text, Call(source, None if policy is None else Path(policy), shadow, at, timeout))
 
 
 def _names(names: Sequence[str | int]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from audit.cards.reader import read_messages
 from audit.conditions.grouping import group_cards
 from audit.conditions.readings import grade_cards, reread_cards
 from audit.delivery.episodes import bearing_on
+from audit.delivery.ledger import gated_jobs
 from audit.errors import AuditError
 from audit.findings import Case, find_all
 from audit.home.query import Query
@@ -143,6 +144,10 @@ class Auditor:
         ruled, gaps = self._adjudicate(self._evidence(window, wordings=wordings))
         return next(it for it in ruled.conditions if it.id == condition_of(card)), gaps
 
+    def adjudication_of(self, wordings: Iterable[int], window: Window) -> tuple[Adjudication, list[Gap]]:
+        """The verdicts on the cards of some wordings, in a prepared window."""
+        return self._adjudicate(self._evidence(window, wordings=wordings))
+
     def as_of(self, window: Window) -> int:
         """The moment that verdicts on a window describe."""
         return min(window.until, self.last_seen or window.until)
@@ -185,6 +190,11 @@ class Auditor:
         if not (self.query.chats or self.query.rooms):
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
+        try:
+            gated = gated_jobs(self.workspace, self._history_from(window), window.until)
+        except AuditError as error:
+            gated = []
+            notes.append(f"The gate's records could not be read, so a job that it silences may look dead. {error}")
         agreement = measure_agreement(archive.rulings.by_condition())
         notes += agreement_notes(agreement)
         notes += self._llm.session.notes() if self._llm else coverage.many_doubts(cards)
@@ -201,7 +211,7 @@ class Auditor:
             conditions=tuple(ruled.conditions),
             cards=tuple(cards),
         )
-        case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds)
+        case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds, gated)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
 
     def _history_from(self, since: int) -> int:

@@ -1,7 +1,6 @@
 """The gate's decisions, each with its card and its reason."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -49,22 +48,21 @@ class GatedStore(Store):
         query = "UPDATE gated SET owed = 0 WHERE ticket IN (SELECT value FROM json_each(?))"
         self._db.execute(query, (json.dumps(list(tickets)),))
 
-    def dismiss(self, condition: str, *, undo: bool) -> bool:
-        """Mark the condition's last card that spoke. False if none did."""
-        last = "SELECT max(ticket) FROM gated WHERE condition = ? AND due_at NOTNULL"
-        query = f"UPDATE gated SET dismissed = ? WHERE ticket = ({last})"
-        return self._db.execute(query, (not undo, condition)).rowcount > 0
+    def mark_dismissed(self, ticket: int, dismissed: bool) -> None:
+        self._db.execute("UPDATE gated SET dismissed = ? WHERE ticket = ?", (dismissed, ticket))
 
     def between(self, since: int, until: int) -> list[Gated]:
         return self._select("at >= ? AND at < ?", since, until)
 
-    def calls(self, since: int, until: int) -> dict[str, list[int]]:
-        """By source, when it called, in order."""
-        query = "SELECT DISTINCT source, at FROM gated WHERE at >= ? AND at < ? ORDER BY at"
-        calls = defaultdict(list)
-        for source, at in self._db.execute(query, (since, until)):
-            calls[source].append(at)
-        return dict(calls)
+    def calls(self, since: int, until: int) -> list[tuple[str, list[int], str]]:
+        """For each source: when it called, in order, and the last text that it sent."""
+        query = """
+            SELECT source, json_group_array(DISTINCT at),
+                (SELECT text FROM gated WHERE source = called.source AND text != '' ORDER BY ticket DESC LIMIT 1)
+            FROM gated AS called WHERE at >= ? AND at < ? GROUP BY source
+        """
+        rows = self._db.execute(query, (since, until))
+        return [(source, sorted(json.loads(times)), text or "") for source, times, text in rows]
 
     def _select(self, where: str, *values: int) -> list[Gated]:
         rows = self._db.execute(f"SELECT * FROM gated WHERE {where} ORDER BY at, ticket", values)

@@ -58,6 +58,7 @@ def _hours(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int
 @click.option("--daily-limit", type=_COUNT, metavar="CARDS", help="The most from one source in a day.")
 @click.option("--quiet-hours", metavar="22:00-08:00", help="Hold cards until these hours end.")
 @click.option("--recommend", is_flag=True, help="Recommend a policy around your --quiet-hours and --never-silence.")
+@click.option("--adopt", is_flag=True, help="Save the policy in audit.toml, for `gate` to enforce.")
 @click.option("--cards", "list_cards", is_flag=True, help="Also list every card with its decision.")
 @query_options()
 @json_option
@@ -68,6 +69,7 @@ def replay(
     query: Query,
     path: Path | None,
     recommend: bool,
+    adopt: bool,
     list_cards: bool,
     as_json: bool,
     **rules: Any,
@@ -81,9 +83,11 @@ def replay(
     \b
     Examples:
       forum-audit replay
+      forum-audit replay --adopt
       forum-audit replay --min-grade watch --reminders 1,6,24 --quiet-hours 22:00-08:00
       forum-audit replay --policy policy.toml --cards
     """
+    from audit.commands.gate.adopt import adopt_policy
     from audit.commands.replay.run import run_replay
     from audit.commands.replay.view import decision_lines, replay_json, replay_page
     from audit.render.document import write_json
@@ -95,6 +99,8 @@ def replay(
         raise UsageError(f"--recommend chooses {', '.join(sorted(others))} itself. Drop one or the other.")
     result = run_replay(workspace, query, policy, recommended=recommend or not (path or given))
     written = _write_recommendation(result, workspace, query) if result.recommended else []
+    if adopt:
+        written += adopt_policy(workspace, result.trial.policy, result.audit.conditions)
 
     StatusLine.clear()
     if as_json:
@@ -104,7 +110,8 @@ def replay(
         if list_cards:
             say("\n".join(["", *decision_lines(result)]))
         if toml := policy_toml(result.trial.policy):
-            say(f"\n# The policy, for `forum-audit replay --policy FILE`\n{toml}")
+            hint = "" if adopt else ". Add --adopt to have `forum-audit gate` enforce it"
+            say(f"\n# The policy{hint}\n{toml}")
     for line in written:
         workspace.progress.note(line) if as_json else say(line)
     exit_if_gaps(result.audit.coverage.gaps)

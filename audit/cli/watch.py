@@ -11,6 +11,7 @@ from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.text.files import write_text
+from audit.text.secrets import cause_of
 
 
 @click.command("watch")
@@ -33,8 +34,9 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
     Example:
       forum-audit watch --quiet-token ''
     """
+    from audit.commands.gate.held import mark_released
     from audit.commands.watch.memory import recall, remembering
-    from audit.commands.watch.tick import News, cause_of, tick
+    from audit.commands.watch.tick import News, tick
     from audit.commands.watch.view import heartbeat_text, news_json, news_text
 
     def tell(news: News) -> None:
@@ -54,6 +56,7 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
                 with remembering(workspace, memory):
                     told = True
                     tell(news)
+                mark_released(workspace, news.releases)
         except UsageError:
             raise
         except Exception as error:

@@ -9,6 +9,7 @@ from functools import cached_property
 from audit.adjudication.need import is_bet
 from audit.adjudication.verdicts import Adjudication, condition_of
 from audit.archive.talk import Talk
+from audit.delivery.ledger import GatedJob
 from audit.model.audit import Audit, Finding
 from audit.model.cards import Source
 from audit.model.conditions import Condition, Judged, Ruling
@@ -33,6 +34,7 @@ class Case:
     rulings: Mapping[str, Sequence[Ruling]]
     talk: Talk
     limits: Thresholds
+    gated: Sequence[GatedJob] = ()
 
     @cached_property
     def by_source(self) -> dict[Source, list[Judged]]:

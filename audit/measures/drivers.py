@@ -35,16 +35,33 @@ def _driver(source: Source, cards: Sequence[Judged]) -> Driver:
 
 def runs_of(cards: Iterable[Judged]) -> list[int]:
     """When the source ran. Cards that arrive together come from one run."""
+    return _runs(judged.card.at for judged in cards)
+
+
+def _runs(times: Iterable[int]) -> list[int]:
     runs: list[int] = []
-    for judged in cards:
-        if not runs or judged.card.at - runs[-1] > _SAME_RUN_SECONDS:
-            runs.append(judged.card.at)
+    for at in times:
+        if not runs or at - runs[-1] > _SAME_RUN_SECONDS:
+            runs.append(at)
     return runs
 
 
 def interval_of(cards: Iterable[Judged]) -> int | None:
     """The schedule's interval in seconds, if most runs keep to one."""
-    runs = runs_of(cards)
+    return _interval(runs_of(cards))
+
+
+def overdue_interval(times: Sequence[int], now: int, missed: int) -> int | None:
+    """The interval of something that ran at these times, if it kept to a schedule and has now missed its runs."""
+    runs = _runs(times)
+    if not (interval := _interval(runs)):
+        return None
+    # A pause that has happened twice before, such as a night or a weekend, is part of the schedule.
+    usual_pause = sorted(b - a for a, b in pairwise(runs))[-2]
+    return interval if now - times[-1] > max((missed + 0.1) * interval, usual_pause + interval) else None
+
+
+def _interval(runs: Sequence[int]) -> int | None:
     if len(runs) < _FEWEST_RUNS:
         return None
     gaps = [later - earlier for earlier, later in pairwise(runs)]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 _CLOCK = r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?"
@@ -77,3 +77,22 @@ class Policy:
 
     def never_silencing(self, entries: list[str]) -> "Policy":
         return replace(self, never_silence=tuple(dict.fromkeys([*self.never_silence, *entries])))
+
+
+class ReasonCount(NamedTuple):
+    """The cards that a policy decided one way, for one reason."""
+
+    reason: str
+    rule: str | None
+    decision: Literal["delivered", "held", "silenced"]
+    words: str
+    cards: int
+
+
+class Flag(NamedTuple):
+    """A rule that did nothing, or everything."""
+
+    rule: str
+    kind: Literal["never-fires", "blocks-everything", "bypasses-everything"]
+    entry: str | None = None
+    """Which entry of the do-not-silence list."""

@@ -9,6 +9,7 @@ from audit.model.audit import Audit, Room
 from audit.model.cards import Claim, Source
 from audit.model.conditions import Condition
 from audit.model.history import Chat, MessageClass
+from audit.model.policy import Flag, ReasonCount
 from audit.model.time import DAY
 
 Remedy = Literal["remind", "defer", "hush", "digest"]
@@ -157,6 +158,21 @@ class References:
 
 
 @dataclass(frozen=True, slots=True)
+class GateReview:
+    """What the gate did with the cards that came to it."""
+
+    notes: tuple[str, ...]
+    """What it kept back, its failures, and the jobs that stopped calling."""
+    reasons: tuple[ReasonCount, ...]
+    flags: tuple[Flag, ...]
+    spoke: int
+    found: int
+    """Of the cards that spoke, those that are in the audited chats. Only for them can an answer be seen."""
+    answered: int | None
+    dismissed: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     month: Month
     previous: Month
@@ -176,6 +192,7 @@ class Review:
     acted_on: tuple[Condition, ...]
     load: Load
     references: References
+    gate: GateReview | None = None
 
     @property
     def audit(self) -> Audit:

@@ -6,6 +6,8 @@ A secret is known by its issuer's shape or by what introduces it, never by looki
 import re
 from typing import NamedTuple
 
+from audit.errors import AuditError
+
 MASK = "[secret]"
 MASKING_VERSION = 2
 """Raise this when the rules change, so that archives mask their stored cards afresh."""
@@ -101,3 +103,8 @@ def mask_secrets(text: str) -> str:
 
 def _masked(found: re.Match[str]) -> str:
     return found.string[found.start() : found.start(found.lastindex or 0)] + MASK
+
+
+def cause_of(error: BaseException) -> str:
+    """A failure in words that an unattended command can send to a chat."""
+    return mask_secrets(str(error) if isinstance(error, AuditError | OSError) else repr(error))

@@ -18,7 +18,7 @@ def arrivals_of(cards: Sequence[Judged], conditions: Sequence[Condition]) -> lis
         it.id: [episode.ended_at for episode in it.episodes if episode.ending == "fixed" and episode.ended_at]
         for it in conditions
     }
-    return follow([_as_known(it, rulings[condition_of(it.card)]) for it in cards], condition_of, fixes)
+    return follow([_as_known(it, rulings.get(condition_of(it.card))) for it in cards], condition_of, fixes)
 
 
 def _as_known(judged: Judged, ruling: Ruling | None) -> Judged:

@@ -1,29 +1,15 @@
 """What a trial says about its rules, and what the history says about a roll-up threshold."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from audit.commands.replay.trial import Trial
-from audit.delivery.decisions import Arrival, Reason
-from audit.delivery.step import is_listed
+from audit.delivery.decisions import Decision, Reason
 from audit.model.conditions import Condition
+from audit.model.policy import Flag, Policy, ReasonCount
 
 _BANDS = (1, 2, 5, 10, 25, 100, 1000)
-
-
-class ReasonCount(NamedTuple):
-    reason: Reason
-    fate: Literal["delivered", "held", "silenced"]
-    cards: int
-
-
-class Flag(NamedTuple):
-    rule: str
-    kind: Literal["never-fires", "blocks-everything", "bypasses-everything"]
-    entry: str | None = None
-    """Which entry of the do-not-silence list."""
 
 
 class Band(NamedTuple):
@@ -35,35 +21,28 @@ class Band(NamedTuple):
     cards: int
 
 
-def reason_mix(arrivals: Sequence[Arrival], trial: Trial) -> list[ReasonCount]:
-    """The commonest first."""
-    decided = zip(arrivals, trial.decisions, strict=True)
-    counts = Counter((it.reason, it.fate(arrival.judged.card.at)) for arrival, it in decided)
-    return [ReasonCount(reason, fate, cards) for (reason, fate), cards in counts.most_common()]
+def count_reasons(decided: Iterable[tuple[int, Decision]]) -> list[ReasonCount]:
+    """Of decisions with the times of their cards. The commonest first."""
+    counts = Counter((decision.reason, decision.fate(at)) for at, decision in decided)
+    return [ReasonCount(it.key, it.rule, fate, it.words, cards) for (it, fate), cards in counts.most_common()]
 
 
-def flag_rules(arrivals: Sequence[Arrival], trial: Trial) -> Iterator[Flag]:
+def flag_rules(policy: Policy, decisions: Sequence[Decision], covers_any: Callable[[str], bool]) -> Iterator[Flag]:
     """A rule that never fires gives false comfort. One that stops every card that reaches it is a mute button."""
-    fired = Counter(decision.reason.rule for decision in trial.decisions)
-    reached = len(arrivals)
-    for rule in trial.policy.rules if arrivals else ():
+    fired = Counter(decision.reason.rule for decision in decisions)
+    # A debounce holds every fault for a moment by design.
+    lets_through = {reason.rule for reason, _ in decisions if reason in (Reason.LASTED, Reason.STAYED_WELL)}
+    reached = len(decisions)
+    for rule in policy.rules if decisions else ():
         if rule == "never_silence":
-            for entry in trial.policy.never_silence:
-                if not any(is_listed(it.judged.card, it.condition, entry) for it in arrivals):
-                    yield Flag(rule, "never-fires", entry)
+            yield from (Flag(rule, "never-fires", entry) for entry in policy.never_silence if not covers_any(entry))
             if fired[rule] == reached:
                 yield Flag(rule, "bypasses-everything")
         elif not fired[rule]:
             yield Flag(rule, "never-fires")
-        elif fired[rule] == reached and not _lets_through(trial, rule):
+        elif fired[rule] == reached and rule not in lets_through:
             yield Flag(rule, "blocks-everything")
         reached -= fired[rule]
-
-
-def _lets_through(trial: Trial, rule: str) -> bool:
-    """A debounce holds every fault for a moment by design."""
-    passed = (Reason.LASTED, Reason.STAYED_WELL)
-    return any(reason in passed and reason.rule == rule for reason, _ in trial.decisions)
 
 
 def size_bands(conditions: Sequence[Condition]) -> list[Band]:

@@ -9,10 +9,11 @@ from audit.commands.replay.probes import read_probes
 from audit.commands.replay.recommend import recommend
 from audit.commands.replay.trial import Bench, Trial
 from audit.delivery.decisions import Arrival
+from audit.delivery.step import is_listed
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
-from audit.model.policy import Policy
+from audit.model.policy import Flag, Policy, ReasonCount
 from audit.pipeline import auditing
 
 
@@ -23,8 +24,8 @@ class Replay:
     trial: Trial
     recommended: bool
     interruptions_before: int
-    reasons: Sequence[diagnosis.ReasonCount]
-    flags: Sequence[diagnosis.Flag]
+    reasons: Sequence[ReasonCount]
+    flags: Sequence[Flag]
     sizes: Sequence[diagnosis.Band]
     rollup_threshold: int | None
     briefs: Sequence[Brief]
@@ -39,14 +40,18 @@ def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommende
     bench = Bench(audit, read_probes(auditor.judges.embedded), workspace.thresholds)
     threshold = diagnosis.rollup_threshold(audit.conditions)
     trial = recommend(bench, policy, threshold) if recommended else bench.run(policy)
+
+    def covers_any(entry: str) -> bool:
+        return any(is_listed(it.judged.card, it.condition, entry) for it in bench.arrivals)
+
     return Replay(
         audit=audit,
         arrivals=bench.arrivals,
         trial=trial,
         recommended=recommended,
         interruptions_before=bench.interruptions,
-        reasons=diagnosis.reason_mix(bench.arrivals, trial),
-        flags=list(diagnosis.flag_rules(bench.arrivals, trial)),
+        reasons=diagnosis.count_reasons(zip((it.card.at for it in audit.cards), trial.decisions, strict=True)),
+        flags=list(diagnosis.flag_rules(trial.policy, trial.decisions, covers_any)),
         sizes=diagnosis.size_bands(audit.conditions),
         rollup_threshold=threshold,
         briefs=briefer.for_trial(bench.arrivals, trial) if recommended else (),

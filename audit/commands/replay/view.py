@@ -1,17 +1,18 @@
 """A replayed policy: what it removes, and what it costs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from audit.commands.replay.brief_view import brief_json, summary_of
-from audit.commands.replay.diagnosis import Band, Flag
+from audit.commands.replay.diagnosis import Band
 from audit.commands.replay.probes import ProbeResult
 from audit.commands.replay.run import Replay
 from audit.commands.replay.trial import Fate
 from audit.delivery.decisions import Arrival, Decision
 from audit.home.policy_file import policy_toml
 from audit.model.audit import Audit
+from audit.model.policy import Flag, ReasonCount
 from audit.render.document import Json, frame_json, iso, room_key_json
 from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import coverage_section, title_for
@@ -30,8 +31,8 @@ def replay_page(replay: Replay) -> Page:
     briefs = [(it.source.name, summary_of(it)) for it in replay.briefs]
     sections = [
         Section("Alarms lost or delayed", [_cost(fate, audit) for fate in costs]),
-        Section("Rules to look at", [_flag(flag) for flag in replay.flags]),
-        Section("What happened to each card", _reasons(replay)),
+        Section("Rules to look at", [flag_sentence(flag) for flag in replay.flags]),
+        Section("What happened to each card", reasons_table(replay.reasons)),
         Section("Known-bad cards, injected", _probes(replay)),
         Section("Condition sizes", _sizes(replay)),
         Section("Sources to change", [Table(("Source", "Change"), briefs)] if briefs else [], most=8),
@@ -59,10 +60,7 @@ def replay_json(replay: Replay) -> Json:
         "act_episodes": _outcomes(replay, is_act=True),
         "doubtful_episodes": _outcomes(replay, is_act=False),
         "flags": [flag._asdict() for flag in replay.flags],
-        "reasons": [
-            {"reason": it.reason.key, "rule": it.reason.rule, "decision": it.fate, "cards": it.cards}
-            for it in replay.reasons
-        ],
+        "reasons": [it._asdict() for it in replay.reasons],
         "probes": [_probe_json(probe, audit) for probe in trial.probes],
         "condition_sizes": [band._asdict() for band in replay.sizes],
         "rollup_threshold": replay.rollup_threshold,
@@ -132,15 +130,15 @@ def _cost(fate: Fate, audit: Audit) -> Entry:
     )
 
 
-def _flag(flag: Flag) -> str:
+def flag_sentence(flag: Flag) -> str:
     if flag.entry:
         return f"The do-not-silence entry “{clip(flag.entry, 60)}” matches no card. Check its spelling."
     return f"`{flag.rule}` {_FLAGS[flag.kind]}"
 
 
-def _reasons(replay: Replay) -> list[Block]:
-    cards = len(replay.arrivals)
-    rows = [(it.fate, it.reason.words, it.cards, share(it.cards, cards)) for it in replay.reasons]
+def reasons_table(reasons: Sequence[ReasonCount]) -> list[Block]:
+    cards = sum(it.cards for it in reasons)
+    rows = [(it.decision, it.words, it.cards, share(it.cards, cards)) for it in reasons]
     return [Table(("Decision", "Reason", "Cards", "Share"), rows)] if rows else []
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 
+from audit.commands.gate.view import gate_json
 from audit.commands.review.verdict import change_entry, verdict
 from audit.measures.months import figures_of
 from audit.model.conditions import Condition
@@ -16,6 +17,7 @@ def review_json(review: Review, *, brief: bool = False) -> Json:
         "changes": [_change_json(change) for change in review.changes],
         "missed": [condition.id for condition in review.missed],
         "maybe_missed": [condition.id for condition in review.maybe_missed],
+        "gate": gate_json(review.gate),
     }
     return audit_json(review.audit, brief=brief) | {
         "headline": " ".join(verdict(review)),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 
+from audit.commands.gate.summary import review_gate
 from audit.delivery.ladder import ladder_words
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
@@ -87,6 +88,7 @@ def _review(auditor: Auditor, window: Window) -> Review:
         acted_on=tuple(it for it in audit.conditions if any(reading.is_among(j.card, responded) for j in it.cards)),
         load=measure_load(audit, month.held, archive.messages.arrivals(window, audit.rooms), limits),
         references=measure_references(audit, month.held),
+        gate=review_gate(auditor.workspace, audit, archive.messages.answered()),
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from audit.commands.gate.view import gate_sections
 from audit.commands.review import verdict
 from audit.commands.review.evidence import evidence_sections, turnover_sentence
 from audit.commands.review.figures import figures
@@ -45,6 +46,7 @@ def _opening(review: Review, changes: list[Entry]) -> list[Section]:
     return [
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
         Section(MISSED, [verdict.missed_note(review), *missed], most=3),
+        *gate_sections(review.gate),
     ]
 
 

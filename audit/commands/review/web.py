@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from audit.commands.gate.view import gate_sections
 from audit.commands.review import page, verdict
 from audit.commands.review.charts import CHARTS
 from audit.commands.review.evidence import evidence_sections
@@ -60,7 +61,7 @@ def render_review(review: Review) -> str:
         tiles=verdict.tiles(review),
         tiles_note=verdict.comparison_note(review),
         figures=[(it, inline_svg(partial(CHARTS[it.kind], review), it.kind, it.title)) for it in figures(review)],
-        evidence=evidence_sections(review),
+        evidence=[*gate_sections(review.gate), *evidence_sections(review)],
         conditions=conditions.values(),
         patterns=[findings_entry([finding], audit) for finding in findings[None]],
         coverage=coverage_section(audit),

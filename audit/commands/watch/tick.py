@@ -6,11 +6,13 @@ from hashlib import blake2b
 from itertools import pairwise
 from statistics import median
 
+from audit.commands.gate.held import Release, due_releases, pass_on_rulings
+from audit.commands.gate.summary import kept_back
 from audit.commands.watch.alarms import Alarm, Due, alarms_of, take_due, watched
 from audit.commands.watch.memory import WatchMemory
 from audit.delivery.ladder import Ladder
 from audit.delivery.state import State
-from audit.errors import AuditError, UsageError
+from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge import version
@@ -19,7 +21,7 @@ from audit.model.conditions import Condition
 from audit.model.thresholds import Thresholds
 from audit.model.time import DAY, MINUTE
 from audit.pipeline import Auditor, auditing
-from audit.text.secrets import mask_secrets
+from audit.text.secrets import cause_of
 
 MOST_AT_ONCE = 6
 """One Telegram message holds about this many alarms. The rest stay due for the next tick."""
@@ -30,7 +32,7 @@ _HEARTBEAT = DAY - MINUTE
 """A scheduler is a few seconds early as often as late, which must not push the heartbeat on by a tick each day."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Heartbeat:
     """What was not worth an interruption since the last one."""
 
@@ -39,6 +41,7 @@ class Heartbeat:
     """Real alarms that are over."""
     missed: list[Condition]
     """Those of them that were over before a tick could tell them."""
+    gate: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -51,6 +54,8 @@ class News:
     already_open: int | None = None
     """Set on the first run."""
     alarms: list[Due] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    """Cards that the gate held. They stay due until the caller marks them released."""
     failure: str | None = None
     failing_for: int = 0
     recovered: bool = False
@@ -81,18 +86,29 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory) -> News:
         if isinstance(error, UsageError) and memory.started is None:
             raise
         problem = cause_of(error)
+    last_heartbeat = memory.heartbeat
+    if news.audit and memory.started is not None:
+        _gather(news, news.audit, alarms, memory, limits, whole=not problem)
+    problem = " ".join(filter(None, (problem, _serve_gate(workspace, news, last_heartbeat)))) or None
     _keep_health(news, memory, problem, limits)
     if news.audit and memory.started is None:
         memory.started = memory.heartbeat = news.now
         news.already_open = sum(condition.needs_owner for condition in watched(news.audit))
-        news.failure, news.recovered = problem, False
-    elif news.audit:
-        _gather(news, news.audit, alarms, memory, limits, whole=not problem)
+        news.failure, news.recovered, news.releases = problem, False, []
     return news
 
 
-def cause_of(error: BaseException) -> str:
-    return mask_secrets(str(error) if isinstance(error, AuditError | OSError) else repr(error))
+def _serve_gate(workspace: Workspace, news: News, last_heartbeat: int) -> str | None:
+    """Returns what went wrong, if anything did. The gate's held cards go out even while the pull fails."""
+    try:
+        news.releases = due_releases(workspace)[:MOST_AT_ONCE]
+        if news.audit:
+            pass_on_rulings(workspace, news.audit.conditions)
+        if news.heartbeat:
+            news.heartbeat.gate += kept_back(workspace, last_heartbeat + 1, news.now + 1).lines()
+    except Exception as error:
+        return f"The gate's records cannot be read, so held cards may be missed. {cause_of(error)}"
+    return None
 
 
 def _fingerprint(auditor: Auditor) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from audit.adjudication.describe import title_of
 from audit.cards.formats.forum_audit import SIGNATURE
+from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import Due
 from audit.commands.watch.tick import Heartbeat, News
 from audit.delivery.decisions import Reason
@@ -14,6 +15,7 @@ from audit.render.document import FORMAT, Json, condition_json
 from audit.text.phrases import clip, count, listing, moment, span
 
 _MOST_LISTED = 5
+_LONGEST_HELD = 1500
 # A runtime drops a message that opens with its silence token, so a card must not be able to supply one.
 _TOKEN = re.compile(r"^\W*(?:\[(?:silent|静默|沉默)\]|no_reply|heartbeat_ok)\W*", re.IGNORECASE)
 
@@ -45,6 +47,7 @@ def news_json(news: News, text: str) -> Json:
         "text": text,
         "alarms": alarms,
         "failure": " ".join(filter(None, [news.failure, *news.troubles])) or None,
+        "released": [card._asdict() for release in news.releases for card in release.cards],
         "recovered": news.recovered,
         "heartbeat": heartbeat_text(news) or None,
     }
@@ -60,6 +63,7 @@ def _first_run(audit: Audit, already_open: int, problem: str | None) -> str:
 def _paragraphs(news: News) -> Iterator[str]:
     if news.audit:
         yield from (_alarm(due, news.audit, news.now) for due in news.alarms)
+    yield from (_released(release, news.now) for release in news.releases)
     if news.failure:
         cause = clip(news.failure, 600)
         yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
@@ -97,12 +101,20 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     return "\n".join(filter(None, lines))
 
 
+def _released(release: Release, now: int) -> str:
+    lead, cards = release.lead, release.cards
+    which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
+    text = lead.text if len(lead.text) <= _LONGEST_HELD else f"{lead.text[:_LONGEST_HELD]}…"
+    return f"Held by the gate for {span(now - lead.at)}, from {clip(lead.source, 60)}{which}:\n{text}"
+
+
 def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
     over = heartbeat.came_and_went
     went = f" {count(over, 'real alarm')} came and went." if over else ""
     yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
     yield from _listed("Over before it could be told", heartbeat.missed)
     yield from _listed("Unsure", heartbeat.unsure)
+    yield from heartbeat.gate
 
 
 def _listed(label: str, conditions: list[Condition]) -> Iterator[str]:

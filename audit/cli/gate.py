@@ -1,0 +1,68 @@
+"""`gate`: a job's output passes through a policy before it is sent."""
+
+import os
+import sys
+import threading
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from audit.cli.options import json_option
+from audit.cli.output import print_json, say
+from audit.cli.unattended import stderr_closed
+from audit.commands.gate.passage import TIMEOUT_SECONDS, Call, pass_through
+from audit.home.workspace import Workspace
+
+_FORMAT = 1
+
+
+@click.command("gate")
+@click.option("--source", required=True, metavar="NAME", help="The job that wrote the card.")
+@click.option("--policy", type=click.Path(readable=False, path_type=Path), help="Instead of [policy] in audit.toml.")
+@click.option("--quiet-token", default="[SILENT]", show_default=True, help="What to print in place of the card.")
+@click.option("--shadow", is_flag=True, help="Record the decision, and let everything through.")
+@click.option("--at", metavar="TIME", help="Decide as if it were this time, to try a timeline.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 3600, min_open=True),
+    default=TIMEOUT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Let the card through if there is no decision by then.",
+)
+@json_option
+@click.pass_obj
+def gate(
+    workspace: Workspace,
+    source: str,
+    policy: Path | None,
+    quiet_token: str,
+    shadow: bool,
+    at: str | None,
+    timeout: float,
+    as_json: bool,
+) -> None:
+    """Let a job's card through only if it deserves to interrupt.
+
+    One card comes in on standard input. It goes out unchanged, or the quiet token does, with exit status 0 either way.
+    Doubt speaks, and so does any failure of the gate's own. `replay --adopt` sets the policy.
+
+    \b
+    Example:
+      ./check-backups.sh | forum-audit gate --source backups --quiet-token ''
+    """
+    card = click.get_binary_stream("stdin").read()
+    threads = threading.active_count()
+    with stderr_closed():
+        passage = pass_through(workspace, card, Call(source, policy, shadow, at, timeout))
+        if as_json:
+            print_json({"format": _FORMAT, **asdict(passage), "send": passage.send})
+        elif passage.send:
+            click.echo(card, nl=False)
+        elif quiet_token:
+            say(quiet_token)
+        if passage.error:
+            click.echo(passage.error, err=True)  # only a terminal shows this
+            if threading.active_count() > threads and sys.stdout is sys.__stdout__:
+                os._exit(0)  # Python would wait for the work that timed out, and the job for Python

@@ -1,0 +1,103 @@
+"""The gate's decision: the audit's own reading of a card, put to the same step that `replay` asks."""
+
+from dataclasses import replace
+from threading import Event
+from typing import Literal
+
+from audit.adjudication.verdicts import Adjudication
+from audit.archive import Archive
+from audit.archive.gated import Gated
+from audit.commands.gate.books import file_card, take_step
+from audit.commands.gate.passage import BadTime, Call, Passage
+from audit.commands.replay.arrivals import arrivals_of
+from audit.delivery.decisions import Arrival, Reason
+from audit.delivery.ledger import gate_workspace
+from audit.delivery.step import Rules
+from audit.errors import AuditError, UsageError
+from audit.home.policy_file import load_policy
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.judge.choice import judges_named
+from audit.model.history import Message
+from audit.model.policy import Policy
+from audit.model.time import DAY, END_OF_TIME, Window
+from audit.pipeline import Auditor
+from audit.text.dates import parse_time
+from audit.text.secrets import mask_secrets
+
+_DECISIONS: dict[str, Literal["speak", "silent", "held"]] = {"delivered": "speak", "held": "held", "silenced": "silent"}
+
+
+def policy_in_force(workspace: Workspace) -> Policy:
+    """`[policy]`, else only what may call for action, on the reminder ladder."""
+    chosen = workspace.config.policy
+    return chosen if chosen.rules else replace(Rules.ladder(workspace.thresholds).policy, min_grade="act")
+
+
+def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passage:
+    workspace = gate_workspace(owners)
+    policy = load_policy(call.policy) if call.policy else policy_in_force(workspace)
+    try:
+        at = parse_time(call.at, workspace.now(), workspace.zone()) if call.at else None
+    except UsageError as error:
+        raise BadTime(str(error)) from None
+    with workspace.archive() as ledger:
+        now = workspace.now() if at is None else at
+        if not text.strip():  # the job is alive, and has nothing to say
+            ledger.gated.add(Gated(0, 0, now, call.source, "", "", None, call.shadow, Reason.NO_NEWS.key))
+            return Passage("silent", Reason.NO_NEWS.key, shadow=call.shadow)
+        message = file_card(ledger, call.source, text, now)
+        arrivals = _read(workspace, ledger, message)
+        passage = _decide(workspace, ledger, arrivals, text, message, call, policy)
+        if abandoned.is_set():
+            raise AuditError("The card went through without a decision.")
+        return passage
+
+
+def _read(workspace: Workspace, ledger: Archive, message: Message) -> list[Arrival]:
+    """The message's cards, in the light of their source's history."""
+    # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
+    judges = replace(judges_named(workspace, None), deep=None)
+    auditor = Auditor(workspace, ledger, Query(offline=True), None, judges)
+    window = Window(message.at - DAY, message.at + 1, workspace.zone())
+    gaps = auditor.prepare(window)
+    own = [it.id for it in ledger.cards.wordings().values() if it.source.sender_id == message.sender_id]
+    ruled, more_gaps = auditor.adjudication_of(own, window)
+    if gaps or more_gaps:
+        raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
+    return [it for it in _arrivals(ruled) if message.id in it.judged.card.message_ids]
+
+
+def _arrivals(ruled: Adjudication) -> list[Arrival]:
+    cards = [judged for own in ruled.history.values() for judged in own]
+    cards.sort(key=lambda it: (it.card.at, it.card.message_ids, it.card.part))
+    return arrivals_of(cards, ruled.conditions)
+
+
+def _decide(
+    workspace: Workspace,
+    ledger: Archive,
+    arrivals: list[Arrival],
+    text: str,
+    message: Message,
+    call: Call,
+    policy: Policy,
+) -> Passage:
+    """A batch of alerts goes out whole if any of them speaks."""
+    now, decided = message.at, []
+    if not arrivals:
+        raise AuditError("The text reads as a progress bubble, which no judge grades.")
+    for arrival in arrivals:
+        judged = arrival.judged
+        own_text = judged.card.text if len(arrivals) > 1 else mask_secrets(text.strip())
+        entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
+        ticket = ledger.gated.add(entry)
+        arrival = arrival._replace(ticket=ticket)
+        decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy)))
+    arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
+    passage = Passage(
+        _DECISIONS[first.fate(now)], first.reason.key, arrival.judged.grade, arrival.condition, call.shadow
+    )
+    for arrival, (reason, due_at) in decided:
+        ledger.gated.decide(arrival.ticket, reason.key, due_at, owed=not passage.send)
+    return passage

@@ -1,0 +1,72 @@
+"""What `watch` and `bot` do for the gate: release its held cards, say what it kept back, and pass on dismissals."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from audit.archive import Archive
+from audit.archive.gated import Gated
+from audit.commands.gate.books import take_step
+from audit.delivery.decisions import Dismissal, Tick
+from audit.delivery.ledger import IN_TRANSIT, gate_workspace, is_same_text, reading_ledger
+from audit.home.workspace import Workspace
+from audit.model.cards import SEVERITY, Card
+from audit.model.conditions import Condition
+
+
+class Release(NamedTuple):
+    """The held cards of one condition, oldest first. They go out as one."""
+
+    cards: Sequence[Gated]
+
+    @property
+    def lead(self) -> Gated:
+        return max(reversed(self.cards), key=lambda card: SEVERITY[card.grade])
+
+
+def due_releases(workspace: Workspace) -> list[Release]:
+    """Oldest first. They stay due until `mark_released`, so call that once they have been sent."""
+    with reading_ledger(workspace) as ledger:
+        if not (ledger and ledger.gated.owed(workspace.now())):
+            return []
+    gate, now = gate_workspace(workspace), workspace.now()
+    with gate.archive() as ledger:
+        for source in {card.source for card in ledger.gated.owed(now)}:
+            take_step(gate, ledger, source, Tick(), now)
+        by_condition = defaultdict(list)
+        for card in ledger.gated.owed(now):
+            by_condition[card.condition].append(card)
+    return list(map(Release, by_condition.values()))
+
+
+def mark_released(workspace: Workspace, releases: Sequence[Release]) -> None:
+    if releases:
+        with gate_workspace(workspace).archive() as ledger:
+            ledger.gated.release(card.ticket for release in releases for card in release.cards)
+
+
+def dismiss(workspace: Workspace, condition: Condition, *, undo: bool = False) -> bool:
+    """Lengthen the gap before a condition of the owner's audit speaks again. False if it came through no gate."""
+    with reading_ledger(workspace) as ledger:
+        entry = ledger and gated_as(ledger, condition.cards[-1].card)
+    if entry and entry.dismissed == undo:
+        gate = gate_workspace(workspace)
+        with gate.archive() as ledger:
+            ledger.gated.mark_dismissed(entry.ticket, not undo)
+            take_step(gate, ledger, entry.source, Dismissal(entry.condition, undo), workspace.now())
+    return bool(entry)
+
+
+def pass_on_rulings(workspace: Workspace, conditions: Iterable[Condition]) -> None:
+    """For an owner with no bot, accepting a condition or grading it down is how to dismiss it."""
+    for condition in conditions:
+        lowered = condition.ruling and condition.lead.judge == condition.ruling.by and condition.grade != "act"
+        if lowered or "accept" in condition.marks:
+            dismiss(workspace, condition)
+
+
+def gated_as(ledger: Archive, card: Card) -> Gated | None:
+    """The gate's record of a card that reached a chat."""
+    near = ledger.gated.between(card.at - IN_TRANSIT, card.at + IN_TRANSIT)
+    same = (it for it in near if (it.shadow or it.due_at == it.at) and is_same_text(it.text, card))
+    return min(same, key=lambda it: abs(it.at - card.at), default=None)

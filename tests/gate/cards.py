@@ -1,0 +1,5 @@
+"""Cards that the real judge reads with confidence."""
+
+BROKEN = "The backup did not run. The last good snapshot is 9 days old."
+HEALTHY = "The nightly backup finished successfully."
+DOWN, UP = "[shop] [🔴 Down] The production shop is down and customers cannot pay", "[shop] [✅ Up] 200 - OK"

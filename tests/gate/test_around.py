@@ -1,0 +1,131 @@
+"""The gate among the other commands: `replay` sets its policy, `watch` serves it, `report` and `review` know of it."""
+
+import json
+
+import pytest
+
+from audit.commands.gate.passage import Call, pass_through
+from audit.delivery.ledger import reading_ledger
+from audit.home.config import load_config
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.judge.lazy import LazyJudge
+from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
+from audit.pipeline import run_audit
+from tests.fleet import OWNER, START, hermes
+from tests.gate.cards import BROKEN, HEALTHY
+
+
+@pytest.fixture
+def run(fleet, cli):
+    def run(at, *args):
+        fleet.save(at + 1)
+        return json.loads(cli(*args, "--offline", "--json", now=START + at).stdout)
+
+    fleet.post(-HOUR, hermes("digest", "Three articles today.", "d" * 12), "fyi")
+    return run
+
+
+@pytest.fixture
+def job(gate, fleet):
+    """A gated Hermes job: what speaks reaches the chat a moment later."""
+
+    def job(at, text):
+        passage = gate(at, text)
+        return passage["reason"], fleet.post(at + 2, hermes("backups", text)) if passage["send"] else None
+
+    return job
+
+
+def test_the_sample_fleet_fed_card_by_card_gets_replays_decisions(sample, cli, workspace, monkeypatch):
+    replayed = json.loads(cli("replay", "--adopt", "--offline", "--json").stdout)
+    cards = [judged.card for judged in run_audit(workspace, Query(offline=True)).cards]
+    models = LazyJudge(None, workspace.progress)._judge
+    monkeypatch.setattr(LazyJudge, "_judge", models)  # loaded once, not once for each call
+
+    for card in cards:
+        source = card.source.name if card.source.job else card.job or f"{card.source.name} {card.room}"
+        at = Workspace(workspace.home, clock=lambda at=card.at: at)
+        assert pass_through(at, card.text, Call(source, timeout=600)).error is None
+
+    with reading_ledger(workspace) as ledger:
+        gated = [it.due_at is not None for it in ledger.gated.between(0, END_OF_TIME)]
+    spoke = [it["decision"] != "silenced" for it in replayed["cards"]]
+    assert 0 < sum(spoke) < len(spoke)
+    assert [card.text for card, a, b in zip(cards, gated, spoke, strict=True) if a != b] == []
+
+
+def test_adopting_keeps_the_other_settings_and_what_was_pinned_still_speaks(fleet, run, cli, gate, workspace, settings):
+    settings('# mine\ntimezone = "UTC"\n')
+    fleet.repeat(range(0, DAY, HOUR), hermes("mail", "Sorted the mail.", "e" * 12), "fyi")
+    fleet.post(HOUR, hermes("backups", HEALTHY), "fyi")
+    wanted = next(it.id for it in fleet.audit(DAY).conditions if it.source.job == "backups")
+    cli("rule", wanted, "--wanted", now=START + DAY)
+
+    assert run(DAY, "replay", "--adopt")["policy"]["never_silence"] == [wanted]
+
+    assert workspace.config_path.read_text().startswith("# mine")
+    assert load_config(workspace.config_path).policy.min_grade
+    assert [gate(2 * DAY, HEALTHY, source=it)["reason"] for it in ("backups", "other")] == ["pinned", "below-grade"]
+
+
+def test_watch_releases_a_held_card_once_and_its_heartbeat_covers_the_gate(run, gate, settings):
+    settings('[policy]\nmin_grade = "act"\nquiet_hours = "22:00-08:00"\n')
+    run(0, "watch")
+    assert gate(HOUR, HEALTHY)["decision"] == "silent"
+    assert gate(3 * HOUR, BROKEN)["decision"] == "held"
+    gate(4 * HOUR, HEALTHY, "--policy", "missing.toml")
+
+    assert [BROKEN in run(hour * HOUR, "watch")["text"] for hour in (7, 8, 9)] == [False, True, False]
+    heartbeat = run(DAY, "watch")["heartbeat"]
+    assert "The gate kept back 1 of 2 cards: 1 from backups." in heartbeat
+    assert "The gate failed 1 time" in heartbeat
+
+
+@pytest.mark.parametrize("posted_before", [True, False])
+def test_a_silenced_job_is_alive_until_it_stops_calling(fleet, run, job, posted_before):
+    def gone_quiet(hour):
+        return [it["summary"] for it in run(hour * HOUR, "report")["findings"] if it["kind"] == "gone-quiet"]
+
+    if posted_before:
+        fleet.repeat(range(0, 6 * HOUR, HOUR), hermes("backups", HEALTHY), "fyi")
+    for hour in range(6, 14):
+        job(hour * HOUR, HEALTHY if hour % 2 else "")
+
+    assert gone_quiet(14) == []
+    assert gone_quiet(18) == ["backups called the gate every 1 h until 1 Nov 13:00, and has missed 5 runs."]
+
+
+def test_a_dismissal_lengthens_the_gap_unless_it_gets_worse(fleet, run, job, cli):
+    def disk(percent):
+        return f"The database disk is {percent}% full and writes are failing."
+
+    run(-MINUTE, "watch")
+    assert job(0, disk(88))[0] == "first"
+    [alarm] = run(MINUTE, "watch")["alarms"]
+    cli("rule", alarm["id"], "--accept", now=START + 2 * MINUTE)
+    run(3 * MINUTE, "watch")
+
+    assert [job(hour * HOUR, disk(88))[0] for hour in (24, 48, 72)] == ["dismissed", "dismissed", "reminder"]
+    run(73 * HOUR, "watch")
+    assert [job(day * DAY, disk(88))[0] for day in (4, 5, 6)] == ["dismissed"] * 3
+    assert job(6 * DAY + HOUR, disk(100))[0] == "worse"
+
+
+def test_review_shows_the_reasons_the_idle_rules_and_what_was_answered(fleet, run, job, settings, cli):
+    settings('[policy]\nmin_grade = "act"\nreminder_hours = [1]\ndaily_limit = 50\n')
+    job(0, HEALTHY)
+    _, first = job(HOUR, BROKEN)
+    fleet.post(HOUR + MINUTE, "on it", sender=OWNER, reply_to=first)
+    job(HOUR + 10 * MINUTE, BROKEN)
+    job(2 * HOUR, BROKEN)
+
+    gated = run(DAY, "review", "--month", "2026-11")["review"]["gate"]
+
+    assert {it["reason"]: it["cards"] for it in gated["reasons"]} == dict.fromkeys(
+        ("below-grade", "first", "repeat", "reminder"), 1
+    )
+    assert [(it["rule"], it["kind"]) for it in gated["flags"]] == [("daily_limit", "never-fires")]
+    assert (gated["spoke"], gated["found"], gated["answered"], gated["dismissed"]) == (2, 2, 1, 0)
+    page = cli("review", "--month", "2026-11", "--offline", now=START + DAY).stdout
+    assert "You answered 50% of those" in " ".join(page.split())

@@ -1,0 +1,170 @@
+"""The gate with the real judge: what it lets through, and that none of its own failures can lose a card."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import pytest
+
+import audit
+from audit.archive.gated import GatedStore
+from audit.commands.gate.held import due_releases, mark_released
+from audit.delivery.ledger import failures_path, gate_workspace, reading_ledger
+from audit.home.workspace import Workspace
+from audit.judge import ModelUnavailable
+from audit.judge.lazy import LazyJudge
+from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
+from tests.fleet import START
+from tests.gate.cards import BROKEN, DOWN, HEALTHY, UP
+
+
+def records(workspace):
+    with reading_ledger(workspace) as ledger:
+        return ledger.gated.between(0, END_OF_TIME)
+
+
+def test_an_alarm_speaks_on_the_ladder_and_so_does_its_end(gate, workspace):
+    timeline = [(0, HEALTHY), *((minute, BROKEN) for minute in (10, 40, 70, 100)), (130, HEALTHY), (160, BROKEN)]
+
+    decided = [gate(minute * MINUTE, text) for minute, text in timeline]
+
+    reasons = ["below-grade", "first", "repeat", "reminder", "repeat", "recovered", "first"]
+    assert [it["reason"] for it in decided] == reasons
+    assert [it["decision"] for it in decided] == ["silent", "speak", "silent", "speak", "silent", "speak", "speak"]
+    assert [(it.text, it.reason) for it in records(workspace)] == [
+        (text, reason) for (_, text), reason in zip(timeline, reasons, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("card", [f"\ufeff  {BROKEN}\r\n\x1b[0m\n\n".encode(), BROKEN.encode("utf-16")])
+def test_a_card_goes_out_byte_for_byte(cli, card):
+    assert cli("gate", "--source", "backups", input=card).stdout_bytes == card
+
+
+def test_the_quiet_token_takes_the_place_of_a_card(cli):
+    def output(text, *options):
+        return cli("gate", "--source", "backups", *options, input=text).stdout
+
+    assert output(HEALTHY) == output("\n") == "[SILENT]\n"
+    assert output(HEALTHY, "--quiet-token", "NO_REPLY") == "NO_REPLY\n"
+    assert output(HEALTHY, "--quiet-token", "") == ""
+    assert output(HEALTHY, "--shadow") == HEALTHY
+
+
+def test_sources_do_not_share_a_ladder(gate):
+    assert [gate(0, BROKEN, source=source)["decision"] for source in ("a", "b", "a")] == ["speak", "speak", "silent"]
+
+
+def test_the_policy_is_the_file_else_the_settings(gate, settings, tmp_path):
+    settings('[policy]\nmin_grade = "act"\nnever_silence = ["nightly"]\n')
+    (tmp_path / "strict.toml").write_text('min_grade = "act"')
+
+    assert gate(0, HEALTHY)["reason"] == "pinned"
+    assert gate(1, HEALTHY, "--policy", tmp_path / "strict.toml")["reason"] == "below-grade"
+
+
+def test_a_timeline_that_was_tried_silences_nothing_later(gate, cli):
+    assert gate(0, BROKEN, "--at", "2026-11-20 03:00")["decision"] == "speak"
+    assert gate(0, BROKEN, "--at", "2026-11-20 03:10")["decision"] == "silent"
+    assert gate(HOUR, BROKEN)["decision"] == "speak"
+    assert cli("gate", "--source", "backups", "--at", "teatime", input=BROKEN).exit_code == 2
+
+
+def test_a_blip_is_never_released_and_a_lasting_fault_is_until_it_has_been_sent(gate, settings, home):
+    def due(minute):
+        return due_releases(Workspace(home, clock=lambda: START + minute * MINUTE))
+
+    settings("[policy]\ndebounce_minutes = 5\n")
+    assert [gate(minute * MINUTE, text)["reason"] for minute, text in ((0, DOWN), (1, UP))] == ["lasted", "blip"]
+    assert due(10) == []
+    assert [gate(minute * MINUTE, DOWN)["decision"] for minute in (20, 21)] == ["held", "held"]
+    assert due(24) == []
+
+    [release] = due(25)
+    assert ([card.text for card in release.cards], due(26)) == ([DOWN, DOWN], [release])
+    mark_released(Workspace(home), [release])
+    assert due(27) == []
+    assert gate(30 * MINUTE, UP)["reason"] == "recovered"
+
+
+def _no_model(workspace, patch):
+    def read(*_):
+        raise ModelUnavailable("There is no model.")
+
+    patch.setattr(LazyJudge, "read", read)
+
+
+def _full_disk(workspace, patch):
+    def add(*_):
+        raise OSError(28, "No space left on device")
+
+    patch.setattr(GatedStore, "add", add)
+
+
+def _damaged_state(workspace, _):
+    with gate_workspace(workspace).archive() as ledger:
+        ledger.state.put("gate backups", '{"state": {"tracks": 7}}')
+
+
+FAILURES = {
+    "There is no model": _no_model,
+    "No space left": _full_disk,
+    "state for 'backups' was damaged": _damaged_state,
+    "is damaged": lambda workspace, _: gate_workspace(workspace).archive_path.write_bytes(b"junk" * 500),
+    "not valid TOML": lambda workspace, _: workspace.config_path.write_text("[policy"),
+}
+
+
+@pytest.mark.parametrize("cause", FAILURES)
+def test_any_failure_of_ours_lets_the_card_through_and_keeps_it(gate, workspace, monkeypatch, cause):
+    gate(0, BROKEN)
+    FAILURES[cause](workspace, monkeypatch)
+
+    passage = gate(DAY, f"{HEALTHY} password=hunter2hunter2")
+
+    assert (passage["decision"], passage["reason"], cause in passage["error"]) == ("speak", "gate-failed", True)
+    assert json.loads(failures_path(workspace).read_text())["text"] == f"{HEALTHY} password=[secret]"
+
+
+def test_a_home_that_cannot_be_made_lets_the_card_through(tmp_path):
+    (tmp_path / "file").touch()
+    assert audit.gate(HEALTHY, source="backups", home=tmp_path / "file" / "home").send
+
+
+def test_a_slow_judge_lets_the_card_through_and_decides_nothing_afterwards(gate, workspace, monkeypatch):
+    go_on, read = Event(), LazyJudge.read
+    monkeypatch.setattr(LazyJudge, "read", lambda *args: go_on.wait() and read(*args))
+    assert "no decision after" in gate(0, BROKEN, "--timeout", "2")["error"]
+    go_on.set()
+
+    assert gate(MINUTE, BROKEN)["reason"] == "first"
+
+
+def test_a_stuck_lock_lets_the_card_through_and_the_process_ends(workspace):
+    command = [sys.executable, "-m", "audit", "--home", workspace.home, "gate", "--source", "x", "--timeout", "1"]
+    with gate_workspace(workspace).lock():
+        done = subprocess.run(command, input=HEALTHY, capture_output=True, text=True, timeout=120)
+
+    assert (done.returncode, done.stdout, done.stderr) == (0, HEALTHY, "")
+
+
+def test_twenty_at_once_lose_nothing_while_a_report_holds_the_archive(workspace):
+    def call(_):
+        return audit.gate(BROKEN, source="backups", home=workspace.home, timeout=300)
+
+    with workspace.archive(), ThreadPoolExecutor(20) as pool:
+        passages = list(pool.map(call, range(20)))
+
+    assert sorted(it.reason for it in passages) == ["first", *["repeat"] * 19]
+    assert len(records(workspace)) == 20
+
+
+def test_its_records_are_an_account_that_can_be_corrected_and_forgotten(gate, cli, workspace):
+    silenced = gate(0, HEALTHY)
+    assert cli("--account", "owner.gate", "rule", silenced["condition"], "act", now=START + 1).exit_code == 0
+    assert gate(DAY, HEALTHY)["decision"] == "speak"
+
+    assert cli("--account", "owner.gate", "forget", "--before", "2026-11-02", "--yes", now=START + DAY).exit_code == 0
+    assert [it.at for it in records(workspace)] == [START + DAY]
