@@ -191,7 +191,7 @@ class Auditor:
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
         try:
-            gated = gated_jobs(self.workspace, self._history_from(window), window.until)
+            gated = gated_jobs(self.workspace, self._history_from(window.since), window.until)
         except AuditError as error:
             gated = []
             notes.append(f"The gate's records could not be read, so a job that it silences may look dead. {error}")

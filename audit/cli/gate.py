@@ -52,7 +52,7 @@ def gate(
     Example:
       ./check-backups.sh | forum-audit gate --source backups --quiet-token ''
     """
-    card = click.get_binary_stream("stdin").read()
+    card = sys.stdin.buffer.read()
     threads = threading.active_count()
     with stderr_closed():
         passage = pass_through(workspace, card, Call(source, policy, shadow, at, timeout))

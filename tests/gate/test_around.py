@@ -30,9 +30,9 @@ def run(fleet, cli):
 def job(gate, fleet):
     """A gated Hermes job: what speaks reaches the chat a moment later."""
 
-    def job(at, text):
+    def job(at, text, grade=None):
         passage = gate(at, text)
-        return passage["reason"], fleet.post(at + 2, hermes("backups", text)) if passage["send"] else None
+        return passage["reason"], fleet.post(at + 2, hermes("backups", text), grade) if passage["send"] else None
 
     return job
 
@@ -101,7 +101,7 @@ def test_a_dismissal_lengthens_the_gap_unless_it_gets_worse(fleet, run, job, cli
         return f"The database disk is {percent}% full and writes are failing."
 
     run(-MINUTE, "watch")
-    assert job(0, disk(88))[0] == "first"
+    assert job(0, disk(88), "act")[0] == "first"
     [alarm] = run(MINUTE, "watch")["alarms"]
     cli("rule", alarm["id"], "--accept", now=START + 2 * MINUTE)
     run(3 * MINUTE, "watch")

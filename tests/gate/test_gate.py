@@ -166,5 +166,5 @@ def test_its_records_are_an_account_that_can_be_corrected_and_forgotten(gate, cl
     assert cli("--account", "owner.gate", "rule", silenced["condition"], "act", now=START + 1).exit_code == 0
     assert gate(DAY, HEALTHY)["decision"] == "speak"
 
-    assert cli("--account", "owner.gate", "forget", "--before", "2026-11-02", "--yes", now=START + DAY).exit_code == 0
+    assert cli("--account", "owner.gate", "forget", "--before", "2026-11-02", now=START + DAY).exit_code == 0
     assert [it.at for it in records(workspace)] == [START + DAY]
