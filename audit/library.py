@@ -18,9 +18,14 @@ if TYPE_CHECKING:
 
 # An empty frame still has the columns that a caller will ask for.
 _COLUMNS = {
-    "cards": "chat_id topic_id message_ids at condition text claimed grade confidence verdict deserved",
-    "conditions": "id title count claimed grade verdict state reason quote link next_step",
-    "rooms": "chat_id topic_id topic_known title messages cards unread never_opened muted senders",
+    "cards": (
+        "chat_id topic_id message_ids at condition text claimed grade confidence verdict deserved judge unread deleted"
+    ),
+    "conditions": (
+        "id title count claimed grade verdict state movement reason quote link next_step source judge needs_owner "
+        "in_doubt marks reopened first last grouped_by episode_count episodes"
+    ),
+    "rooms": "chat_id topic_id topic_known title chat messages cards unread server_unread never_opened muted senders",
     "findings": "kind condition chat_id topic_id message_ids summary next_step",
 }
 

@@ -114,17 +114,28 @@ class Auditor:
 
     def prepare(self, window: Window) -> list[Gap]:
         """Bring cards, readings and conditions up to date for a window and the history before it."""
-        since, progress = self._history_from(window.since), self.workspace.progress
-        read_messages(self.archive, self.workspace.config, since, window.until, progress)
+        return self.read(self.with_history(window))
+
+    def with_history(self, window: Window) -> Window:
+        return replace(window, since=self._history_from(window.since))
+
+    def read_messages(self, period: Window) -> None:
+        """Find the cards of a period, and grade none."""
+        read_messages(self.archive, self.workspace.config, period.since, period.until, self.workspace.progress)
+
+    def read(self, period: Window) -> list[Gap]:
+        """Find, grade and group the cards of just this period."""
+        since, until, progress = period.since, period.until, self.workspace.progress
+        self.read_messages(period)
         if self.query.judge and self.query.judge.strip().casefold() == EMBEDDED:
             self.archive.readings.withdraw(DEEP)  # once paid for, they stand until the owner asks to do without
-        read_locally = partial(grade_cards, self.archive, self.judges.embedded, since, window.until, progress)
+        read_locally = partial(grade_cards, self.archive, self.judges.embedded, since, until, progress)
         gaps = []
         try:
             if self._llm:
-                gaps += self._llm.read(replace(window, since=since), self.scope, read_locally)
+                gaps += self._llm.read(period, self.scope, read_locally)
             read_locally()
-            gaps += reread_cards(self.archive, self.judges.deep, since, window.until, progress)
+            gaps += reread_cards(self.archive, self.judges.deep, since, until, progress)
             group_cards(self.archive, self.judges.embedded.embed, progress)
         except ModelUnavailable as error:
             gaps.append(Gap(None, f"Cards could not be graded. {error}"))
@@ -133,7 +144,10 @@ class Auditor:
     def audit(self, window: Window | None = None, seen_by: int | None = None) -> Audit:
         """Of the query's period or another, with the read state that was known at `seen_by`."""
         window = window or self.window()
-        gaps = self.prepare(window)
+        return self.assess(window, self.prepare(window), seen_by)
+
+    def assess(self, window: Window, gaps: list[Gap], seen_by: int | None = None) -> Audit:
+        """The audit of a window as far as it has been read."""
         evidence = self._evidence(window, seen_by)
         ruled, more_gaps = self._adjudicate(evidence)
         return self._measure(evidence, ruled, gaps + more_gaps)
@@ -197,7 +211,7 @@ class Auditor:
             notes.append(f"The gate's records could not be read, so a job that it silences may look dead. {error}")
         agreement = measure_agreement(archive.rulings.by_condition())
         notes += agreement_notes(agreement)
-        notes += self._llm.session.notes() if self._llm else coverage.many_doubts(cards)
+        notes += self._llm.session.notes() if self._llm else coverage.many_doubts(cards, ruled.conditions)
         covered = coverage.measure_coverage(rooms.values(), cards, reach, gaps, notes)
 
         audit = Audit(

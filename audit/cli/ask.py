@@ -1,4 +1,4 @@
-"""`ask`: was this urgency right?"""
+"""`ask`: what needs me, and was this urgency right?"""
 
 import sys
 from typing import TYPE_CHECKING
@@ -27,14 +27,16 @@ if TYPE_CHECKING:
 def ask(
     workspace: Workspace, query: Query, words: tuple[str, ...], last: bool, text: str | None, fix: bool, as_json: bool
 ) -> None:
-    """Was this card's urgency right?
+    """What needs me now? Was this card's urgency right?
 
-    Takes a t.me link, a condition id, or words from the card.
+    Alone, it lists what is open and what came overnight, worst first. With a t.me link, a condition id or words from a
+    card, it rules on that card, and names anything worse that is open.
 
     \b
     Examples:
+      forum-audit ask
+      forum-audit ask --since 3d
       forum-audit ask https://t.me/c/1234567890/12/3456
-      forum-audit ask --last
       forum-audit ask 3f9a1c2e --fix
       forum-audit ask --text "CRITICAL: nightly backup finished"
     """
@@ -43,19 +45,31 @@ def ask(
     from audit.render.terminal import print_page
 
     question = " ".join(words).strip()
+    if not (words or last or fix) and text is None:
+        return _ask_alone(workspace, query, as_json)
     if bool(question) + last + (text is not None) != 1:
         raise UsageError("Name one card: give its link, its condition id or words from it, or --last, or --text.")
     if text is not None and fix:
         raise UsageError("--fix needs the card's history, and a pasted card has none. Give its link or id instead.")
     if text is not None:
         return _ask_pasted(workspace, text, query.judge, as_json)
-    found = asking.ask(workspace, query, question or None)
+    found = asking.ask(workspace, query, question or None, in_haste=not fix)
     if isinstance(found, asking.Matches):
         return print_json(shown.matches_json(found)) if as_json else print_page(shown.matches_page(found))
     if fix:
         return _print_brief(workspace, query, found, as_json)
     print_json(shown.answer_json(found)) if as_json else print_page(shown.answer_page(found))
     return exit_if_gaps(found.gaps)
+
+
+def _ask_alone(workspace: Workspace, query: Query, as_json: bool) -> None:
+    from audit.commands.ask.overview import overview
+    from audit.commands.ask.overview_view import overview_json, overview_page
+    from audit.render.terminal import print_page
+
+    found = overview(workspace, query)
+    print_json(overview_json(found)) if as_json else print_page(overview_page(found))
+    exit_if_gaps(found.gaps)
 
 
 def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: bool) -> None:
@@ -72,6 +86,9 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
         # Standard output is the task alone, so that it can be piped to an agent.
         for gap in audit.coverage.gaps:
             workspace.progress.note(f"Gap: {gap.reason}")
+        for worse in answer.worse:
+            if worse.id != answer.condition.id:
+                workspace.progress.note(f"Worse, and open now: {worse.title} (id {worse.id})")
     exit_if_gaps(audit.coverage.gaps)
 
 

@@ -35,20 +35,19 @@ def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool
     from audit.pipeline import run_audit
     from audit.render.document import audit_json, write_json
     from audit.render.markdown import render_markdown
-    from audit.render.summary import brief_page, report_page
+    from audit.render.summary import brief_page, report_page, screen_page
     from audit.render.terminal import print_page
 
     audit = run_audit(workspace, query)
-    page = report_page(audit)
     name = report_name("report", workspace, query)
-    markdown_path = write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
+    markdown_path = write_text(workspace.report_path(f"{name}.md"), render_markdown(report_page(audit)))
     json_path = workspace.report_path(f"{name}.json")
     with replacing(json_path) as file:
         write_json(audit_json(audit), file.write)
 
     StatusLine.clear()
     if not as_json:
-        print_page(brief_page(audit) if brief else page)
+        print_page(brief_page(audit) if brief else screen_page(audit))
         say(f"\nWhole report: {markdown_path} (and .json)")
     elif brief:
         write_json(audit_json(audit, brief=True), sys.stdout.write)

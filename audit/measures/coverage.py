@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from audit.home.scope import chats_called
 from audit.model.audit import Coverage, Gap, Room
 from audit.model.cards import EMBEDDED
-from audit.model.conditions import Judged
+from audit.model.conditions import Condition, Judged
 from audit.model.history import UNKNOWN_TOPIC, Chat, Reach, Scope
 from audit.model.time import Window
 from audit.text.phrases import count, listing, moment
 
-_MANY_DOUBTS, _SHARE_OF_DOUBTS = 10, 0.1
+_MANY_DOUBTS, _SHARE_OF_DOUBTS, _MANY_IN_DOUBT = 10, 0.1, 4
 
 
 def measure_coverage(
@@ -88,10 +88,11 @@ def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
         yield f"Not graded for lack of text (pictures, files): {count(blank, 'message')} from machines."
 
 
-def many_doubts(cards: Sequence[Judged]) -> Iterator[str]:
+def many_doubts(cards: Sequence[Judged], conditions: Iterable[Condition]) -> Iterator[str]:
     unsure = sum(judged.verdict == "unsure" and judged.judge == EMBEDDED for judged in cards)
-    if unsure >= max(_MANY_DOUBTS, _SHARE_OF_DOUBTS * len(cards)):
-        yield f"The embedded judge is unsure of {count(unsure, 'card')}. `forum-audit judge` sets up a stronger one."
+    in_doubt = sum(condition.in_doubt and condition.lead.judge == EMBEDDED for condition in conditions)
+    if unsure >= max(_MANY_DOUBTS, _SHARE_OF_DOUBTS * len(cards)) or in_doubt >= _MANY_IN_DOUBT:
+        yield "The embedded judge leaves much in doubt: `forum-audit judge` sets up a stronger one."
 
 
 def left_out(known: Iterable[Chat], scope: Scope, window: Window) -> Iterator[str]:

@@ -163,5 +163,13 @@ class Audit:
     drivers: tuple[Driver, ...] = ()
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def needs(self) -> list[Condition]:
+        return [condition for condition in self.conditions if condition.needs_owner]
+
+    @property
+    def doubts(self) -> list[Condition]:
+        return [condition for condition in self.conditions if condition.in_doubt]
+
     def link(self, card: Card) -> str | None:
         return self.rooms[card.room].chat.link(card.topic_id, card.message_ids[0])

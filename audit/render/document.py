@@ -15,6 +15,7 @@ from audit.render.headline import headline
 from audit.render.summary import BRIEF_CONDITIONS
 
 FORMAT = 1
+_BRIEF_ITEMS, _BRIEF_QUOTE = 5, 500
 Json = dict[str, Any]
 
 
@@ -29,10 +30,12 @@ def audit_json(audit: Audit, *, brief: bool = False) -> Json:
             "total": unread.total,
             "loudest": [room_key_json(room.key) | {"unread": room.unread} for room in unread.rooms[:LOUDEST]],
         },
-        "conditions": (condition_json(it, window) for it in audit.conditions[: BRIEF_CONDITIONS if brief else None]),
+        "conditions": (
+            condition_json(it, window, brief=brief) for it in audit.conditions[: BRIEF_CONDITIONS if brief else None]
+        ),
     }
     if brief:
-        return document
+        return document | {"more_needing_owner": [it.id for it in audit.needs[BRIEF_CONDITIONS:]]}
     return document | {
         "findings": map(finding_json, audit.findings),
         "sources": map(_driver_json, audit.drivers),
@@ -97,8 +100,10 @@ def room_json(room: Room) -> Json:
     }
 
 
-def condition_json(condition: Condition, window: Window) -> Json:
-    movement = condition.movement
+def condition_json(condition: Condition, window: Window, *, brief: bool = False) -> Json:
+    """`brief` bounds what grows with the cards: a fault that flaps all month has thousands of episodes."""
+    movement, most = condition.movement, _BRIEF_ITEMS if brief else len(condition.cards) + len(condition.episodes)
+    reasons = list(dict.fromkeys(filter(None, (it.card.wording.why for it in condition.cards))))
     return {
         "id": condition.id,
         "title": condition.title,
@@ -109,7 +114,7 @@ def condition_json(condition: Condition, window: Window) -> Json:
         "state": condition.state,
         "movement": movement and {"from": movement.start, "to": movement.end},
         "reason": condition.reason,
-        "quote": condition.quote,
+        "quote": condition.quote[: _BRIEF_QUOTE if brief else None],
         "link": condition.link,
         "next_step": condition.next_step,
         "source": condition.source.name,
@@ -120,8 +125,9 @@ def condition_json(condition: Condition, window: Window) -> Json:
         "reopened": condition.reopened,
         "first": iso(condition.cards[0].card.at, window),
         "last": iso(condition.cards[-1].card.at, window),
-        "grouped_by": list(dict.fromkeys(filter(None, (it.card.wording.why for it in condition.cards)))),
-        "episodes": [_episode_json(episode, window) for episode in condition.episodes],
+        "grouped_by": reasons[:most],
+        "episode_count": len(condition.episodes),
+        "episodes": [_episode_json(episode, window) for episode in condition.episodes[-most:]],
     }
 
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from audit.home.scope import full_title
 from audit.model.audit import Audit, Finding
-from audit.model.conditions import Condition, Episode
+from audit.model.conditions import Condition, Episode, Judged
+from audit.model.history import RoomKey
 from audit.model.time import Window
-from audit.render.page import Emphasis, Entry
-from audit.text.phrases import count, moment, span
+from audit.render.page import Block, Emphasis, Entry
+from audit.text.phrases import clip, listing, moment, span
 
 
 def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Finding] = ()) -> Entry:
@@ -22,6 +24,51 @@ def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Findi
         step=condition.next_step,
         link=condition.link,
     )
+
+
+def short_entry(condition: Condition, audit: Audit, tag: str = "") -> Entry:
+    """What happened, where and when. `ask ID` has the rest."""
+    episodes, cards = condition.episodes, condition.cards
+    latest = episodes[-1] if episodes and not episodes[-1].healed else None
+    if condition.needs_owner and latest:
+        cards = latest.firings
+    elif condition.in_doubt:
+        cards = (condition.lead,)
+    state = ending_phrase(latest, audit.window) if latest and (latest.ending or latest.answered) else None
+    facts = (
+        room_name(cards[-1].card.room, audit) or room_name(condition.lead.card.room, audit),
+        when_phrase(cards, audit.window),
+        movement_phrase(condition) if condition.movement and condition.needs_owner else None,
+        "unread" * any(judged.unread for judged in cards),
+        state,
+        "ruling reopened" * condition.reopened,
+        f"id {condition.id}",
+    )
+    return Entry(condition.title, tag, tone_of(condition), " · ".join(filter(None, facts)), link=condition.link)
+
+
+def doubt_blocks(doubts: Sequence[Condition], audit: Audit, most: int) -> list[Block]:
+    """The most dangerous as entries. The others are named, since a doubt is never dropped."""
+    blocks: list[Block] = [short_entry(condition, audit) for condition in doubts[:most]]
+    if rest := doubts[most:]:
+        names = listing(list(dict.fromkeys(clip(it.source.job or it.source.sender, 30) for it in rest)), 4)
+        blocks.append(f"And {len(rest):,} less likely, from {names}: `forum-audit triage` goes through all.")
+    return blocks
+
+
+def when_phrase(cards: Sequence[Judged], window: Window) -> str:
+    first, last = cards[0].card.at, cards[-1].card.at
+    if len(cards) == 1:
+        return moment(last, window)
+    return f"{len(cards):,} cards{f' over {span(last - first)}' * (last > first)}, last {moment(last, window)}"
+
+
+def room_name(key: RoomKey, audit: Audit) -> str:
+    """With its forum's name where another room has the same title."""
+    if (room := audit.rooms.get(key)) is None:
+        return ""
+    shared = sum(other.title == room.title for other in audit.rooms.values()) > 1
+    return full_title(room.chat, room.title) if shared else room.title
 
 
 def _about_it(summary: str, condition: Condition) -> str:
@@ -50,20 +97,17 @@ def tag_of(condition: Condition) -> str:
 
 
 def tone_of(condition: Condition) -> Emphasis:
-    if condition.verdict in ("unsure", None):
+    if condition.needs_owner:
+        return "alarm"
+    if condition.in_doubt or condition.verdict in ("unsure", None):
         return "doubt"
     return "alarm" if condition.grade == "act" else "noise" if condition.verdict == "overstated" else "plain"
 
 
 def _facts(condition: Condition, audit: Audit) -> list[str]:
     cards = condition.cards
-    first, last = cards[0].card.at, cards[-1].card.at
     [(room, _)] = Counter(judged.card.room for judged in cards).most_common(1)
-    facts = [
-        count(len(cards), "card") + (f" over {span(last - first)}" if last > first else ""),
-        f"{'last ' * (len(cards) > 1)}{moment(last, audit.window)}",
-        audit.rooms[room].title,
-    ]
+    facts = [room_name(room, audit), when_phrase(cards, audit.window)]
     if condition.grade in ("act", "watch"):
         facts += filter(None, (movement_phrase(condition), ending_phrase(condition.episodes[-1], audit.window)))
     if unread := sum(bool(judged.unread) for judged in cards):

@@ -7,7 +7,7 @@ from audit.text.phrases import count, listing, share
 def headline(audit: Audit) -> list[str]:
     sentences = [urgency_sentence(audit)]
     if audit.coverage.graded:
-        sentences.append(_needs_sentence(audit))
+        sentences.append(needs_sentence(audit))
     sentences.append(unread_sentence(audit.unread))
     if audit.coverage.gaps:
         sentences.append(f"The audit has {count(len(audit.coverage.gaps), 'gap')}: see Coverage.")
@@ -31,18 +31,16 @@ def urgency_sentence(audit: Audit) -> str:
     return f"{framed}; {urgency.earned:,} earned it" + (f" ({others})." if others else ".")
 
 
-def _needs_sentence(audit: Audit) -> str:
-    needs = [condition for condition in audit.conditions if condition.needs_owner]
-    sure = [condition for condition in needs if condition.verdict != "unsure" and not condition.episodes[-1].ending]
+def needs_sentence(audit: Audit) -> str:
+    needs, doubts = len(audit.needs), len(audit.doubts)
     if not needs:
+        if doubts:
+            return f"Nothing surely needs you now, but {count(doubts, 'condition')} may."
         return "Nothing that was graded needs you now."
-    if not sure:
-        return f"{count(len(needs), 'condition')} may need you."
-    quiet = sum(condition.verdict == "understated" for condition in sure)
-    sentence = f"{count(len(sure), 'condition')} need{'s' * (len(sure) == 1)} you now"
-    if quiet:
-        sentence += f", and {'it' if len(sure) == 1 else f'{quiet} of them'} never said so"
-    return f"{sentence}; {len(needs) - len(sure)} more may." if len(needs) > len(sure) else f"{sentence}."
+    sentence = f"{count(needs, 'condition')} need{'s' * (needs == 1)} you now"
+    if quiet := sum(condition.verdict == "understated" for condition in audit.needs):
+        sentence += f", and {'it' if needs == 1 else 'they' if quiet == needs else f'{quiet} of them'} never said so"
+    return f"{sentence}; {doubts} more may." if doubts else f"{sentence}."
 
 
 def unread_sentence(unread: Unread | None) -> str:

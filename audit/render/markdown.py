@@ -32,7 +32,7 @@ def _block(block: Block) -> Iterator[str]:
 def _entry(entry: Entry) -> Iterator[str]:
     yield f"### {markdown(entry.title)}"
     yield " · ".join(filter(None, (entry.tag and f"**{markdown(entry.tag)}**", markdown(entry.facts))))
-    yield entry.quote and f"> {markdown(entry.quote)}"
+    yield entry.further_quote and f"> {markdown(entry.quote)}"
     yield " ".join(map(_prose, entry.lines))
     link = entry.link and f"<{entry.link}>"
     yield " ".join(filter(None, (entry.step and f"**Next:** {_prose(entry.step)}", link)))

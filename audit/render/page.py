@@ -20,6 +20,11 @@ class Entry:
     step: str = ""
     link: str | None = None
 
+    @property
+    def further_quote(self) -> str:
+        """The quote, unless the title has said it."""
+        return "" if _words(self.quote) in _words(self.title) else self.quote
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
@@ -56,6 +61,10 @@ class Page:
     answer: Sequence[str]
     """The sentences that come first."""
     sections: Sequence[Section] = ()
+
+
+def _words(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def cell_text(value: str | int | None) -> str:

@@ -1,51 +1,106 @@
-"""The adjudication report as a page: the answer, what needs the owner, the noise, the rooms, the coverage."""
+"""The adjudication report as pages: two screens for the terminal, and the whole of it for a file."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from audit.model.audit import Audit, Finding, Room
+from audit.model.cards import FITTING_CLAIM
 from audit.model.conditions import Condition
 from audit.model.history import Identity
-from audit.render.entries import condition_entry, findings_entry
+from audit.render.entries import (
+    condition_entry,
+    doubt_blocks,
+    findings_entry,
+    room_name,
+    short_entry,
+    tag_of,
+)
 from audit.render.headline import headline, volume_sentence
-from audit.render.page import Block, Page, Section, Table
+from audit.render.page import Block, Entry, Page, Section, Table
 from audit.text.phrases import count, listing, moment, period, share, span
 
 BRIEF_CONDITIONS = 10
+_MOST_DOUBTS = 3
+_NEEDS, _DOUBTS, _OVERSTATED, _PATTERNS = "Needs you now", "In doubt", "Overstated", "Patterns to fix"
+
+
+class _Sorted(NamedTuple):
+    """Each condition in one place, and its findings with it if that place is one of the first three."""
+
+    needs: list[Condition]
+    doubts: list[Condition]
+    overstated: list[Condition]
+    unsure: list[Condition]
+    other_faults: list[Condition]
+    routine: list[Condition]
+    findings: dict[object, list[Finding]]
+    patterns: list[list[Finding]]
 
 
 def report_page(audit: Audit) -> Page:
-    findings = _by_condition(audit.findings)
-    rest = {condition.id: condition for condition in audit.conditions}
+    found = _sort(audit)
 
-    def take(wanted: Callable[[Condition], bool]) -> list[Condition]:
-        return [rest.pop(id) for id, condition in list(rest.items()) if wanted(condition)]
+    def entries(conditions: list[Condition]) -> list[Entry]:
+        return [condition_entry(it, audit, found.findings.get(it.id, ())) for it in conditions]
 
-    needs = [condition_entry(it, audit, findings.pop(it.id, ())) for it in take(lambda it: it.needs_owner)]
-    overstated = [
-        condition_entry(it, audit, findings.pop(it.id, ())) for it in take(lambda it: it.verdict == "overstated")
-    ]
-    unsure = [condition_entry(it, audit) for it in take(lambda it: it.verdict in ("unsure", None))]
-    other_faults = [condition_entry(it, audit) for it in take(lambda it: it.grade in ("act", "watch"))]
-    patterns = [findings_entry(group, audit) for group in findings.values()]
     sections = [
-        Section("Needs you now", needs, most=4),
-        Section("Overstated", overstated, most=3),
-        Section("Patterns to fix", patterns, most=2),
-        Section("For you to decide", unsure, most=0),
-        Section("Over, accepted, or able to wait", other_faults, most=0),
-        Section("Where the unread sits", _unread(audit), most=3),
-        Section("Who fills each room", [*_volume(audit, list(rest.values())), *_rooms(audit)], most=3),
-        Section("Sources", _sources(audit), most=0),
+        Section(_NEEDS, entries(found.needs)),
+        Section(_DOUBTS, entries(found.doubts)),
+        Section(_OVERSTATED, entries(found.overstated)),
+        Section(_PATTERNS, [findings_entry(group, audit) for group in found.patterns]),
+        Section("For you to decide", entries(found.unsure)),
+        Section("Over, accepted, or able to wait", entries(found.other_faults)),
+        Section("Where the unread sits", _unread(audit)),
+        Section("Who fills each room", [*_volume(audit, found.routine), *_rooms(audit)]),
+        Section("Sources", _sources(audit)),
+        coverage_section(audit),
+    ]
+    return Page(title_for("Alert audit", audit), headline(audit), sections)
+
+
+def screen_page(audit: Audit) -> Page:
+    """Only what needs the owner may run past two screens, because none of that is ever folded away."""
+    found = _sort(audit)
+    advice = "`forum-audit ask ID` explains one, and `forum-audit rule ID --fixed` closes it."
+    patterns = [replace(findings_entry(group[:1], audit), link=None) for group in found.patterns]
+    sections = [
+        Section(_NEEDS, [*(short_entry(it, audit) for it in found.needs), *[advice] * bool(found.needs)]),
+        Section(_DOUBTS, doubt_blocks(found.doubts, audit, _MOST_DOUBTS)),
+        Section(_OVERSTATED, [_overstated(it, audit) for it in found.overstated], most=2),
+        Section(_PATTERNS, patterns, most=2),
         coverage_section(audit),
     ]
     return Page(title_for("Alert audit", audit), headline(audit), sections)
 
 
 def brief_page(audit: Audit) -> Page:
-    entries = [condition_entry(condition, audit) for condition in audit.conditions[:BRIEF_CONDITIONS]]
-    gaps = [gap.reason for gap in audit.coverage.gaps]
-    return Page(title_for("Alert audit", audit), headline(audit), [Section("", entries), Section("Coverage", gaps)])
+    shown, rest = audit.conditions[:BRIEF_CONDITIONS], audit.conditions[BRIEF_CONDITIONS:]
+    sections = [
+        Section("", [short_entry(condition, audit, tag_of(condition)) for condition in shown]),
+        Section("Also needs you now", [short_entry(it, audit) for it in rest if it.needs_owner]),
+        Section("Coverage", [gap.reason for gap in audit.coverage.gaps]),
+    ]
+    return Page(title_for("Alert audit", audit), headline(audit), sections)
+
+
+def _sort(audit: Audit) -> _Sorted:
+    findings = _by_condition(audit.findings)
+    rest = {condition.id: condition for condition in audit.conditions}
+
+    def take(wanted: Callable[[Condition], bool]) -> list[Condition]:
+        return [rest.pop(id) for id, condition in list(rest.items()) if wanted(condition)]
+
+    first = take(lambda it: it.needs_owner), take(lambda it: it.in_doubt), take(lambda it: it.verdict == "overstated")
+    attached: dict[object, list[Finding]] = {it.id: findings.pop(it.id, []) for some in first for it in some}
+    later = take(lambda it: it.verdict in ("unsure", None)), take(lambda it: it.grade in ("act", "watch"))
+    return _Sorted(*first, *later, list(rest.values()), attached, list(findings.values()))
+
+
+def _overstated(condition: Condition, audit: Audit) -> Entry:
+    fitting = FITTING_CLAIM[condition.grade or "fyi"]
+    return short_entry(condition, audit, f"{condition.claimed}, should be {fitting}:")
 
 
 def title_for(name: str, audit: Audit) -> str:
@@ -58,10 +113,12 @@ def coverage_section(audit: Audit) -> Section:
     read = (
         f"{identity_sentence(audit.identity)} {count(covered.messages, 'message')} in {count(covered.rooms, 'room')}, "
         f"{moment(window.since, window)} to {moment(audit.as_of, window)} ({window.zone.key}). "
-        f"{covered.graded:,} of {count(covered.cards, 'card')} graded, {covered.unsure:,} unsure."
+        f"{covered.graded:,} of {count(covered.cards, 'card')} graded"
     )
     gaps = (f"Gap: {gap.reason}" for gap in covered.gaps)
-    return Section("Coverage", [f"{read} Graded by: {judges}." if judges else read, *covered.notes, *gaps])
+    return Section(
+        "Coverage", [f"{read}{f' by {judges}' * bool(judges)}, {covered.unsure:,} unsure.", *covered.notes, *gaps]
+    )
 
 
 def identity_sentence(identity: Identity) -> str:
@@ -100,7 +157,13 @@ def _unread(audit: Audit) -> list[Block]:
         return []
     messages = sum(room.messages for room in audit.unread.rooms)
     rows = [
-        (room.title, room.unread, room.server_unread, _shares(room, audit.unread.total, messages), _state(room))
+        (
+            room_name(room.key, audit),
+            room.unread,
+            room.server_unread,
+            _shares(room, audit.unread.total, messages),
+            _state(room),
+        )
         for room in sorted(audit.unread.rooms, key=lambda room: -(room.unread or 0))
         if room.unread
     ]
@@ -124,5 +187,5 @@ def _rooms(audit: Audit) -> list[Block]:
         senders = listing([f"{volume.sender.name} {volume.messages:,}" for volume in room.senders], 3)
         if room.messages:
             kinds = (classes[kind] for kind in ("card", "progress", "conversation", "human"))
-            rows.append([room.title, room.messages, *kinds, senders])
+            rows.append([room_name(room.key, audit), room.messages, *kinds, senders])
     return [Table(("Room", "All", "Card", "Progress", "Answer", "Human", "From"), rows)] if rows else []

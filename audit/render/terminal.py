@@ -59,13 +59,19 @@ def _section(section: Section) -> Iterator[RenderableType]:
 
 
 def _entry(entry: Entry) -> Iterator[RenderableType]:
-    yield Text.assemble(_text(f"{entry.tag} " if entry.tag else "• ", _STYLES[entry.tone]), _text(entry.title, "bold"))
-    details = [_text(entry.facts, "dim")]
-    if entry.quote.rstrip(".") not in entry.title:
-        details.append(_text(f"“{clip(entry.quote, _QUOTE_LENGTH)}”", "italic"))
-    details += map(_text, entry.lines)
-    link = _text(entry.link or "", "dim underline")
-    details.append(Text(" ").join(filter(None, (_text(f"→ {entry.step}" if entry.step else "", "green"), link))))
+    heading = rich_table.Table.grid(padding=(0, 1))
+    heading.add_column()
+    heading.add_column(overflow="fold")
+    tag = _text(entry.tag and f"{entry.tag} ", _STYLES[entry.tone])
+    heading.add_row(_text("•", _STYLES[entry.tone]), Text.assemble(tag, _text(entry.title, "bold")))
+    yield heading
+    details = [
+        _text(entry.facts, "dim"),
+        _text(entry.further_quote and f"“{clip(entry.quote, _QUOTE_LENGTH)}”", "italic"),
+    ]
+    details += [*map(_text, entry.lines), _text(entry.step and f"→ {entry.step}", "green")]
+    *details, last = list(filter(None, details)) or [Text()]
+    details.append(Text(" ").join(filter(None, (last, _text(entry.link or "", "dim underline")))))
     yield from (Padding(detail, (0, 0, 0, 2), expand=False) for detail in details if detail)
 
 

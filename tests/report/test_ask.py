@@ -71,7 +71,7 @@ def test_several_matches_are_listed(cli, cards):
 
 
 def test_what_is_not_a_card_is_named(cli, cards):
-    results = cli("ask", link(cards["reply"])), cli("ask", link(9999)), cli("ask", "100%_"), cli("ask")
+    results = cli("ask", link(cards["reply"])), cli("ask", link(9999)), cli("ask", "100%_"), cli("ask", "--fix")
 
     assert [result.exit_code for result in results] == [1, 1, 1, 2]
     for result, cause in zip(results, ("from a person", "not found", "No card", "Name one card"), strict=True):

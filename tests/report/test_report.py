@@ -1,9 +1,11 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
+import pytest
 from markdown_it import MarkdownIt
 
 from audit.model.time import DAY, HOUR
@@ -57,7 +59,64 @@ def test_brief_is_the_headline_and_ten_conditions(fleet, cli):
 
     assert (len(document["conditions"]), "cards" in document) == (10, False)
     assert "12 conditions need you now" in document["headline"]
+    assert len({*document["more_needing_owner"], *(it["id"] for it in document["conditions"])}) == 12
     assert cli("report", "--brief").stdout.count("act, understated") == 10
+
+
+@pytest.mark.parametrize("command", ["report", "review --month 2026-11", "ask"])
+def test_brief_json_does_not_grow_with_a_flapping_fault(fleet, cli, command):
+    fleet.repeat(range(0, 30 * DAY, 2 * HOUR), hermes("sync", "The sync failed. " + "No route to host. " * 200), "act")
+    fleet.repeat(range(HOUR, 29 * DAY, 2 * HOUR), hermes("sync", "The sync went well."), "fyi")
+    fleet.save()
+
+    output = cli(*command.split(), *["--brief"] * (command != "ask"), "--json").stdout
+
+    document = json.loads(output)
+    fault = (document.get("conditions") or document["open"]["needs_owner"])[0]
+    assert (fault["episode_count"], len(fault["episodes"]), fault["episodes"][-1]["ended"]) == (349, 5, None)
+    assert len(output) < 8000
+
+
+def busy(fleet, faults):
+    for job in range(faults):
+        fleet.post(29 * DAY + job, hermes(f"fault-{job}", "The orders are not going out.", f"a{job:011}"), "act")
+    for job in range(9):
+        fleet.post(29 * DAY, hermes(f"doubt-{job}", "Two rows look odd.", f"b{job:011}"), "fyi", or_else=["act"])
+        fleet.repeat(range(0, 9 * DAY, DAY), hermes(f"loud-{job}", "🚨 All went well.", f"c{job:011}"), "fyi")
+    fleet.post(28 * DAY, hermes("likely", "The ledger may be wrong.", "d" * 12), "act", or_else=["fyi"], danger=0.5)
+    fleet.save()
+
+
+def test_it_fits_two_screens_and_says_each_thing_once(fleet, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    busy(fleet, 4)
+
+    output = cli("report").stdout
+
+    ids = re.findall(r"\bid (\w{8})", output)
+    assert len(output.splitlines()) <= 50
+    assert len(ids) == len(set(ids)) > 4
+    assert output.count("The orders are not going out") == 4
+
+
+@pytest.mark.parametrize("command", ["report", "report --brief", "ask", "ask --last"])
+def test_no_sure_open_alarm_is_folded_away(fleet, cli, command):
+    busy(fleet, 14)
+
+    assert len(set(re.findall(r"fault-\d+", cli(*command.split()).stdout))) == 14
+
+
+def test_doubts_are_a_short_list_of_their_own_most_dangerous_first(fleet, cli, home):
+    busy(fleet, 1)
+
+    output = " ".join(cli("report").stdout.split())
+
+    needs, doubts = output.partition("Overstated")[0].split("In doubt")
+    assert "1 condition needs you now, and it never said so; 10 more may." in needs
+    assert doubts.startswith(" • likely: The ledger may be wrong.")
+    assert (doubts.count("•"), "And 7 less likely" in doubts, output.count("`forum-audit judge`")) == (3, True, 1)
+    written = next(home.glob("reports/*.md")).read_text().partition("## In doubt")[2].partition("\n## ")[0]
+    assert written.count("###") == 10
 
 
 def test_with_no_model_it_still_counts_and_says_how_to_get_one(fleet, home, tmp_path):

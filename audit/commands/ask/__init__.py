@@ -1,1 +1,1 @@
-"""`ask`: was this urgency right?"""
+"""`ask`: what needs me, and was this urgency right?"""

@@ -1,18 +1,20 @@
-"""The answer to "was this urgency right?", in under twenty lines."""
+"""The answer to "was this urgency right?", with whatever is worse."""
 
 from collections.abc import Iterator
 
 from audit.adjudication.describe import MEANING
 from audit.adjudication.verdicts import condition_of
 from audit.commands.ask.answer import Answer, Matches
+from audit.commands.ask.overview_view import needs_entries, open_json
 from audit.judge.texts import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, READERS, Claim, Grade, Verdict
 from audit.render.document import FORMAT, Json, card_json, condition_json, iso
-from audit.render.entries import ending_phrase
+from audit.render.entries import doubt_blocks, ending_phrase
 from audit.render.page import Facts, Page, Section, Table
 from audit.text.phrases import clip, count, moment, span
 
 _QUOTE_LENGTH = 180
+_MOST_DOUBTS = 2
 
 
 def answer_page(answer: Answer) -> Page:
@@ -20,7 +22,7 @@ def answer_page(answer: Answer) -> Page:
     facts = {
         "Card": f"{clip(card.source.name, 40)} in {clip(answer.room, 30)}" + " (deleted since)" * card.deleted,
         "Quote": f"“{clip(condition.quote if judged is condition.lead else card.quote, _QUOTE_LENGTH)}”",
-        "Judge": clip(judged.reason, 160) or _confidence(judged.judge, judged.confidence),
+        "Judge": clip(judged.reason, 160) or _judge(judged.judge, judged.confidence, judged.plausible),
         "History": " ".join(_history(answer)),
         "Seen": _seen(answer),
         "Framing": _framing(card.claimed, judged.grade, judged.verdict),
@@ -28,7 +30,14 @@ def answer_page(answer: Answer) -> Page:
         "Link": answer.link or "",
     }
     verdict = _verdict(card.claimed, judged.grade, judged.plausible, judged.verdict)
-    return Page("", [verdict, _interruption(answer)], [Section("", [Facts(facts), *(it.reason for it in answer.gaps)])])
+    sections = [
+        Section("", [Facts(facts), *(it.reason for it in answer.gaps)]),
+        Section("Worse, and open now", needs_entries(answer.worse, answer.now)),
+        Section("Also open", needs_entries(answer.also_open, answer.now)),
+        Section("In doubt, and may be worse", doubt_blocks(answer.maybe_worse, answer.now.audit, _MOST_DOUBTS)),
+        Section("", [gap.reason for gap in answer.now.gaps if gap not in answer.gaps]),
+    ]
+    return Page("", [verdict, _interruption(answer), _worse_sentence(answer)], sections)
 
 
 def answer_json(answer: Answer) -> Json:
@@ -40,14 +49,16 @@ def answer_json(answer: Answer) -> Json:
         "fitting_claim": judged.grade and FITTING_CLAIM[judged.grade],
     }
     gaps = [gap._asdict() for gap in answer.gaps]
-    return {"format": FORMAT, "card": card, "condition": condition_json(answer.condition, answer.window), "gaps": gaps}
+    condition, still_open = condition_json(answer.condition, answer.window), open_json(answer.now)
+    still_open["worse"] = [it.id for it in answer.worse]
+    return {"format": FORMAT, "card": card, "condition": condition, "gaps": gaps, "open": still_open}
 
 
 def pasted_page(graded: Graded) -> Page:
     facts = {
         "Quote": f"“{clip(graded.quote, _QUOTE_LENGTH)}”",
-        "Judge": _confidence(graded.judge, graded.confidence),
-        "History": "Unknown: a pasted card is graded from its text alone.",
+        "Judge": _judge(graded.judge, graded.confidence, graded.plausible),
+        "History": "Unknown: it is graded from its text alone. `forum-audit ask` says what else is open.",
         "Framing": _framing(graded.claimed, graded.grade, graded.verdict),
     }
     if graded.grade == "act":
@@ -66,13 +77,20 @@ def pasted_json(text: str, graded: Graded | None) -> Json:
 
 
 def matches_page(matches: Matches) -> Page:
+    audit = matches.now.audit
     rows = [
         (condition_of(card), cards, moment(card.at, matches.window), clip(card.quote, 48))
         for card, cards in matches.cards
     ]
     shown = f" These are the latest {len(rows)}." if matches.total > len(rows) else ""
     lead = f"{count(matches.total, 'condition')} match. Ask again with an id, or with more words.{shown}"
-    return Page("", [lead], [Section("", [Table(("Id", "Cards", "Last", "Card"), rows)])])
+    sections = [
+        Section("", [Table(("Id", "Cards", "Last", "Card"), rows)]),
+        Section("Open now", needs_entries(audit.needs, matches.now)),
+        Section("In doubt", doubt_blocks(audit.doubts, audit, _MOST_DOUBTS)),
+        Section("", [gap.reason for gap in matches.now.gaps]),
+    ]
+    return Page("", [lead], sections)
 
 
 def matches_json(matches: Matches) -> Json:
@@ -80,7 +98,7 @@ def matches_json(matches: Matches) -> Json:
         {"condition": condition_of(card), "count": cards, "last": iso(card.at, matches.window), "quote": card.quote}
         for card, cards in matches.cards
     ]
-    return {"format": FORMAT, "card": None, "condition": None, "matches": listed}
+    return {"format": FORMAT, "card": None, "condition": None, "matches": listed, "open": open_json(matches.now)}
 
 
 _UNDESERVED = "It did not deserve to interrupt."
@@ -107,10 +125,23 @@ def _interruption(answer: Answer) -> str:
     return f"It did not deserve to interrupt {when}{repeat}."
 
 
-def _confidence(judge: str | None, confidence: float | None) -> str:
+def _worse_sentence(answer: Answer) -> str:
+    if worse := len(answer.worse):
+        return f"{'Something worse is' if worse == 1 else f'{worse:,} worse things are'} open: see below."
+    if answer.maybe_worse:
+        return "Something worse may be open: see below."
+    return "Nothing worse is known, but not all was read." if answer.now.gaps else "Nothing worse is open."
+
+
+def _judge(judge: str | None, confidence: float | None, plausible: frozenset[Grade]) -> str:
+    """A percentage beside a doubt would read as a contradiction."""
     if judge == "format":
         return "The sender's own status field says that it is over."
-    return f"{judge}, {min(confidence, 0.99):.0%} confident" if confidence and judge in READERS else judge or ""
+    return (
+        f"{judge}, {min(confidence, 0.99):.0%} confident"
+        if confidence and judge in READERS and len(plausible) == 1
+        else judge or ""
+    )
 
 
 def _history(answer: Answer) -> Iterator[str]:

@@ -1,0 +1,133 @@
+"""The night: `ask` alone, what is worse than the card asked about, and the first answer on a new archive."""
+
+import json
+from itertools import count
+
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.fleet import MONEY, START, hermes, link
+
+MORNING = 29 * DAY + 7 * HOUR
+NIGHT = 29 * DAY
+
+
+def job(name, body):
+    return hermes(name, body, name.encode().hex()[:12].ljust(12, "0"))
+
+
+@pytest.fixture
+def night(fleet):
+    fleet.post(10 * DAY, job("sweep", "A live payment key is in a public repository."), "act")
+    fleet.repeat(range(20 * DAY, MORNING, DAY // 2), job("orders", "Sold 4 loaves."), "fyi")
+    fleet.post(NIGHT - 4 * HOUR, job("evening", "The disk is 80% full."), "watch")
+    fleet.post(NIGHT + HOUR, job("tests", "Two tests are flaky."), "watch")
+    ids = {
+        "margin": fleet.post(NIGHT + 3 * HOUR + MINUTE, job("margin", "🚨 Margin is breached."), "act", room=MONEY),
+        "harmless": fleet.post(NIGHT + 3 * HOUR + 20 * MINUTE, job("scan", "🚨 The scan found nothing."), "fyi"),
+    }
+    fleet.room(MONEY, read_up_to=1)
+    fleet.save(MORNING)
+    return ids
+
+
+def ask(cli, *arguments):
+    return " ".join(cli("ask", *arguments, now=START + MORNING).stdout.split())
+
+
+def in_order(text, *parts):
+    places = [text.index(part) for part in parts]
+    return places == sorted(places)
+
+
+def test_alone_it_says_what_needs_you_and_what_came_overnight_worst_first(cli, night):
+    text = ask(cli)
+
+    assert "2 conditions need you now" in text
+    assert "Of 4 cards since 29 Nov 22:00, 1 deserved to interrupt." in text
+    assert in_order(text, "new Margin is breached.", "• sweep: A live", "watch Two tests", "framed critical The scan")
+    assert "evening" not in text
+    assert "loaves" not in text
+
+
+def test_since_changes_what_came_and_never_what_is_open(cli, night):
+    assert ask(cli, "--since", "last night") == ask(cli)
+    assert "evening" in ask(cli, "--since", "yesterday")
+    document = json.loads(ask(cli, "--since", "1h", "--json"))
+    assert (document["recent"]["cards"], len(document["open"]["needs_owner"])) == (0, 2)
+
+
+def test_the_night_starts_when_the_owner_goes_to_sleep(cli, night, home):
+    (home / "audit.toml").write_text("[thresholds]\nsleep_from_hour = 2\n")
+
+    assert "Of 2 cards since 30 Nov 02:00" in ask(cli) == ask(cli, "--since", "Last Night")
+
+
+@pytest.mark.parametrize("how", [["--last"], ["scan", "found"], ["--last", "--since", "4h"], [link(124)]])
+def test_an_answer_about_a_harmless_card_names_what_is_worse(cli, night, how):
+    text = ask(cli, *how)
+
+    assert text.startswith("Overstated")
+    assert in_order(text, "2 worse things are open", "Margin is breached. Money · 30 Nov 03:01 · unread", "payment key")
+
+
+def test_an_open_alarm_is_set_against_the_others(cli, night):
+    assert in_order(ask(cli, link(night["margin"], MONEY)), "Nothing worse is open.", "Also open", "payment key")
+    assert in_order(ask(cli, "payment"), "Something worse is open", "Worse, and open now", "Margin is breached")
+    document = json.loads(ask(cli, "payment", "--json"))["open"]
+    assert document["worse"] == [document["needs_owner"][0]["id"]]
+
+
+def test_what_is_worse_may_be_in_another_forum_than_the_link(cli, telegram):
+    world = telegram.world
+    bot, acme, own = world.bot("Monitor"), world.forum("Acme"), world.forum("Own")
+    asked = acme.topic("Shop").post(bot, "Daily sales report: 14 orders, revenue $1,200.", at=world.now - MINUTE)
+    own.topic("Ops").post(
+        bot, 'Automation "payouts" was auto-disabled after 10 consecutive run failures.', at=world.now - HOUR
+    )
+
+    output = cli("ask", f"https://t.me/c/{acme.entity.id}/{asked.id}", now=world.now).stdout
+
+    assert "payouts" in output.partition("Worse, and open now")[2]
+
+
+def test_a_doubt_is_never_given_a_percentage(cli, fleet):
+    doubtful = fleet.post(0, "🚨 Two rows look odd.", "fyi", or_else=["act"])
+    sure = fleet.post(1, job("shop", "🚨 The shop is down."), "act")
+    fleet.save()
+
+    assert ask(cli, link(doubtful)).startswith("Unsure")
+    assert "confident" not in ask(cli, link(doubtful))
+    assert "99% confident" in ask(cli, link(sure))
+
+
+@pytest.fixture
+def slow(fleet, monkeypatch):
+    """A month of chatter on a machine where every few cards take half a second."""
+    monkeypatch.setattr("audit.conditions.readings.process_time", count(step=0.5).__next__)
+    ids = {"old": fleet.post(DAY, job("sweep", "A live payment key is in a public repository."), "act")}
+    ids["healed"] = fleet.post(2 * DAY, job("orders", "The till is broken."), "act")
+    fleet.repeat(range(3 * DAY, NIGHT - DAY, 6 * HOUR), job("orders", "Sold 4 loaves."), "fyi")
+    fleet.post(NIGHT + 3 * HOUR, job("margin", "🚨 Margin is breached."), "act")
+    fleet.save(MORNING)
+    return ids
+
+
+def test_the_first_ask_reads_the_night_and_each_jobs_latest_and_says_what_it_left(cli, slow):
+    result = cli("ask", "--json", now=START + MORNING)
+
+    document = json.loads(result.stdout)
+    assert [it["source"] for it in document["open"]["needs_owner"]] == ["margin (Bot)", "sweep (Bot)"]
+    assert (result.exit_code, document["open"]["ungraded"] > 50, document["recent"]["deserved"]) == (3, True, None)
+    assert f"{document['open']['ungraded']} cards up to 2" in document["coverage"]["gaps"][0]["reason"]
+    assert cli("report").exit_code == cli("ask").exit_code == 0
+
+
+def test_the_first_ask_about_a_card_reads_that_card_and_says_if_its_history_is_incomplete(cli, slow):
+    result = cli("ask", link(slow["healed"]), "--json")
+
+    document = json.loads(result.stdout)
+    assert (result.exit_code, document["card"]["grade"]) == (3, "act")
+    assert "history is incomplete" in document["gaps"][0]["reason"]
+    assert "Margin" in document["open"]["needs_owner"][0]["title"]
+    assert cli("ask", "--last").exit_code == 0
