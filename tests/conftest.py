@@ -24,7 +24,7 @@ def _isolated(tmp_path_factory):
     user = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            ours = name.startswith(("TELEGRAM_", "FORUM_AUDIT_HOME"))
+            ours = name.startswith(("TELEGRAM_", "FORUM_AUDIT_HOME", "FORUM_AUDIT_BOT"))
             if ours or name.upper().endswith(("_API_KEY", "_BASE_URL", "_PROXY")):
                 patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(user / "config"))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from audit.cards import formats
+from audit.cards.formats.forum_audit import BOT_SIGNATURE
 from audit.cards.notices import read_notices
 from audit.cards.parts import group_parts, joined_text
 from audit.cards.wording import word
@@ -65,6 +66,8 @@ class Classifier:
 
     def _machine(self, parts: list[Message]) -> Classed:
         first, text = parts[0], joined_text(parts).strip()
+        if self._chat.kind == "bot" and all(part.text.endswith(BOT_SIGNATURE) for part in parts):
+            return Classed(parts, "conversation")  # our own bot, in the only chat that it writes to
         turn = self._turns.get(first.topic_id)
         if turn and first.at - turn.at > self._config.thresholds.answer_minutes * MINUTE:
             turn = None

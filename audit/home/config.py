@@ -1,5 +1,6 @@
 """`audit.toml`: the owner's settings, checked key by key."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -15,6 +16,7 @@ from audit.text.files import read_text, write_text
 
 T = TypeVar("T")
 Names = tuple[int | str, ...]
+_ADDRESS = re.compile(r"https?://[^\s/?#{}]+[^\s{}]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,38 @@ class Llm:
 
 
 @dataclass(frozen=True, slots=True)
+class Agent:
+    """Who gets a room's fix briefs from the bot."""
+
+    hermes: str = ""
+    openclaw: str = ""
+    secret_env: str = ""
+    """The variable that holds the hook's secret."""
+    agent_id: str = ""
+    rooms: Names = ()
+    """Rooms or whole chats. With none, every room that has no other agent."""
+
+
+@dataclass(frozen=True, slots=True)
+class BotSettings:
+    api_url: str = ""
+    pull_minutes: int = 2
+    agents: Mapping[str, Agent] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.api_url and not _ADDRESS.fullmatch(self.api_url):
+            raise ValueError('`bot.api_url` must be the address of a Bot API server, like "http://127.0.0.1:8081".')
+        if not self.pull_minutes:
+            raise ValueError("`bot.pull_minutes` must be 1 or more.")
+        for name, it in self.agents.items():
+            if (it.hermes and it.openclaw) or not (_ADDRESS.fullmatch(it.hermes or it.openclaw) and it.secret_env):
+                raise ValueError(
+                    f"[bot.agents.{name}] needs `secret_env`, and the http address of its hook in either `hermes` or "
+                    "`openclaw`."
+                )
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     timezone: str | None = None
     judge: str = "embedded"
@@ -55,6 +89,7 @@ class Config:
     thresholds: Thresholds = field(default_factory=Thresholds)
     policy: Policy = field(default_factory=Policy)
     """What `gate` enforces."""
+    bot: BotSettings = field(default_factory=BotSettings)
 
 
 def load_config(path: Path) -> Config:

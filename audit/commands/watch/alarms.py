@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from audit.archive import Archive
-from audit.cards.formats.forum_audit import SIGNATURE
+from audit.cards.formats.forum_audit import BOT_SIGNATURE, SIGNATURE
 from audit.delivery.decisions import Level, Reason, Sighting
 from audit.delivery.rhythm import long_silence
 from audit.delivery.state import Gist, State
@@ -45,8 +45,9 @@ class Due(NamedTuple):
 
 
 def watched(audit: Audit) -> list[Condition]:
-    """All but what the owner accepted, and the watch's own output coming back through an audited room."""
-    return [it for it in audit.conditions if "accept" not in it.marks and SIGNATURE not in it.lead.card.text]
+    """All but what the owner accepted, and our own output coming back through an audited room."""
+    kept = (it for it in audit.conditions if "accept" not in it.marks)
+    return [it for it in kept if SIGNATURE not in it.lead.card.text and not it.lead.card.text.endswith(BOT_SIGNATURE)]
 
 
 def alarms_of(audit: Audit, archive: Archive, limits: Thresholds) -> list[Alarm]:

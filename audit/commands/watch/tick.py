@@ -41,6 +41,7 @@ class Heartbeat:
     """Real alarms that are over."""
     missed: list[Condition]
     """Those of them that were over before a tick could tell them."""
+    since: int
     gate: list[str] = field(default_factory=list)
 
 
@@ -53,9 +54,13 @@ class News:
     """None if it failed, or if nothing has changed since the last."""
     already_open: int | None = None
     """Set on the first run."""
+    spotted: list[Alarm] = field(default_factory=list)
+    """Every alarm of the audit, due or not."""
     alarms: list[Due] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
     """Cards that the gate held. They stay due until the caller marks them released."""
+    problem: str | None = None
+    """What went wrong in this tick. It becomes a `failure` once that is worth telling."""
     failure: str | None = None
     failing_for: int = 0
     recovered: bool = False
@@ -65,13 +70,12 @@ class News:
     outpaced: tuple[float, float] | None = None
 
 
-def tick(workspace: Workspace, query: Query, memory: WatchMemory) -> News:
+def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | None = MOST_AT_ONCE) -> News:
     """Changes `memory` as if the news had been told. The caller saves it only once that is true."""
     news = News(workspace.now())
     if memory.damaged:
         news.troubles.append("The watch's memory was damaged. It has started afresh, and may repeat an alarm.")
     memory.ticks = [*memory.ticks, news.now][-_TICKS_KEPT:]
-    alarms: list[Alarm] = []
     limits, problem = Thresholds(), None
     try:
         limits = workspace.thresholds
@@ -79,7 +83,7 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory) -> News:
             if news.now >= memory.rests_until or memory.rests_on != _fingerprint(auditor):
                 memory.rests_until = 0
                 audit = auditor.audit()
-                alarms, memory.rests_on = alarms_of(audit, auditor.archive, limits), _fingerprint(auditor)
+                news.spotted, memory.rests_on = alarms_of(audit, auditor.archive, limits), _fingerprint(auditor)
                 # A chat that could not be read is a failure of the watch, but what the others hold is still news.
                 news.audit, problem = audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
     except Exception as error:  # unattended, any failure must reach the owner the same way
@@ -88,20 +92,20 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory) -> News:
         problem = cause_of(error)
     last_heartbeat = memory.heartbeat
     if news.audit and memory.started is not None:
-        _gather(news, news.audit, alarms, memory, limits, whole=not problem)
-    problem = " ".join(filter(None, (problem, _serve_gate(workspace, news, last_heartbeat)))) or None
-    _keep_health(news, memory, problem, limits)
+        _gather(news, news.audit, memory, limits, most, whole=not problem)
+    news.problem = " ".join(filter(None, (problem, _serve_gate(workspace, news, last_heartbeat, most)))) or None
+    _keep_health(news, memory, news.problem, limits)
     if news.audit and memory.started is None:
         memory.started = memory.heartbeat = news.now
         news.already_open = sum(condition.needs_owner for condition in watched(news.audit))
-        news.failure, news.recovered, news.releases = problem, False, []
+        news.failure, news.recovered, news.releases = news.problem, False, []
     return news
 
 
-def _serve_gate(workspace: Workspace, news: News, last_heartbeat: int) -> str | None:
+def _serve_gate(workspace: Workspace, news: News, last_heartbeat: int, most: int | None) -> str | None:
     """Returns what went wrong, if anything did. The gate's held cards go out even while the pull fails."""
     try:
-        news.releases = due_releases(workspace)[:MOST_AT_ONCE]
+        news.releases = due_releases(workspace)[:most]
         if news.audit:
             pass_on_rulings(workspace, news.audit.conditions)
         if news.heartbeat:
@@ -117,14 +121,14 @@ def _fingerprint(auditor: Auditor) -> str:
 
 
 def _gather(
-    news: News, audit: Audit, alarms: list[Alarm], memory: WatchMemory, limits: Thresholds, *, whole: bool
+    news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, most: int | None, *, whole: bool
 ) -> None:
-    now = news.now
+    now, alarms = news.now, news.spotted
     # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
     known, stale = memory.delivery.tracks, memory.heartbeat - DAY
     recent = [it for it in alarms if it.sighting.condition in known or not it.sighting.ended_at or it.active_at > stale]
-    news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=MOST_AT_ONCE)
-    if len(news.alarms) == MOST_AT_ONCE:
+    news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=most)
+    if len(news.alarms) == most:
         return  # more may be due, and a heartbeat would pass them over
     if whole and now - memory.heartbeat >= _HEARTBEAT:
         news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.delivery, memory.heartbeat), now
@@ -134,7 +138,8 @@ def _gather(
     if whole:
         ladders = (track.told.ladder for track in memory.delivery.tracks.values() if track.told)
         rungs = [it.start + it.due for it in ladders if not it.is_due(now)]
-        memory.rests_until = min([memory.heartbeat + _HEARTBEAT, *rungs])
+        hushes = [it.hush.until for it in memory.delivery.tracks.values() if it.hush and it.hush.until > now]
+        memory.rests_until = min([memory.heartbeat + _HEARTBEAT, *rungs, *hushes])
 
 
 def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int) -> Heartbeat:
@@ -152,7 +157,7 @@ def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int
         or (condition.in_doubt and condition.cards[-1].card.at > since)
     ]
     missed = [it for it in watched(audit) if it.id in state.tracks and state.tracks[it.id].missed_at > since]
-    return Heartbeat(unsure, sum((it.sighting.ended_at or 0) > since for it in sure), missed)
+    return Heartbeat(unsure, sum((it.sighting.ended_at or 0) > since for it in sure), missed, since)
 
 
 def _keep_health(news: News, memory: WatchMemory, problem: str | None, limits: Thresholds) -> None:

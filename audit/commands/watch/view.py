@@ -63,7 +63,7 @@ def _first_run(audit: Audit, already_open: int, problem: str | None) -> str:
 def _paragraphs(news: News) -> Iterator[str]:
     if news.audit:
         yield from (_alarm(due, news.audit, news.now) for due in news.alarms)
-    yield from (_released(release, news.now) for release in news.releases)
+    yield from (released_text(release, news.now) for release in news.releases)
     if news.failure:
         cause = clip(news.failure, 600)
         yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
@@ -101,7 +101,7 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _released(release: Release, now: int) -> str:
+def released_text(release: Release, now: int) -> str:
     lead, cards = release.lead, release.cards
     which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
     text = lead.text if len(lead.text) <= _LONGEST_HELD else f"{lead.text[:_LONGEST_HELD]}…"
