@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from audit.cards.telling import heading_of, in_context, quote_of, telling_line
 from audit.delivery.ladder import ladder_words
 from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
 from audit.model.conditions import Episode, Judged
@@ -15,19 +16,29 @@ MEANING: dict[Grade, str] = {
     "fyi": "needing no decision",
     "resolved": "already over",
 }
-_LIST_MARK = re.compile(r"^[-•*\s]*(?:(?:summary|description) = )?")
-_TITLE_LENGTH = 100
+_TITLE_LENGTH, _NAME_LENGTH, _SHORT_LINE = 140, 40, 60
+_SENTENCE_END = re.compile(r"(?<=\w{3}|.[\w%][)”\"%])[.!?] |[。！？]")
 
 
 def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> str:
-    """A fault leads with its deciding line, a report with its first."""
-    line = card.quote if grade in ("act", "watch") else card.body.partition("\n")[0]
-    if card.body[:1].islower() and card.body.startswith(line):  # the banner was the subject: "SEV-2 resolved"
-        line = next((whole for whole in card.text.splitlines() if line in whole), line)
-    line = _LIST_MARK.sub("", line).rstrip(":") or card.body
-    line = line if len(line) <= length else re.split(r"(?<=\w{3})\. ", line)[0]
-    job = card.source.job
-    return clip(f"{job}: {line}" if job and job.casefold() not in line.casefold() else line, length)
+    """What happened, after the name of the job. A short line from no known job takes the card's heading."""
+    at = telling_line(card.body, card.reading, grade)
+    line = _with_subject(card, in_context(card.body, at)) or card.body
+    name = card.source.job or (heading_of(card.body) if at and len(line) < _SHORT_LINE else "")
+    title = line if name.casefold() in line[:length].casefold() else f"{clip(name, _NAME_LENGTH)}: {line}"
+    whole = [end.start() for end in _SENTENCE_END.finditer(title, length // 2, length)]
+    return title[: whole[-1] + 1] if whole and len(title) > length else clip(title, length)
+
+
+def quote_from(card: Card, grade: Grade | None) -> str:
+    return _with_subject(card, quote_of(card.body, card.reading, grade))
+
+
+def _with_subject(card: Card, line: str) -> str:
+    """The banner that a body lacks may have been its subject: "SEV-2 resolved"."""
+    if line[:1].islower() and card.body.startswith(line) and (start := card.text.find(line)) > 0:
+        return re.split(r"[\n:：]", card.text[:start])[-1].lstrip() + line
+    return line
 
 
 def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdict: Verdict | None) -> str:

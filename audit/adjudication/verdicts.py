@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from audit.adjudication.describe import next_step_for, reason_for, title_of
+from audit.adjudication.describe import next_step_for, quote_from, reason_for, title_of
 from audit.adjudication.extent import Yardstick
+from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
 from audit.adjudication.need import Need, need_of
@@ -16,7 +17,6 @@ from audit.adjudication.runs import read_together
 from audit.cards.framing import loudest
 from audit.conditions.ids import provisional_id
 from audit.delivery.episodes import Run, Successes, find_runs, is_firing
-from audit.delivery.movement import state_of
 from audit.delivery.timeline import mark_deserved
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
 from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
@@ -107,7 +107,7 @@ def _condition(
     claimed = loudest({judged.card.claimed for judged in speaking})
     plausible = _plausible_worst({judged.plausible for judged in speaking if judged.plausible})
     verdict = verdict_of(claimed, plausible) if plausible else None
-    state, movement = state_of([judged.card for judged in cards if is_firing(judged)])
+    state, movement = state_of([judged.card for judged in cards if is_firing(judged)], lead.card)
     card, ruling = lead.card, ruled.graded.get(lead.place)
     step = next_step_for(id, lead, verdict, cards, episodes, evidence.thresholds)
     return Condition(
@@ -122,7 +122,7 @@ def _condition(
         verdict=verdict,
         state=state,
         movement=movement,
-        quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else card.quote,
+        quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else quote_from(card, lead.grade),
         reason=reason_for(lead, claimed, plausible, verdict),
         next_step=(ruling and ruling.next_step) or step,
         link=scope.chats[card.chat_id].link(card.topic_id, card.message_ids[0]),

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from audit.cards import read_notices
 from audit.cards.framing import loudest
+from audit.cards.telling import quote_of
 from audit.home.config import Markers
 from audit.judge.deep import SecondReader
 from audit.model.cards import (
@@ -18,7 +19,6 @@ from audit.model.cards import (
     Reading,
     Trait,
     Verdict,
-    line_of,
     verdict_of,
 )
 
@@ -61,7 +61,7 @@ def grade_texts(
         worst, notice = max(read, key=lambda pair: (SEVERITY[pair[0].grade], pair[0].confidence))
         claimed = loudest(notice.claimed for notice in batch)
         verdict = verdict_of(claimed, worst.plausible)
-        quote = line_of(notice.body, worst)
+        quote = quote_of(notice.body, worst, worst.grade)
         graded.append(
             Graded(claimed, worst.grade, worst.confidence, verdict, quote, worst.plausible, worst.trait, worst.judge)
         )

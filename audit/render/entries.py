@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from audit.cards.telling import readable
 from audit.home.scope import full_title
 from audit.model.audit import Audit, Finding
 from audit.model.conditions import Condition, Episode, Judged
@@ -19,7 +20,7 @@ def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Findi
         tag=tag_of(condition),
         tone=tone_of(condition),
         facts=" · ".join(_facts(condition, audit)),
-        quote=condition.quote,
+        quote=readable(condition.quote),
         lines=[" ".join([condition.reason, *(_about_it(finding.summary, condition) for finding in findings)])],
         step=condition.next_step,
         link=condition.link,
@@ -117,8 +118,12 @@ def _facts(condition: Condition, audit: Audit) -> list[str]:
     return [*facts, f"id {condition.id}"]
 
 
-def movement_phrase(condition: Condition) -> str | None:
-    return f"{condition.movement.start} → {condition.movement.end}" if condition.movement else condition.state
+def movement_phrase(condition: Condition) -> str:
+    return (
+        f"{condition.movement.start} → {condition.movement.end}"
+        if condition.movement
+        else "frozen" * (condition.state == "frozen")
+    )
 
 
 def ending_phrase(episode: Episode, window: Window) -> str:

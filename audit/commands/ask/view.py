@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from audit.adjudication.describe import MEANING
+from audit.adjudication.describe import MEANING, quote_from, title_of
 from audit.adjudication.verdicts import condition_of
+from audit.cards.telling import readable
 from audit.commands.ask.answer import Answer, Matches
 from audit.commands.ask.overview_view import needs_entries, open_json
 from audit.judge.texts import Graded
@@ -19,9 +20,10 @@ _MOST_DOUBTS = 2
 
 def answer_page(answer: Answer) -> Page:
     judged, condition, card = answer.judged, answer.condition, answer.judged.card
+    quote = condition.quote if judged is condition.lead else quote_from(card, judged.grade)
     facts = {
         "Card": f"{clip(card.source.name, 40)} in {clip(answer.room, 30)}" + " (deleted since)" * card.deleted,
-        "Quote": f"“{clip(condition.quote if judged is condition.lead else card.quote, _QUOTE_LENGTH)}”",
+        "Quote": f"“{clip(readable(quote), _QUOTE_LENGTH)}”",
         "Judge": clip(judged.reason, 160) or _judge(judged.judge, judged.confidence, judged.plausible),
         "History": " ".join(_history(answer)),
         "Seen": _seen(answer),
@@ -43,7 +45,7 @@ def answer_page(answer: Answer) -> Page:
 def answer_json(answer: Answer) -> Json:
     judged, episode = answer.judged, answer.episode
     card = card_json(judged, answer.window) | {
-        "quote": judged.card.quote,
+        "quote": quote_from(judged.card, judged.grade),
         "link": answer.link,
         "answered": episode.answered if episode else None,
         "fitting_claim": judged.grade and FITTING_CLAIM[judged.grade],
@@ -56,7 +58,7 @@ def answer_json(answer: Answer) -> Json:
 
 def pasted_page(graded: Graded) -> Page:
     facts = {
-        "Quote": f"“{clip(graded.quote, _QUOTE_LENGTH)}”",
+        "Quote": f"“{clip(readable(graded.quote), _QUOTE_LENGTH)}”",
         "Judge": _judge(graded.judge, graded.confidence, graded.plausible),
         "History": "Unknown: it is graded from its text alone. `forum-audit ask` says what else is open.",
         "Framing": _framing(graded.claimed, graded.grade, graded.verdict),
@@ -79,7 +81,12 @@ def pasted_json(text: str, graded: Graded | None) -> Json:
 def matches_page(matches: Matches) -> Page:
     audit = matches.now.audit
     rows = [
-        (condition_of(card), cards, moment(card.at, matches.window), clip(card.quote, 48))
+        (
+            condition_of(card),
+            cards,
+            moment(card.at, matches.window),
+            clip(title_of(card, card.reading and card.reading.grade), 60),
+        )
         for card, cards in matches.cards
     ]
     shown = f" These are the latest {len(rows)}." if matches.total > len(rows) else ""
@@ -154,7 +161,7 @@ def _history(answer: Answer) -> Iterator[str]:
         yield f"{count(len(condition.cards), 'card')}{episodes} over {span(last - first)}."
     if condition.movement:
         yield f"Its figures moved from {condition.movement.start} to {condition.movement.end}."
-    elif condition.state:
+    elif condition.state == "frozen":
         yield "No figure has moved."
     if answer.episode:
         yield f"This episode: {ending_phrase(answer.episode, answer.window)}."
