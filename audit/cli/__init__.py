@@ -28,7 +28,14 @@ _SECTIONS = {
     "Collect": {"pull": "pull", "import": "import_", "forget": "forget"},
     "Audit": {"report": "report", "ask": "ask", "review": "review", "volume": "volume", "grade": "grade"},
     "Correct": {"triage": "triage", "rule": "rule", "docket": "docket", "merge": "regroup", "split": "regroup"},
-    "Fix": {"replay": "replay", "triggers": "triggers", "verify": "verify", "watch": "watch", "gate": "gate"},
+    "Fix": {
+        "replay": "replay",
+        "triggers": "triggers",
+        "verify": "verify",
+        "watch": "watch",
+        "gate": "gate",
+        "bot": "bot",
+    },
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 

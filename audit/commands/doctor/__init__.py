@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from audit.archive import Archive
 from audit.commands.doctor import assumptions, machine
+from audit.commands.doctor.bot import examine_bot
 from audit.commands.doctor.check import Check
 from audit.errors import AuditError
 from audit.home.query import Query
@@ -25,6 +26,7 @@ def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
     yield from _attempt("credentials", lambda: [_credentials(workspace)])
     yield from _attempt("proxy", lambda: _proxy(workspace))
     yield from _attempt("archive", lambda: _with_archive(workspace, query))
+    yield from _attempt("bot", lambda: examine_bot(workspace, offline=query.offline))
     yield machine.schedule(workspace)
 
 

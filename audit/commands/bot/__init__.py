@@ -1,0 +1,1 @@
+"""`bot`: the audit in the owner's private chat. Start reading at `service.py`."""

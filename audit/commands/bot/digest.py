@@ -1,0 +1,57 @@
+"""What goes out without sound: the daily digest, which is also the bot's heartbeat, and the gate's held cards."""
+
+from collections.abc import Iterator, Sequence
+
+from audit.commands.bot.draft import GAP, Draft, Line
+from audit.commands.bot.scene import Scene
+from audit.commands.gate.held import Release
+from audit.commands.watch.alarms import watched
+from audit.commands.watch.tick import heartbeat_of
+from audit.commands.watch.view import released_text
+from audit.delivery.state import State
+from audit.model.conditions import Condition
+from audit.text.phrases import clip, count, listing, moment
+
+_LISTED = 6
+_LONGEST_TITLE = 90
+
+
+def digest(scene: Scene, state: State, since: int, gate: Sequence[str]) -> Draft:
+    audit = scene.audit
+    beat, conditions = heartbeat_of(audit, scene.alarms, state, since), watched(audit)
+    doubts = {it.condition.id for it in scene.alarms if it.in_doubt and it.active_at > since}
+    doubts |= {it.id for it in beat.unsure}
+    waiting = [it for it in conditions if any(j.grade == "watch" and j.card.at > since for j in it.cards)]
+    groups = {
+        "Still open": [it for it in conditions if it.needs_owner],
+        "Over before it could be told": beat.missed,
+        "In doubt": [it for it in conditions if it.id in doubts],
+        "Can wait": waiting,
+    }
+    went = f" {count(beat.came_and_went, 'real alarm')} came and went." if beat.came_and_went else ""
+    read = f"Read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
+    lines, listed = [Line("Daily digest", "b"), Line(read), *map(Line, gate)], set[str]()
+    for label, group in groups.items():
+        lines += _listed(label, [it for it in group if it.id not in listed])
+        listed |= {it.id for it in group}
+    return Draft(lines if listed else [*lines, Line("Nothing needs you.")])
+
+
+def _listed(label: str, conditions: Sequence[Condition]) -> Iterator[Line]:
+    if conditions:
+        yield from (GAP, Line(label, "b"))
+    for condition in conditions[:_LISTED]:
+        named = "" if condition.link else f" (id {condition.id})"
+        yield Line(f"• {clip(condition.title, _LONGEST_TITLE)}{named}", link=condition.link)
+    if rest := conditions[_LISTED:]:
+        yield Line(f"For the rest, send an id: {listing([it.id for it in rest], 20)}.")
+
+
+def released(releases: Sequence[Release], now: int) -> Draft:
+    """Each gets an equal part of the message, so that a long one cannot push out another."""
+    lines = []
+    for release in releases:
+        header, _, text = released_text(release, now).partition("\n")
+        share = 1800 // len(releases) - len(header)
+        lines += [Line(text if len(text) <= share else clip(text, share)), Line(header, "i")]
+    return Draft(lines)

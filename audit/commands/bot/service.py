@@ -1,0 +1,188 @@
+"""The bot's round: take the updates, pull, act on presses, send what is owed, answer questions."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import NoReturn
+
+from filelock import FileLock, Timeout
+from telegram import Update
+
+from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, TokenInUse, TryLater, connect_bot
+from audit.commands.bot.courier import Courier
+from audit.commands.bot.draft import plain
+from audit.commands.bot.memory import blank_memory, recall_bot
+from audit.commands.bot.presses import Press
+from audit.commands.bot.questions import Question
+from audit.commands.watch.tick import tick
+from audit.errors import AuditError
+from audit.home.query import Query
+from audit.home.workspace import Workspace
+from audit.model.time import MINUTE
+from audit.pipeline import auditing
+from audit.text.files import private_folder
+from audit.text.phrases import clip
+from audit.text.secrets import cause_of
+
+_POLL_SECONDS = 25
+_PAUSE_SECONDS = 10
+
+
+@contextmanager
+def open_bot(workspace: Workspace, query: Query, sleep: Callable[[float], None] = time.sleep) -> Iterator["Bot"]:
+    with connect_bot(workspace, sleep) as api, _alone(workspace):
+        yield Bot(workspace, query, api, sleep)
+
+
+class Bot:
+    def __init__(self, workspace: Workspace, query: Query, api: BotApi, sleep: Callable[[float], None]) -> None:
+        memory = recall_bot(workspace)
+        owner = _owner(workspace, query, memory.owner)
+        if (memory.bot or api.id, memory.owner or owner) != (api.id, owner):  # its message ids are another chat's
+            memory = blank_memory(workspace)
+        memory.bot, memory.owner = api.id, owner
+        self._api, self._memory, self._sleep = api, memory, sleep
+        self._courier = Courier(workspace, query, api, memory, owner)
+        self._offset: int | None = None
+        self._next_tick = 0
+        self._greeted = self._has_polled = False
+        self._noted: set[str] = set()
+        if memory.watch.damaged:
+            memory.watch.damaged = False
+            self._courier.complain("The bot's memory was damaged. It has started afresh, and may repeat an alarm.")
+
+    def once(self) -> None:
+        """Raises TryLater if something is still owed."""
+        self._next_tick = 0
+        while self._round(wait=0):  # the last poll tells Telegram that the others were dealt with
+            self._next_tick = sys.maxsize
+
+    def serve(self) -> NoReturn:
+        """It ends only where trying again cannot help."""
+        while True:
+            try:
+                self._round(wait=min(max(self._next_tick - self._courier.workspace.now(), 0), _POLL_SECONDS))
+            except TryLater as error:
+                self._note(str(error))
+                self._sleep(0 if isinstance(error, ChatClosed) else _PAUSE_SECONDS)
+            except TokenInUse as error:
+                if self._has_polled:  # the owner has come to rely on it
+                    with suppress(AuditError):
+                        self._courier.say(
+                            plain("⚠️ The bot has stopped, so alarms will be missed.", str(error)), sound=True
+                        )
+                raise
+
+    def _round(self, wait: int) -> bool:
+        """Whether there were updates. They are taken before the pull, since a press waits for only 150 s."""
+        memory, now = self._memory, self._courier.workspace.now
+        try:
+            updates = self._updates(wait)
+        except TryLater as error:
+            if now() >= self._next_tick:
+                self._tick()
+            self._sleep(max(0, error.seconds - _PAUSE_SECONDS) if wait else 0)
+            raise
+        if now() >= self._next_tick:
+            self._tick()
+        try:
+            self._handle([it for it in updates if it.callback_query])
+            self._courier.deliver()
+            self._handle(updates)
+        except ChatClosed:
+            memory.chat_closed = True
+            self._courier.save()
+            raise
+        self._offset = updates[-1].update_id + 1 if updates else None
+        if memory.chat_closed or now() - (memory.delivered_at or 0) >= MINUTE or not wait:
+            memory.chat_closed, memory.delivered_at = False, now()
+            self._courier.save()
+        return bool(updates)
+
+    def _updates(self, wait: int) -> Sequence[Update]:
+        if not self._greeted:
+            self._api.greet()
+            self._greeted = True
+        updates = self._api.updates(self._offset, wait)
+        self._has_polled = True
+        self._memory.handled = [it.update_id for it in updates if it.update_id in self._memory.handled]
+        return updates
+
+    def _tick(self) -> None:
+        """With its settings read afresh, so that it never works from others than the command line does."""
+        courier = self._courier
+        fresh = replace(courier.workspace)
+        news = tick(fresh, courier.query, self._memory.watch, most=None)
+        if news.audit:
+            if news.audit.identity.user_id not in (None, courier.owner):
+                raise BotStopped("The archive now belongs to another Telegram user. Start the bot again.")
+            courier.workspace = fresh
+        if news.problem:
+            self._note(f"The pull failed. {news.problem}")
+        else:
+            self._noted.clear()
+        courier.take(news)
+        self._next_tick = fresh.now() + courier.workspace.config.bot.pull_minutes * MINUTE
+
+    def _handle(self, updates: Sequence[Update]) -> None:
+        for update in updates:
+            if update.update_id not in self._memory.handled:
+                with suppress(ChatClosed):  # there is nobody to answer
+                    self._serve_owner(update)
+                self._memory.handled.append(update.update_id)
+                self._courier.save()
+
+    def _serve_owner(self, update: Update) -> None:
+        courier, user, chat = self._courier, update.effective_user, update.effective_chat
+        if not (user and chat and user.id == chat.id == courier.owner):
+            return self._note(f"Ignored user {user and user.id} in chat {chat and chat.id}: it serves {courier.owner}.")
+        with courier.trying("answer"):
+            try:
+                if update.callback_query:
+                    Press(courier, update.callback_query).act()
+                elif update.message:
+                    Question(courier, update.message).answer()
+            except (TryLater, BotStopped):
+                raise
+            except Exception as error:  # it must not come back at every poll
+                courier.say(plain(clip(cause_of(error), 1000)))
+        return None
+
+    def _note(self, text: str) -> None:
+        """Once, until a pull has worked."""
+        if text not in self._noted:
+            self._noted.add(text)
+            self._courier.workspace.progress.note(text)
+
+
+@contextmanager
+def _alone(workspace: Workspace) -> Iterator[None]:
+    """Two would take each other's updates, and each would take the other for a foreign program."""
+    lock = FileLock(private_folder(workspace.home / "sessions") / f"{workspace.account}.bot.lock", mode=0o600)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        raise BotStopped("The bot is already running for this account. Stop that one first.") from None
+    with held:
+        yield
+
+
+def _owner(workspace: Workspace, query: Query, remembered: int | None) -> int:
+    """The audited account's user id, which the first pull proves."""
+    try:
+        with workspace.archive() as archive:
+            identity = archive.state.identity()
+        if not (identity and identity.user_id):
+            with auditing(workspace, query) as auditor:
+                identity = auditor.archive.state.identity()
+    except AuditError:
+        if remembered:
+            return remembered  # the tick fails too, and says why
+        raise
+    if not (identity and identity.user_id):
+        raise BotStopped(
+            "The bot serves only the audited account, and this archive names none. Run `forum-audit login`."
+        )
+    return identity.user_id

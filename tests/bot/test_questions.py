@@ -1,0 +1,114 @@
+"""What the owner sends, and the buttons under the answer."""
+
+import json
+
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.bot.server import TOKEN
+from tests.fleet import BOT, CHAT, CLIENT, OWNER, SHOP, START, link
+
+NOISE = "🚨 CRITICAL: nightly backup finished, 14 GB written"
+DOWN = "[shop] [🔴 Down] connect ECONNREFUSED"
+
+
+def rulings(cli):
+    return [(it["grade"], it["by"]) for it in json.loads(cli("rule", "--list", "--json").stdout)["rulings"]]
+
+
+@pytest.mark.parametrize("way", ["forward", "hidden forward", "link", "link in a question", "quote", "words"])
+def test_every_way_to_name_a_card_gets_the_verdict_on_that_card(fleet, bot, chat, way):
+    meant, _ = fleet.repeat([0, HOUR], NOISE, "fyi")
+    bot(2 * HOUR)
+    hidden = {"type": "hidden_user", "date": START, "sender_user_name": "Bot"}
+    quoted = {"origin": hidden, "chat": {"id": CHAT, "type": "supergroup"}, "message_id": meant}
+    {
+        "forward": lambda: chat.forward(NOISE, BOT, START),
+        "hidden forward": lambda: chat.say(NOISE, forward_origin=hidden),
+        "link": lambda: chat.say(link(meant)),
+        "link in a question": lambda: chat.say(f"was this right, {link(meant)}?"),
+        "quote": lambda: chat.say("and this?", external_reply=quoted),
+        "words": lambda: chat.say("Nightly backup"),
+    }[way]()
+
+    (answer,) = bot()
+
+    assert answer.text.startswith("Overstated: framed critical, graded fyi")
+    assert link(meant + (way == "words")) in answer.text
+    assert (answer.sound, list(answer.buttons)) == (False, ["Worth waking me", "Can wait", "Noise"])
+
+
+def test_a_button_rules_once_and_can_be_undone(fleet, bot, chat, cli):
+    alarm = fleet.post(0, DOWN, "act")
+    (card,) = bot(0)
+    answer = bot.ask(link(alarm))
+    chat.press(answer, "Noise")
+
+    ruled, _ = bot.press(answer, "Noise")
+    assert (rulings(cli), ruled.text[:9], card.text[0]) == ([("fyi", "owner")], "Ruled fyi", "⚪")
+
+    bot.press(ruled, "Undo")
+    assert (rulings(cli), ruled.buttons, card.text[0]) == ([], {}, "🔴")
+
+
+def test_a_button_does_not_rule_on_words_that_came_after_the_answer(fleet, bot, chat, cli):
+    noise = fleet.post(0, NOISE, "fyi")
+    answer = bot.ask(link(noise))
+    fleet.post(0, "Backup failed", "watch")
+    fleet._messages[-2:] = [fleet._messages[-1]._replace(id=noise, edited_at=START + 1)]
+
+    bot.press(answer, "Noise")
+
+    assert (rulings(cli), "has changed" in chat.toasts[0]) == ([], True)
+
+
+def test_a_forward_from_no_audited_chat_is_graded_from_its_text(bot, chat):
+    chat.forward(f"🚨 CRITICAL: the deploy failed with token {TOKEN}", 99, START - DAY)
+
+    (answer,) = bot()
+
+    assert ("framed critical" in answer.text, "no audited chat" in answer.text, answer.buttons) == (True, True, {})
+    assert TOKEN not in answer.text
+
+
+def test_now_volume_and_review(fleet, bot, chat):
+    bot.restart('[owners]\n"Robin Client" = ["Shop"]')
+    fleet.repeat(range(0, 30 * MINUTE, MINUTE), NOISE, "fyi", room=SHOP)
+    fleet.post(10 * MINUTE, "Is the shop all right?", sender=CLIENT, room=SHOP)
+    alarm = fleet.post(HOUR, DOWN, "act")
+    bot(HOUR)
+
+    now = bot.ask("/now@audit_test_bot")
+    assert ("ECONNREFUSED" in now.text, link(alarm) in now.links) == (True, True)
+    assert bot.ask("/volume robin").text.startswith("Meeting with Robin Client")
+    assert "Shop" in bot.ask("/volume shop").text
+    assert "No room is called 'Nobody'" in bot.ask("/volume Nobody").text
+    review = bot.ask("/review 2026-11")
+    assert (review.file[0], review.file[1][:15].lower()) == ("review-2026-11.html", "<!doctype html>")
+    assert "November 2026" in review.text
+    assert "does not name one month" in bot.ask("/review soonish").text
+
+
+def test_what_is_no_question_gets_a_plain_answer(fleet, bot, chat):
+    fleet.post(0, DOWN, "act")
+    (card,) = bot(0)
+    replied = {"message_id": card.id, "date": START, "chat": {"id": OWNER, "type": "private"}, "text": card.text}
+
+    assert "/volume" in bot.ask("/start").text
+    assert bot.ask("/nonsense").text == bot.ask("").text
+    assert "No card in the archive holds '<b>hello'" in bot.ask("<b>hello").text
+    assert "was not found" in bot.ask(link(9999)).text
+    assert "never graded" in bot.ask(card.text).text
+    assert "Press Dismiss" in bot.ask("on it", reply_to_message=replied).text
+    assert bot.press(card, "Dismiss", data="from:another:version") == []
+
+
+def test_it_serves_the_owner_alone_and_only_in_their_private_chat(fleet, bot, chat):
+    fleet.post(0, DOWN, "act")
+    (card,) = bot(0)
+    chat.say("/now", user=CLIENT)
+    chat.say("/now", chat=CHAT)
+    chat.press(card, "Dismiss", user=CLIENT)
+    chat.press(card, "Fix it", user=CLIENT)
+
+    assert (bot(), card.earlier, chat.toasts) == ([], [], [])
