@@ -36,10 +36,10 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
 
     sample = replace(workspace, home=Path(mkdtemp(prefix="forum-audit-demo-")), account="owner")
     furnish(sample, workspace.model_dir)
-    moments = {
-        "The night": (ask, "--last"),
-        "The month": (review, "--month", SAMPLE_MONTH, "--brief"),
-        "The client meeting": (volume, "--owner", SAMPLE_CLIENT, "--all-accounts", "--brief"),
+    moments: dict[str, tuple[click.Command, list[str]]] = {
+        "The night": (ask, []),
+        "The month": (review, ["--month", SAMPLE_MONTH, "--brief"]),
+        "The client meeting": (volume, ["--owner", SAMPLE_CLIENT, "--all-accounts", "--brief"]),
     }
     if as_json or brief:
         has_gaps = bool(run_report(sample, Query(offline=True), as_json=as_json, brief=brief).coverage.gaps)
@@ -49,7 +49,8 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
     tell = workspace.progress.note if as_json else say
     tell("\nThis was a sample fleet, and its home is left in place. Try:")
     further = (
-        ("ask", "--last") if as_json or brief else ("report",),
+        ("ask",) if as_json or brief else ("report",),
+        ("verify",),
         ("review", "--month", SAMPLE_MONTH),
         ("volume", "--owner", SAMPLE_CLIENT, "--share"),
     )
@@ -59,7 +60,7 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
         raise click.exceptions.Exit(DONE_WITH_GAPS)
 
 
-def _show(title: str, sample: Workspace, command: click.Command, *arguments: str) -> bool:
+def _show(title: str, sample: Workspace, command: click.Command, arguments: list[str]) -> bool:
     """Run a command as the sample's owner would. Returns whether it had gaps."""
     say(f"\n━━ {title}: {shlex.join(('forum-audit', str(command.name), *arguments))}\n")
     return bool(command.main(arguments, obj=sample, standalone_mode=False))

@@ -23,7 +23,7 @@ _QUERY = {
 }
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
-brief_option = click.option("--brief", is_flag=True, help="Only the headline and the ten conditions that matter most.")
+brief_option = click.option("--brief", is_flag=True, help="Only the headline and what matters most.")
 
 
 def query_options(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

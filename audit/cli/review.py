@@ -1,4 +1,4 @@
-"""`review`: the monthly alarm-fatigue review."""
+"""`review`: the alarm-fatigue review of a month or a week."""
 
 import sys
 
@@ -14,18 +14,26 @@ from audit.text.files import replacing, write_text
 
 @click.command("review")
 @click.option("--month", metavar="MONTH", help="2026-11, nov or 'this month'. Default: last month.")
+@click.option(
+    "--week",
+    metavar="[DAY]",
+    is_flag=False,
+    flag_value="",
+    help="A week instead, Monday to Sunday: any day of it, 2026-W48 or 'this week'. Alone: last week.",
+)
 @query_options(without=("since", "until"))
 @brief_option
 @json_option
 @click.pass_obj
-def review(workspace: Workspace, month: str | None, query: Query, brief: bool, as_json: bool) -> None:
-    """Review a month's alarm fatigue, and say what to change.
+def review(workspace: Workspace, month: str | None, week: str | None, query: Query, brief: bool, as_json: bool) -> None:
+    """Review a month or a week: what held, what is new, what to change.
 
     Prints the verdict, and writes the whole review to reports/ as one HTML file, Markdown and JSON.
 
     \b
-    Example:
+    Examples:
       forum-audit review --month 2026-11
+      forum-audit review --week
     """
     from audit.commands.review.document import review_json
     from audit.commands.review.month import run_review
@@ -35,9 +43,10 @@ def review(workspace: Workspace, month: str | None, query: Query, brief: bool, a
     from audit.render.markdown import render_markdown
     from audit.render.terminal import print_page
 
-    reviewed = run_review(workspace, query, month)
+    reviewed = run_review(workspace, query, month, week)
     window = reviewed.audit.window
-    name = report_name(f"review-{window.local(window.since):%Y-%m}-written", workspace, query)
+    covered = window.local(window.since).strftime("%Y-%m" if week is None else "%G-W%V")
+    name = report_name(f"review-{covered}-written", workspace, query)
     path = write_text(workspace.report_path(f"{name}.html"), render_review(reviewed))
     write_text(workspace.report_path(f"{name}.md"), render_markdown(review_page(reviewed)))
     with replacing(workspace.report_path(f"{name}.json")) as file:

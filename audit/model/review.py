@@ -1,4 +1,4 @@
-"""The monthly alarm-fatigue review."""
+"""The alarm-fatigue review of a month or a week."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from audit.model.time import DAY
 
 Remedy = Literal["remind", "defer", "hush", "digest"]
 """Repeat a real alarm less often; keep a fault for working hours; send nothing; or collect reports into one."""
+FixOutcome = Literal["held", "relapsed", "replaced", "cannot-tell"]
+Unit = Literal["month", "week"]
 Trend = Literal["better", "worse", "same"]
 Merit = Literal["act", "watch", "fyi", "unsure"]
 """What a card deserved, for setting against its claim. Recoveries count as `fyi`, and ungraded cards as `unsure`."""
@@ -64,9 +66,10 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Month:
-    """A month's audit, and the figures by which months are compared."""
+class Period:
+    """A month's or a week's audit, and the figures by which it is compared with the one before."""
 
+    unit: Unit
     audit: Audit
     held: Held
     read_as_of: int | None
@@ -85,22 +88,35 @@ class Month:
 
 
 class Comparison(NamedTuple):
-    """One figure in both months. For each of them but `earned_share`, less is better."""
+    """One figure in both periods. For each of them but `earned_share`, less is better."""
 
     name: str
     now: float | None
     before: float | None
     trend: Trend | None
-    """None unless both figures are known and both months are whole."""
+    """None unless both figures are known and both periods are whole."""
 
 
 @dataclass(frozen=True, slots=True)
 class Turnover:
     new: tuple[Condition, ...]
     back: tuple[Condition, ...]
-    """Absent the month before but seen earlier, or firing again after the owner marked it fixed."""
+    """Absent the period before but seen earlier, or firing again after the owner marked it fixed."""
     gone: tuple[Condition, ...]
-    """As they were the month before."""
+    """As they were before."""
+
+
+class Fix(NamedTuple):
+    """The owner's latest word that a condition is fixed, and what became of it."""
+
+    condition: Condition
+    at: int
+    answer: FixOutcome
+    why: str
+    finding: str
+    """The evidence, in words."""
+    relapsed_at: int | None
+    link: str | None
 
 
 class ReadTime(NamedTuple):
@@ -140,7 +156,7 @@ class Load:
 
 @dataclass(frozen=True, slots=True)
 class References:
-    """The month's figures for setting against outside reference points."""
+    """The period's figures for setting against outside reference points."""
 
     broken: tuple[Source, ...]
     """Sources whose critical cards were real less than half of the time, worst first."""
@@ -174,11 +190,14 @@ class GateReview:
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    month: Month
-    previous: Month
+    period: Period
+    previous: Period
     comparisons: tuple[Comparison, ...]
     turnover: Turnover | None
-    """None unless both months are whole."""
+    """None unless the period before is whole. Until this one is whole too, nothing is known to be gone."""
+    fixes: tuple[Fix, ...]
+    fixes_as_of: int
+    """The present, not the period's end: a fix that failed yesterday has not held."""
     changes: tuple[Change, ...]
     missed: tuple[Condition, ...]
     """Real alarms that were framed too quietly, or got no answer and were left open or unread."""
@@ -196,4 +215,4 @@ class Review:
 
     @property
     def audit(self) -> Audit:
-        return self.month.audit
+        return self.period.audit

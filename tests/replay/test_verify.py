@@ -104,3 +104,10 @@ def test_wrong_usage_names_the_cause(fleet, verify, cli, arguments, complaint):
     fleet.save()
     result = cli("verify", *arguments, "--offline", now=START + 30 * DAY)
     assert (result.exit_code, complaint in result.output) == (2, True)
+
+
+def test_a_card_that_may_be_healthy_is_no_proof_of_a_relapse(fleet, verify):
+    keep_running(fleet)
+    fleet.post(15 * DAY, hermes("Sync", "The cache was cold and is not slow."), "watch", or_else=["fyi"])
+    document = verify()
+    assert (document["answer"], document["why"], document["relapsed_at"]) == ("cannot-tell", "doubtful", None)

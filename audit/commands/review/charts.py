@@ -1,6 +1,7 @@
 """Drawing the review's charts. Every difference of colour is also one of pattern, shape or word."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -71,18 +72,18 @@ def draw_unread(review: Review, figure: Figure) -> None:
 
 def draw_days(review: Review, figure: Figure) -> None:
     axes = canvas(figure, 220, left=38, top=28, bottom=20)
-    days = review.load.by_day
+    days, window = review.load.by_day, review.audit.window
+    first = window.local(window.since).date()
     fills = (_solid("calm"), _hatched("noise"), _hatched("muted", "....."), _hatched("ink", ""))
     stacked = dict.fromkeys(days, 0)
     for kind, name, fill in zip(CLASSES, CLASS_LABELS, fills, strict=True):
         if sent := {day: classes[kind] for day, classes in days.items() if classes[kind]}:
-            axes.bar(
-                [day.day for day in sent], list(sent.values()), 0.72, [stacked[it] for it in sent], label=name, **fill
-            )
+            places = [(day - first).days + 1 for day in sent]
+            axes.bar(places, list(sent.values()), 0.72, [stacked[it] for it in sent], label=name, **fill)
             stacked |= {day: stacked[day] + messages for day, messages in sent.items()}
-    window = review.audit.window
     axes.set(xlim=(0.3, round(window.days) + 0.7), ylim=(0, max(stacked.values()) * 1.05))
-    axes.set_xticks(range(1, 29, 7), _week_labels(review))
+    ticks = _day_ticks(review)
+    axes.set_xticks([place + 1 for place in ticks], list(ticks.values()))
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.grid(axis="y")
@@ -117,14 +118,18 @@ def draw_episodes(review: Review, figure: Figure) -> None:
         axes.broken_barh(sorted(bars), (row + 0.53, 0.26), **fill)
         if condition.episodes[-1].ending is None:
             end = (audit.as_of - window.since) / DAY
-            axes.plot(end + 0.55, row + 0.66, marker=">", markersize=6, color=COLOUR["ink"], clip_on=False)
-    axes.set(xlim=(0, window.days + 1), ylim=(len(review.worst), 0), yticks=[])
-    axes.set_xticks(range(0, 28, 7), _week_labels(review), ha="left")
+            axes.plot(end + window.days / 55, row + 0.66, marker=">", markersize=6, color=COLOUR["ink"], clip_on=False)
+    axes.set(xlim=(0, window.days * 31 / 30), ylim=(len(review.worst), 0), yticks=[])
+    ticks = _day_ticks(review)
+    axes.set_xticks(list(ticks), list(ticks.values()), ha="left")
 
 
-def _week_labels(review: Review) -> list[str]:
-    window = review.audit.window
-    return [f"{day} {window.local(window.since):%b}" for day in range(1, 29, 7)]
+def _day_ticks(review: Review) -> dict[int, str]:
+    """By days from the start: every day of a week, or every week of a month."""
+    first = review.audit.window.local(review.audit.window.since)
+    if review.period.unit == "week":
+        return {place: f"{WEEKDAYS[place]} {(first + timedelta(days=place)).day}" for place in range(7)}
+    return {place: f"{place + 1} {first:%b}" for place in range(0, 28, 7)}
 
 
 CHARTS: dict[ChartKind, Callable[[Review, Figure], None]] = {

@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from audit.commands.gate.view import gate_json
+from audit.commands.review.since import news
 from audit.commands.review.verdict import change_entry, verdict
+from audit.commands.verify.view import fix_json
 from audit.measures.months import figures_of
 from audit.model.conditions import Condition
-from audit.model.review import Change, Month, ReadTime, Review
+from audit.model.review import Change, Period, ReadTime, Review
 from audit.render.document import Json, audit_json, iso, room_key_json
 
 
 def review_json(review: Review, *, brief: bool = False) -> Json:
-    measured = _month_json(review.month) | {
+    measured = _period_json(review.period) | {
+        "fixes": [fix_json(fix, review.audit.window) for fix in review.fixes],
+        "new": review.turnover and [condition.id for _, condition in news(review)],
         "trends": {it.name: it.trend for it in review.comparisons},
         "changes": [_change_json(change) for change in review.changes],
         "missed": [condition.id for condition in review.missed],
@@ -26,22 +30,23 @@ def review_json(review: Review, *, brief: bool = False) -> Json:
     }
 
 
-def _month_json(month: Month) -> Json:
-    window, held = month.audit.window, month.held
+def _period_json(period: Period) -> Json:
+    window, held = period.audit.window, period.held
     return {
         "month": f"{window.local(window.since):%Y-%m}",
+        "week": f"{window.local(window.since):%G-W%V}" if period.unit == "week" else None,
         "complete": held.whole,
         "held": {"since": iso(held.since, window), "until": iso(held.until, window)} if held.days else None,
-        "unread_as_of": iso(month.read_as_of, window) if held.days else None,
-        "figures": figures_of(month),
-        "undeserved": month.undeserved._asdict() if held.days else None,
+        "unread_as_of": iso(period.read_as_of, window) if held.days else None,
+        "figures": figures_of(period),
+        "undeserved": period.undeserved._asdict() if held.days else None,
     }
 
 
-def _previous_json(month: Month) -> Json:
-    audit = audit_json(month.audit, brief=True)
-    counts = {key: audit[key] if month.held.days else None for key in ("urgency", "unread")}
-    return {"window": audit["window"], "coverage": audit["coverage"], **counts, **_month_json(month)}
+def _previous_json(period: Period) -> Json:
+    audit = audit_json(period.audit, brief=True)
+    counts = {key: audit[key] if period.held.days else None for key in ("urgency", "unread")}
+    return {"window": audit["window"], "coverage": audit["coverage"], **counts, **_period_json(period)}
 
 
 def _change_json(change: Change) -> Json:
@@ -56,7 +61,7 @@ def _change_json(change: Change) -> Json:
 
 
 def _evidence_json(review: Review) -> Json:
-    turnover, references = review.turnover, review.references
+    turnover, references = review.turnover if review.period.held.whole else None, review.references
     return {
         "turnover": turnover and {name: _named(getattr(turnover, name)) for name in ("new", "back", "gone")},
         "claims": review.claims,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit.commands.review.verdict import month_name
+from audit.commands.review.verdict import period_name
 from audit.measures.references import FLOOD_CARDS, INCIDENTS_PER_SHIFT
 from audit.model.conditions import Condition
 from audit.model.review import ReadTime, Review
@@ -23,17 +23,16 @@ def evidence_sections(review: Review) -> list[Section]:
 
 
 def turnover_sentence(review: Review) -> str:
-    turnover = review.turnover
+    turnover, previous = review.turnover, period_name(review.previous)
     if turnover is None:
-        return "Which conditions are new, back or gone is unknown, since that takes two whole months."
-    return (
-        f"Conditions since {month_name(review.previous)}: "
-        f"{len(turnover.new):,} new, {len(turnover.back):,} back and {len(turnover.gone):,} gone."
-    )
+        return f"Which conditions are new, back or gone is unknown, since that takes the whole of {previous}."
+    counts = [count(len(turnover.new), "new condition"), f"{len(turnover.back):,} back"]
+    counts += [f"{len(turnover.gone):,} gone"] * review.period.held.whole
+    return f"{listing(counts)}."
 
 
 def _turnover(review: Review) -> Iterator[Block]:
-    yield turnover_sentence(review)
+    yield "Every one of them, the routine ones included." if review.turnover else turnover_sentence(review)
     if turnover := review.turnover:
         for name, conditions in (("New", turnover.new), ("Back", turnover.back), ("Gone", turnover.gone)):
             yield from _conditions(name, conditions)
@@ -96,7 +95,7 @@ def _references(review: Review) -> list[Block]:
         f"{found.overloaded_shifts:,} of {count(found.shifts, 'half-day')} had more",
         f"{found.stale_episodes:,} of {count(found.episodes, 'real incident')} stood longer",
     )
-    accuracy, load, stale = graded if review.month.graded else ["Unknown: not every card was graded"] * 3
+    accuracy, load, stale = graded if review.period.graded else ["Unknown: not every card was graded"] * 3
     top = f"{share(critical, found.alarms)} of the {count(found.alarms, 'card')} framed critical or warning"
     rows = [
         ("SRE: an alert under 50% accuracy is broken", accuracy),
@@ -112,4 +111,4 @@ def _references(review: Review) -> list[Block]:
         "From Google's SRE practice and from public summaries of ISA-18.2, the standard for industrial alarms. "
         "They were made for staffed rotas and control rooms, and are not targets."
     )
-    return [note, Table(("Reference point", month_name(review.month)), rows)]
+    return [note, Table(("Reference point", period_name(review.period)), rows)]

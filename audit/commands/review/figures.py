@@ -40,7 +40,7 @@ def figures(review: Review) -> list[Figure]:
 def _claims(review: Review) -> Figure:
     urgency = review.audit.urgency
     title = f"{count(urgency.overstated, 'card')} overstated the urgency, and {urgency.understated:,} understated it"
-    if not review.month.graded:
+    if not review.period.graded:
         title = "Not every card could be graded, so the urgency of some is unknown"
     note = (
         "Rows are how a card was framed, columns what it deserved. Act is broken and not healing by itself; watch can "
@@ -53,7 +53,7 @@ def _claims(review: Review) -> Figure:
 def _unread(review: Review) -> Figure:
     audit = review.audit
     rows = [(room.title, room.messages, room.unread) for room in audit.rooms.values() if room.messages]
-    note = "Rooms are ranked by what machines sent. " + (unread_note(review.month) if audit.unread else "")
+    note = "Rooms are ranked by what machines sent. " + (unread_note(review.period) if audit.unread else "")
     title = unread_sentence(audit.unread)
     if audit.unread is None and audit.identity.source != "export":
         title = "What is unread is unknown, because no pull saw the read state"
@@ -76,7 +76,7 @@ def _days(review: Review) -> Figure:
 
 
 def _hours(review: Review) -> Figure:
-    asleep, cards = review.month.asleep, review.audit.coverage.cards
+    asleep, cards = review.period.asleep, review.audit.coverage.cards
     title = f"{asleep:,} of {count(cards, 'card')} ({share(asleep, cards)}) arrived in sleeping hours"
     note = (
         f"Cards by weekday and hour in {review.audit.window.zone.key}. A dot's area is its count; the night is shaded."

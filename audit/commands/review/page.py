@@ -3,24 +3,28 @@
 from dataclasses import replace
 
 from audit.commands.gate.view import gate_sections
-from audit.commands.review import verdict
-from audit.commands.review.evidence import evidence_sections, turnover_sentence
+from audit.commands.review import since, verdict
+from audit.commands.review.evidence import evidence_sections
 from audit.commands.review.figures import figures
 from audit.model.review import Review
-from audit.render.entries import condition_entry, findings_entry
-from audit.render.page import Block, Entry, Page, Section, Table
-from audit.render.summary import brief_page, coverage_section
+from audit.render.entries import condition_entry, findings_entry, short_entry
+from audit.render.page import Block, Page, Section, Table
+from audit.render.summary import coverage_section
 
 CHANGES = "Change these first"
 MISSED = "Real alarms that were easy to miss"
 PATTERNS = "Patterns to fix"
+_ON_SCREEN, _BRIEF = 3, 2
 
 
 def review_page(review: Review) -> Page:
     audit = review.audit
     sections = [
-        *_opening(review, [verdict.change_entry(change) for change in review.changes]),
-        Section(f"Against {verdict.month_name(review.previous)}", _comparison(review)),
+        *since.sections(review),
+        Section(CHANGES, [*map(verdict.change_entry, review.changes), verdict.changes_note(review)]),
+        Section(MISSED, [verdict.missed_note(review), *(condition_entry(it, audit) for it in review.missed)]),
+        *gate_sections(review.gate),
+        Section(f"Against {verdict.period_name(review.previous)}", _comparison(review)),
         *(Section(figure.title, [figure.table]) for figure in figures(review)),
         *evidence_sections(review),
         Section(PATTERNS, [findings_entry([finding], audit) for finding in audit.findings]),
@@ -31,23 +35,26 @@ def review_page(review: Review) -> Page:
 
 
 def screen_page(review: Review, *, brief: bool = False) -> Page:
+    """A condition is listed once, in the first section that it fits."""
+    audit, previous = review.audit, verdict.period_name(review.previous)
+    changes = [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]
     if brief:
-        return replace(brief_page(review.audit), title=verdict.review_title(review), answer=verdict.verdict(review))
+        gaps = [f"Gap: {gap.reason}" for gap in audit.coverage.gaps]
+        sections = [*since.sections(review, _BRIEF), Section(CHANGES, changes, most=_BRIEF), Section("", gaps)]
+        return Page(verdict.review_title(review), verdict.verdict(review), sections)
+    above = {it.condition.id for it in review.fixes} | {it.id for _, it in since.news(review)}
+    missed = [it for it in review.missed if it.id not in above]
+    among = len(review.missed) - len(missed)
+    note = verdict.missed_note(review) + f" The new and the fixed above hold {among:,} of them." * bool(among)
     sections = [
-        *_opening(review, [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]),
-        Section(f"Against {verdict.month_name(review.previous)}", [*_comparison(review), turnover_sentence(review)]),
-        coverage_section(review.audit),
+        *since.sections(review, _ON_SCREEN),
+        Section(CHANGES, [*changes, verdict.changes_note(review)]),
+        Section(MISSED, [note, *(short_entry(it, audit) for it in missed)], most=since.room_for(missed, _ON_SCREEN)),
+        *gate_sections(review.gate),
+        Section(f"Against {previous}", _comparison(review)),
+        coverage_section(audit),
     ]
     return Page(verdict.review_title(review), verdict.verdict(review), sections)
-
-
-def _opening(review: Review, changes: list[Entry]) -> list[Section]:
-    missed = [condition_entry(condition, review.audit) for condition in review.missed]
-    return [
-        Section(CHANGES, [*changes, verdict.changes_note(review)]),
-        Section(MISSED, [verdict.missed_note(review), *missed], most=3),
-        *gate_sections(review.gate),
-    ]
 
 
 def _comparison(review: Review) -> list[Block]:
@@ -55,5 +62,5 @@ def _comparison(review: Review) -> list[Block]:
         (it.label, f"{it.now} ({it.now_basis})", f"{it.before} ({it.before_basis})", it.trend)
         for it in verdict.tiles(review)
     ]
-    names = (verdict.month_name(review.month), verdict.month_name(review.previous))
+    names = (verdict.period_name(review.period), verdict.period_name(review.previous))
     return [Table(("Figure", *names, "Trend"), rows), verdict.comparison_note(review)]

@@ -1,10 +1,11 @@
-"""The opening of the review in words: the verdict, the changes to make, and the month against the one before."""
+"""The opening of the review in words: the verdict, the changes to make, and the period against the one before."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.model.cards import FITTING_CLAIM
-from audit.model.review import Change, Comparison, Month, Remedy, Review, Undeserved
+from audit.model.review import Change, Comparison, Period, Remedy, Review, Undeserved, Unit
+from audit.model.time import Window
 from audit.render.headline import urgency_sentence
 from audit.render.page import Entry
 from audit.text.phrases import count, day, listing, moment, share
@@ -28,31 +29,37 @@ class Tile(NamedTuple):
     trend: str
 
 
-def month_name(month: Month, *, year: bool = False) -> str:
-    window = month.audit.window
-    return window.local(window.since).strftime("%B %Y" if year else "%B")
+def period_name(period: Period, *, year: bool = False) -> str:
+    return name_of(period.audit.window, period.unit, year=year)
+
+
+def name_of(window: Window, unit: Unit, *, year: bool = False) -> str:
+    """`November`, `23–29 Nov` or `30 Nov–6 Dec`."""
+    first, last = window.local(window.since), window.local(window.until - 1)
+    days = f"{first.day}{f' {first:%b}' * (first.month != last.month)}–{last.day} {last:%b}"
+    return (f"{first:%B}" if unit == "month" else days) + f" {last:%Y}" * year
 
 
 def review_title(review: Review) -> str:
     sample = " of the sample fleet" * (review.audit.identity.source == "sample")
-    return f"Alarm-fatigue review{sample}, {month_name(review.month, year=True)}"
+    return f"Alarm-fatigue review{sample}, {period_name(review.period, year=True)}"
 
 
 def verdict(review: Review) -> list[str]:
     """The first sentence can stand alone, as a heading."""
-    audit, month = review.audit, review.month
+    audit, period = review.audit, review.period
     sentences = [urgency_sentence(audit)]
-    if audit.coverage.cards and month.graded:
+    if audit.coverage.cards and period.graded:
         sentences = [_opening(review), *sentences, *_removable(review)]
-    if not month.held.whole:
-        sentences.append(held_sentence(month))
+    if not period.held.whole:
+        sentences.append(held_sentence(period))
     if audit.coverage.gaps:
         sentences.append(f"The review has {count(len(audit.coverage.gaps), 'gap')}: see Coverage.")
     return sentences
 
 
 def _opening(review: Review) -> str:
-    cards, missed = review.month.undeserved, len(review.missed)
+    cards, missed = review.period.undeserved, len(review.missed)
     if cards.sounding:
         noise = f"You were interrupted {'at least ' * bool(cards.unsure)}{count(cards.sounding, 'time')} without cause"
     else:
@@ -63,21 +70,21 @@ def _opening(review: Review) -> str:
 
 def _removable(review: Review) -> Iterator[str]:
     if review.changes:
-        removed, total = sum(it.cards.sounding for it in review.changes), review.month.undeserved.sounding
+        removed, total = sum(it.cards.sounding for it in review.changes), review.period.undeserved.sounding
         yield (
             f"{count(len(review.changes), 'change')} would remove {removed:,} of the "
             f"{count(total, 'undeserved interruption')} ({share(removed, total)})."
         )
 
 
-def held_sentence(month: Month) -> str:
-    held, window = month.held, month.audit.window
+def held_sentence(period: Period) -> str:
+    held, window = period.held, period.audit.window
     if not held.days:
-        return f"The archive holds nothing of {month_name(month)}."
+        return f"The archive holds nothing of {period_name(period)}."
     if (held.since, held.until) == (window.since, window.until):
         chats = listing([chat.title for chat in held.lacking])
-        return f"{month_name(month)} is only partly covered: some of {chats} is missing."
-    return f"{month_name(month)} is only partly covered: {day(held.since, window)} to {day(held.until - 1, window)}."
+        return f"{period_name(period)} is only partly covered: some of {chats} is missing."
+    return f"{period_name(period)} is only partly covered: {day(held.since, window)} to {day(held.until - 1, window)}."
 
 
 def change_entry(change: Change) -> Entry:
@@ -98,7 +105,7 @@ def change_entry(change: Change) -> Entry:
 
 
 def changes_note(review: Review) -> str:
-    apart = listing(_apart(review.month.undeserved))
+    apart = listing(_apart(review.period.undeserved))
     unknown = any(room.muted is None for room in review.audit.rooms.values() if room.cards)
     sentences = (
         "" if review.changes else "No change is suggested.",
@@ -120,7 +127,7 @@ def _apart(cards: Undeserved) -> list[str]:
 
 
 def missed_note(review: Review) -> str:
-    if not review.month.graded:
+    if not review.period.graded:
         return "Not every card could be graded, so real alarms may be missing here."
     found = "Framed too quietly, or never answered and left open or unread." if review.missed else "None was found."
     doubtful = list(dict.fromkeys(condition.source.name for condition in review.maybe_missed))
@@ -145,46 +152,52 @@ def _tile(comparison: Comparison, review: Review) -> Tile:
         "unread_concentration": ("Unread in the loudest rooms", ".0%"),
     }[comparison.name]
     now, before = ("–" if figure is None else format(figure, form) for figure in (comparison.now, comparison.before))
-    now_basis, before_basis = (_basis(comparison.name, month) for month in (review.month, review.previous))
+    now_basis, before_basis = (_basis(comparison.name, period) for period in (review.period, review.previous))
     return Tile(label, now, now_basis, before, before_basis, comparison.trend or "")
 
 
-def _basis(name: str, month: Month) -> str:
+def _basis(name: str, period: Period) -> str:
     """The figure's denominator, or why there is no figure."""
-    audit, unread = month.audit, month.audit.unread
-    if not month.held.days:
+    audit, unread = period.audit, period.audit.unread
+    if not period.held.days:
         return "not in the archive"
     if name == "unread_concentration":
         if unread is None or not unread.total:
             return "nothing unread" if unread else "no read state"
         return f"of {unread.total:,}, in {unread.top} of {count(len(unread.rooms), 'room')}"
-    if name != "sleeping_hours_cards" and not month.graded:
+    if name != "sleeping_hours_cards" and not period.graded:
         return "not graded"
     if name == "earned_share":
         return f"{audit.urgency.earned:,} of {audit.urgency.critical:,}" if audit.urgency.critical else "none critical"
     if name == "undeserved_per_day":
-        return f"{month.undeserved.sounding:,} in {count(max(1, round(month.held.days)), 'day')}"
+        return f"{period.undeserved.sounding:,} in {count(max(1, round(period.held.days)), 'day')}"
     return f"of {count(audit.coverage.cards, 'card')}"
 
 
 def comparison_note(review: Review) -> str:
-    partial = [held_sentence(month) for month in (review.month, review.previous) if not month.held.whole]
+    partial = [held_sentence(period) for period in (review.period, review.previous) if not period.held.whole]
     as_of = [
-        f"{_as_of(month)} for {month_name(month)}"
-        for month in (review.month, review.previous)
-        if month.audit.unread and month.held.days
+        f"{_as_of(period)} for {period_name(period)}"
+        for period in (review.period, review.previous)
+        if period.audit.unread and period.held.days
     ]
-    sentences = [*partial, "The months are not compared." * bool(partial), f"Unread is {listing(as_of)}." * bool(as_of)]
+    sentences = [
+        *partial,
+        f"The {review.period.unit}s are not compared." * bool(partial),
+        f"Unread is {listing(as_of)}." * bool(as_of),
+    ]
     return " ".join(filter(None, sentences))
 
 
-def unread_note(month: Month) -> str:
-    early = month.read_as_of is not None and month.read_as_of + 1 < month.audit.as_of
-    return f"Unread is {_as_of(month)}." + " Later messages are not counted as unread." * early
+def unread_note(period: Period) -> str:
+    early = period.read_as_of is not None and period.read_as_of + 1 < period.audit.as_of
+    return f"Unread is {_as_of(period)}." + " Later messages are not counted as unread." * early
 
 
-def _as_of(month: Month) -> str:
-    window, at = month.audit.window, month.read_as_of
+def _as_of(period: Period) -> str:
+    window, at = period.audit.window, period.read_as_of
     if at is None:
-        return "as of a pull before the month began"
-    return "as of the month's end" if abs(at - window.until) <= 1 else f"as of the pull of {moment(at, window)}"
+        return f"as of a pull before the {period.unit} began"
+    return (
+        f"as of the {period.unit}'s end" if abs(at - window.until) <= 1 else f"as of the pull of {moment(at, window)}"
+    )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from audit.commands.gate.view import gate_sections
-from audit.commands.review import page, verdict
+from audit.commands.review import page, since, verdict
 from audit.commands.review.charts import CHARTS
 from audit.commands.review.evidence import evidence_sections
 from audit.commands.review.figures import figures
@@ -24,6 +24,7 @@ from audit.text.phrases import moment
 _QUOTED_IN_ALL, _QUOTED_EACH = 3_000, 20
 _LINKED_IN_ALL, _LINKED_EACH = 20_000, 1_000
 _TEXT_LENGTH = 1_200
+_OPENING = 4
 
 
 class ShownCard(NamedTuple):
@@ -53,11 +54,12 @@ def render_review(review: Review) -> str:
         title=verdict.review_title(review),
         verdict=verdict.verdict(review),
         headings=page,
+        since=since.sections(review, _OPENING),
         changes=[(it.cards.sounding, it.conditions[0].id, verdict.change_entry(it)) for it in review.changes],
         changes_note=verdict.changes_note(review),
         missed=[(it.id, condition_entry(it, audit)) for it in review.missed],
         missed_note=verdict.missed_note(review),
-        previous=verdict.month_name(review.previous),
+        previous=verdict.period_name(review.previous),
         tiles=verdict.tiles(review),
         tiles_note=verdict.comparison_note(review),
         figures=[(it, inline_svg(partial(CHARTS[it.kind], review), it.kind, it.title)) for it in figures(review)],

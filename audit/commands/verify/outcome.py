@@ -19,16 +19,18 @@ from audit.home.workspace import Workspace
 from audit.measures.drivers import runs_of
 from audit.model.audit import Audit
 from audit.model.conditions import Condition, Judged
+from audit.model.review import FixOutcome
 from audit.model.time import DAY, Window
 from audit.pipeline import auditing
 from audit.text.dates import parse_time
 from audit.text.phrases import moment, period
 
-FixOutcome = Literal["held", "relapsed", "replaced", "cannot-tell"]
-Why = Literal["gone", "reframed", "came-back", "new-fault", "ungraded", "no-baseline", "too-soon", "source-silent"]
+Why = Literal[
+    "gone", "reframed", "came-back", "doubtful", "new-fault", "ungraded", "no-baseline", "too-soon", "source-silent"
+]
 
 _ANSWERS: dict[Why, FixOutcome] = {"gone": "held", "reframed": "held", "came-back": "relapsed", "new-fault": "replaced"}
-_BASELINE = 14 * DAY
+BASELINE = 14 * DAY
 
 
 class Deliveries(NamedTuple):
@@ -111,13 +113,15 @@ def _ruled_fixed(archive: Archive, condition: str) -> int:
 def _with_baseline(window: Window, query: Query, fixed_at: int) -> Window:
     if query.since and window.since >= fixed_at:
         raise UsageError(f"The period starts after the fix of {moment(fixed_at, window)}. Give an earlier --since.")
-    return window if query.since else replace(window, since=min(window.since, fixed_at - _BASELINE))
+    return window if query.since else replace(window, since=min(window.since, fixed_at - BASELINE))
 
 
-def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int) -> Verification:
+def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int, since: int = 0) -> Verification:
+    """Cards before `since` are left out, where an audit reaches further back for the sake of an older fix."""
+
     def split(cards: Sequence[Judged]) -> BeforeAndAfter:
         return BeforeAndAfter(
-            [it for it in cards if it.card.at <= fixed_at], [it for it in cards if it.card.at > fixed_at]
+            [it for it in cards if since <= it.card.at <= fixed_at], [it for it in cards if it.card.at > fixed_at]
         )
 
     siblings = [it for it in audit.conditions if it.source == condition.source]
@@ -148,7 +152,9 @@ def _why(found: Verification, siblings: Sequence[Condition]) -> Why:
     if not before:
         return "no-baseline"
     if after:
-        return "reframed" if _was_reframed(before, after) else "came-back"
+        return (
+            "reframed" if _was_reframed(before, after) else "doubtful" if _may_be_well(before, after) else "came-back"
+        )
     if any(judged.grade is None for judged in found.source_cards.after):
         return "ungraded"
     if found.replacements:
@@ -178,6 +184,12 @@ def _was_reframed(before: Sequence[Judged], after: Sequence[Judged]) -> bool:
     wrong = {judged.card.claimed for judged in before if judged.verdict == "overstated"}
     calm = all(it.card.claimed not in wrong and it.verdict == "right" and it.grade != "act" for it in after)
     return before[-1].verdict == "overstated" and calm
+
+
+def _may_be_well(before: Sequence[Judged], after: Sequence[Judged]) -> bool:
+    """Whether a sure fault is followed only by differently worded cards that the judge cannot tell from a success."""
+    faults = {judged.card.wording.id for judged in before if is_firing(judged) and "fyi" not in judged.plausible}
+    return bool(faults) and all("fyi" in it.plausible and it.card.wording.id not in faults for it in after)
 
 
 def _is_new_fault(condition: Condition, fixed_at: int) -> bool:

@@ -1,11 +1,73 @@
 """Whether a fix held."""
 
+from collections import Counter
+from collections.abc import Sequence
+
+from audit.commands.verify.fixes import Fixes
 from audit.commands.verify.outcome import Deliveries, Verification
+from audit.commands.verify.words import answer_sentence
+from audit.model.review import Fix, FixOutcome
+from audit.model.time import Window
 from audit.render.document import Json, condition_json, frame_json, iso
 from audit.render.entries import condition_entry
-from audit.render.page import Facts, Page, Section, Table
+from audit.render.page import Emphasis, Entry, Facts, Page, Section, Table
 from audit.render.summary import coverage_section, title_for
-from audit.text.phrases import count, moment, share, span
+from audit.text.phrases import count, listing, moment, share
+
+_OUTCOMES: dict[FixOutcome, tuple[str, Emphasis]] = {
+    "relapsed": ("relapsed", "alarm"),
+    "replaced": ("gave way to another fault", "alarm"),
+    "cannot-tell": ("cannot be judged", "doubt"),
+    "held": ("held", "plain"),
+}
+
+
+def fixes_page(found: Fixes) -> Page:
+    audit = found.audit
+    sections = [
+        Section("", [fix_entry(fix, audit.window) for fix in found.fixes]),
+        Section("", [f"Gap: {gap.reason}" for gap in audit.coverage.gaps]),
+    ]
+    more = ["`forum-audit verify ID` shows one day by day."] * bool(found.fixes)
+    title = f"Fixes as of {moment(audit.as_of, audit.window)} ({audit.window.zone.key})"
+    return Page(title, [fixes_sentence(found.fixes), *more], sections)
+
+
+def fixes_json(found: Fixes) -> Json:
+    fixes = (fix_json(fix, found.audit.window) for fix in found.fixes)
+    return frame_json(found.audit) | {"headline": fixes_sentence(found.fixes), "fixes": fixes}
+
+
+def fixes_sentence(fixes: Sequence[Fix]) -> str:
+    if not fixes:
+        return "No fix is recorded. After making one, run `forum-audit rule ID --fixed`."
+    outcomes = Counter(_OUTCOMES[fix.answer][0] for fix in fixes)
+    if len(fixes) == 1:
+        return f"The one fix {next(iter(outcomes))}."
+    return f"Of {len(fixes):,} fixes, {listing([f'{number:,} {what}' for what, number in outcomes.items()])}."
+
+
+def fix_entry(fix: Fix, window: Window) -> Entry:
+    return Entry(
+        title=fix.condition.title,
+        tag=fix.answer.replace("-", " "),
+        tone=_OUTCOMES[fix.answer][1],
+        facts=f"fixed {moment(fix.at, window)} · id {fix.condition.id}",
+        lines=[fix.finding[0].upper() + fix.finding[1:]],
+        link=None if fix.answer == "held" else fix.link,
+    )
+
+
+def fix_json(fix: Fix, window: Window) -> Json:
+    return {
+        "condition": fix.condition.id,
+        "title": fix.condition.title,
+        "fixed_at": iso(fix.at, window),
+        "answer": fix.answer,
+        "why": fix.why,
+        "relapsed_at": iso(fix.relapsed_at, window),
+        "link": fix.link,
+    }
 
 
 def verify_page(found: Verification) -> Page:
@@ -26,17 +88,17 @@ def verify_page(found: Verification) -> Page:
     ]
     sections = [
         Section("", [Facts(facts)]),
-        Section("New since the fix", [condition_entry(it, audit) for it in found.replacements], most=3),
+        Section("New since the fix", [condition_entry(it, audit) for it in found.replacements]),
         Section("By day", [Table(("Day", "Deliveries", "Delivered runs", "Share", ""), days)]),
         coverage_section(audit),
     ]
-    return Page(title_for("Fix check", audit), [_answer(found)], sections)
+    return Page(title_for("Fix check", audit), [answer_sentence(found)], sections)
 
 
 def verify_json(found: Verification) -> Json:
     window, relapse, alarms = found.audit.window, found.relapse, found.real_alarms
     return frame_json(found.audit) | {
-        "headline": _answer(found),
+        "headline": answer_sentence(found),
         "answer": found.answer,
         "why": found.why,
         "condition": condition_json(found.condition, window),
@@ -54,43 +116,6 @@ def verify_json(found: Verification) -> Json:
         },
         "by_day": ({"day": day.isoformat()} | _tally_json(tally) for day, tally in found.by_day.items()),
     }
-
-
-def _answer(found: Verification) -> str:
-    window, (before, after) = found.audit.window, found.deliveries
-    observed, needed = span(found.observed), span(found.needed)
-    match found.why:
-        case "gone":
-            alive = f"The source delivered {count(found.after.runs, 'run')} since."
-            return f"Held: none in the {observed} since the fix, against {len(before):,} before. {alive}"
-        case "reframed":
-            return (
-                f"Held: it is no longer framed {before[-1].card.claimed}. It still arrives, with the right urgency: "
-                f"{count(len(after), 'card')} since the fix."
-            )
-        case "came-back":
-            first, last = after[0].card.at, after[-1].card.at
-            more = f"{len(after):,} cards have come since the fix, the last on {moment(last, window)}."
-            earned = " Each one earned its interruption." * all(judged.deserved for judged in after)
-            relapsed = f"Relapsed on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
-            return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
-        case "new-fault":
-            return f"Replaced by another fault: it has not come back, but this is new: “{found.replacements[0].title}”"
-        case "ungraded":
-            return "Cannot tell: the source's cards since the fix could not be graded. Run `forum-audit doctor`."
-        case "no-baseline":
-            return "Cannot tell: it has no card before the fix to compare with. Check --fixed-at and --since."
-        case "too-soon":
-            return (
-                f"Cannot tell yet: the archive holds {observed} since the fix, and at its cadence it takes {needed} of "
-                f"quiet to know. Check again after {moment(found.fixed_at + found.needed, window)}."
-            )
-        case "source-silent":
-            last = (found.source_cards.after or found.source_cards.before)[-1].card.at
-            return (
-                f"Cannot tell: the whole source has been silent since {moment(last, window)}, and a dead job looks the "
-                "same as a fixed one. Check its own run log."
-            )
 
 
 def _tally(tally: Deliveries) -> str:

@@ -1,0 +1,52 @@
+"""What a review opens with: whether the fixes held, and what is new since the one before."""
+
+from collections.abc import Sequence
+
+from audit.commands.review.evidence import turnover_sentence
+from audit.commands.review.verdict import period_name
+from audit.commands.verify.view import fix_entry, fixes_sentence
+from audit.model.conditions import Condition
+from audit.model.review import Review
+from audit.render.entries import short_entry, tag_of
+from audit.render.page import Section
+from audit.text.phrases import day
+
+
+def sections(review: Review, most: int | None = None) -> list[Section]:
+    """Each is a sentence and then its entries. `most` folds neither a fix that failed nor an open alarm."""
+    audit, turnover, fresh = review.audit, review.turnover, news(review)
+    fixes = [fix_entry(fix, audit.window) for fix in review.fixes]
+    failed = sum(fix.answer in ("relapsed", "replaced") for fix in review.fixes)
+    entries = [short_entry(it, audit, tag_of(it) + ", back" * is_back) for is_back, it in fresh]
+    calm = " None is a fault or was framed as one." * bool(
+        turnover and (turnover.new or turnover.back) and not (fresh or fixes)
+    )
+    return [
+        Section(
+            f"Fixes, as of {day(review.fixes_as_of - 1, audit.window)}",
+            [fixes_sentence(review.fixes), *fixes],
+            most and max(most, failed),
+        ),
+        Section(
+            f"New since {period_name(review.previous)}",
+            [turnover_sentence(review) + calm, *entries],
+            most and room_for([it for _, it in fresh], most),
+        ),
+    ]
+
+
+def news(review: Review) -> list[tuple[bool, Condition]]:
+    """The faults and false alarms that are new, or back (True), worst first. One that was fixed is with the fixes."""
+    if review.turnover is None:
+        return []
+    back = {it.id for it in review.turnover.back}
+    listed = (back | {it.id for it in review.turnover.new}) - {fix.condition.id for fix in review.fixes}
+    return [(it.id in back, it) for it in review.audit.conditions if it.id in listed and _is_notable(it)]
+
+
+def room_for(conditions: Sequence[Condition], most: int) -> int:
+    return max(most, sum(condition.needs_owner for condition in conditions))
+
+
+def _is_notable(condition: Condition) -> bool:
+    return condition.grade in ("act", "watch", None) or condition.in_doubt or condition.verdict == "overstated"

@@ -1,0 +1,58 @@
+"""Whether a fix held, in a sentence or two."""
+
+from audit.adjudication.describe import title_of
+from audit.commands.verify.outcome import Verification
+from audit.model.review import FixOutcome
+from audit.text.phrases import count, moment, span
+
+_OPENINGS: dict[FixOutcome, str] = {
+    "held": "Held:",
+    "relapsed": "Relapsed",
+    "replaced": "Replaced by another fault:",
+    "cannot-tell": "Cannot tell:",
+}
+
+
+def answer_sentence(found: Verification) -> str:
+    return f"{'Cannot tell yet:' if found.why == 'too-soon' else _OPENINGS[found.answer]} {finding(found)}"
+
+
+def finding(found: Verification) -> str:
+    """What follows the word for the answer."""
+    window, (before, after) = found.audit.window, found.deliveries
+    observed, needed = span(found.observed), span(found.needed)
+    match found.why:
+        case "gone":
+            alive = f"The source delivered {count(found.after.runs, 'run')} since."
+            return f"none in the {observed} since the fix, against {len(before):,} before. {alive}"
+        case "reframed":
+            return (
+                f"it is no longer framed {before[-1].card.claimed}. It still arrives, with the right urgency: "
+                f"{count(len(after), 'card')} since the fix."
+            )
+        case "came-back":
+            first, last = after[0].card.at, after[-1].card.at
+            more = f"{len(after):,} cards have come since the fix, the last on {moment(last, window)}."
+            earned = " Each one earned its interruption." * all(judged.deserved for judged in after)
+            relapsed = f"on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
+            return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
+        case "doubtful":
+            latest = title_of(after[-1].card, after[-1].grade)
+            return f"the judge is unsure of {count(len(after), 'card')} since the fix. The latest: “{latest}”"
+        case "new-fault":
+            return f"it has not come back, but this is new: “{found.replacements[0].title}”"
+        case "ungraded":
+            return "the source's cards since the fix could not be graded. Run `forum-audit doctor`."
+        case "no-baseline":
+            return "it has no card before the fix to compare with. Check --fixed-at and --since."
+        case "too-soon":
+            return (
+                f"the archive holds {observed} since the fix, and at its cadence it takes {needed} of "
+                f"quiet to know. Check again after {moment(found.fixed_at + found.needed, window)}."
+            )
+        case "source-silent":
+            last = (found.source_cards.after or found.source_cards.before)[-1].card.at
+            return (
+                f"the whole source has been silent since {moment(last, window)}, and a dead job looks the "
+                "same as a fixed one. Check its own run log."
+            )
