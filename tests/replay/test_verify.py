@@ -106,8 +106,10 @@ def test_wrong_usage_names_the_cause(fleet, verify, cli, arguments, complaint):
     assert (result.exit_code, complaint in result.output) == (2, True)
 
 
-def test_a_card_that_may_be_healthy_is_no_proof_of_a_relapse(fleet, verify):
+@pytest.mark.parametrize(("text", "others"), [("The cache was cold and is slow again.", 0), ("Two rows look odd.", 1)])
+def test_a_card_that_may_be_healthy_is_no_proof_of_a_relapse(fleet, verify, text, others):
     keep_running(fleet)
-    fleet.post(15 * DAY, hermes("Sync", "The cache was cold and is not slow."), "watch", or_else=["fyi"])
+    fleet.post(15 * DAY, hermes("Sync", text), "watch", or_else=["fyi"])
     document = verify()
     assert (document["answer"], document["why"], document["relapsed_at"]) == ("cannot-tell", "doubtful", None)
+    assert len(document["replaced_by"]) == others

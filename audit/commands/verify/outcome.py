@@ -158,7 +158,8 @@ def _why(found: Verification, siblings: Sequence[Condition]) -> Why:
     if any(judged.grade is None for judged in found.source_cards.after):
         return "ungraded"
     if found.replacements:
-        return "new-fault"
+        cards = (judged for it in found.replacements for judged in it.cards)
+        return "new-fault" if any(_is_surely_firing(it) or is_leak(it) for it in cards) else "doubtful"
     if found.observed < found.needed:
         return "too-soon"
     others = {it.id for it in siblings} - {found.condition.id}
@@ -188,8 +189,12 @@ def _was_reframed(before: Sequence[Judged], after: Sequence[Judged]) -> bool:
 
 def _may_be_well(before: Sequence[Judged], after: Sequence[Judged]) -> bool:
     """Whether a sure fault is followed only by differently worded cards that the judge cannot tell from a success."""
-    faults = {judged.card.wording.id for judged in before if is_firing(judged) and "fyi" not in judged.plausible}
+    faults = {judged.card.wording.id for judged in before if _is_surely_firing(judged)}
     return bool(faults) and all("fyi" in it.plausible and it.card.wording.id not in faults for it in after)
+
+
+def _is_surely_firing(judged: Judged) -> bool:
+    return judged.card.wording.status == "firing" or (is_firing(judged) and "fyi" not in judged.plausible)
 
 
 def _is_new_fault(condition: Condition, fixed_at: int) -> bool:

@@ -37,8 +37,8 @@ def finding(found: Verification) -> str:
             relapsed = f"on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
             return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
         case "doubtful":
-            latest = title_of(after[-1].card, after[-1].grade)
-            return f"the judge is unsure of {count(len(after), 'card')} since the fix. The latest: “{latest}”"
+            latest = (after or list(found.replacements[0].cards))[-1]
+            return f"the judge is unsure whether this is a fault: “{title_of(latest.card, latest.grade)}”"
         case "new-fault":
             return f"it has not come back, but this is new: “{found.replacements[0].title}”"
         case "ungraded":
