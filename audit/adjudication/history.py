@@ -3,16 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from audit.adjudication.regrade import regrade
+from audit.adjudication.regrade import regrade, reweigh
+from audit.adjudication.weighing import ACT_FROM
 from audit.delivery.episodes import Run
-from audit.model.conditions import Judged
-from audit.model.time import DAY, HOUR
+from audit.model.cards import READERS
+from audit.model.conditions import HISTORY, Judged
+from audit.model.time import DAY, HOUR, MINUTE
 from audit.text.phrases import span
 
-HISTORY = "history"
 _FEWEST_FAILURES = 3
 _LONGEST_PAUSE = 3 * DAY
 """Between failures that are further apart, a job that is silent on success has probably worked."""
+_ONE_TRY = 50 * MINUTE
+"""Failures closer than this may all be one brief outage of a provider."""
 
 
 def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
@@ -31,18 +34,34 @@ def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
 
 
 def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None:
-    """A failure that "may heal by itself" has had its chance once it has recurred for days with no success."""
+    """A failure that "may heal by itself" has had its chance once it has recurred for days with no success.
+
+    Before then, each run that fails again counts against its healing.
+    """
     for run in runs:
         streak: list[int] = []
+        tries = tried_at = 0
         for place in run.places:
-            judged = cards[place]
+            judged, at = cards[place], cards[place].card.at
             if judged.card.wording.status != "failed":
                 continue
-            if streak and judged.card.at - streak[-1] > _LONGEST_PAUSE:
-                streak = []
-            streak.append(judged.card.at)
-            lasted = streak[-1] - streak[0]
-            undecided = judged.as_read and judged.plausible != {"act"}
-            if undecided and len(streak) >= _FEWEST_FAILURES and lasted >= hours * HOUR:
-                reason = f"It has failed {len(streak)} times over {span(lasted)} with no success, so it is not healing."
-                cards[place] = regrade(judged, "act", HISTORY, reason)
+            if streak and at - streak[-1] > _LONGEST_PAUSE:
+                streak, tries = [], 0
+            streak.append(at)
+            if not tries or at - tried_at >= _ONE_TRY:
+                tries, tried_at = tries + 1, at
+            if judged.plausible == {"act"} or not (judged.as_read or judged.weighed is not None):
+                continue
+            failures = f"It has failed {len(streak)} times over {span(at - streak[0])} with no success"
+            if len(streak) >= _FEWEST_FAILURES and at - streak[0] >= hours * HOUR:
+                cards[place] = regrade(judged, "act", HISTORY, f"{failures}, so it is not healing.")
+            elif judged.grade == "watch" and (danger := _unhealing(judged, tries)) >= ACT_FROM:
+                reason = f"{failures}, so it may not heal." if tries > 1 else "Its run failed, and may well fail again."
+                cards[place] = reweigh(judged, "act", {"watch"}, danger, reason)
+
+
+def _unhealing(judged: Judged, tries: int) -> float:
+    """That a run failed rules the harmless grades out. What is left is `act` against `watch`, once for each try."""
+    if judged.judge not in READERS or not judged.confidence:
+        return 0.0
+    return tries * judged.danger / (tries * judged.danger + judged.confidence)

@@ -55,3 +55,16 @@ def is_about(line: str, known: Set[str]) -> bool:
     """Whether a line is mostly made of the known stems, as a model's rewording of one fault is."""
     own = stems(line)
     return bool(own) and 2 * len(own & known) >= len(own)
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> frozenset[str]:
+    """All of them, since "not" and "failed" are news too, and the signs that stand for words."""
+    return frozenset(it for it in _saying(_SLOT.sub(" ", text)) if not any(map(str.isdigit, it)))
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of their stems that two texts have in common."""
+    mine, theirs = stems(one), stems(other)
+    shared = len(mine & theirs)
+    return shared / (len(mine) + len(theirs) - shared or 1)

@@ -9,14 +9,15 @@ from audit.adjudication.extent import Yardstick
 from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
-from audit.adjudication.need import Need, need_of
+from audit.adjudication.need import Need, Outcomes, need_of
 from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
 from audit.adjudication.runs import read_together
+from audit.adjudication.weighing import weigh
 from audit.cards.framing import loudest
 from audit.conditions.ids import provisional_id
-from audit.delivery.episodes import Run, Successes, find_runs, is_firing
+from audit.delivery.episodes import Run, find_runs, is_firing
 from audit.delivery.timeline import mark_deserved
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
 from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
@@ -61,23 +62,24 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     """A card's own reading, then what the cards around it say, then the rulings, then what its repeats add up to."""
     limits = evidence.thresholds
     read: dict[str, list[Judged]] = defaultdict(list)
-    for judged in read_together([as_read(card, _is_unread(card, evidence)) for card in evidence.cards]):
+    alone = [as_read(card, _is_unread(card, evidence)) for card in evidence.cards]
+    for judged in weigh(read_together(alone), limits.worse_factor):
         read[condition_of(judged.card)].append(judged)
     yardstick = Yardstick(limits.worse_factor, evidence.grade_of, routine_templates(read, evidence.rulings))
     ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), yardstick) for id, cards in read.items()}
     history = {id: it.cards for id, it in ruled.items()}
     raise_loops(history, evidence.rulings)
-    successes = Successes(judged for cards in history.values() for judged in cards)
+    outcomes = Outcomes([judged for cards in history.values() for judged in cards])
 
     conditions = []
     for id, cards in history.items():
         fixes = [ruling.at for ruling in evidence.rulings.get(id, ()) if ruling.mark == "fixed"]
         raise_crash_loops(cards, limits.crash_loop_restarts_per_hour)
-        runs = find_runs(cards, successes, fixes, evidence.as_of, limits)
+        runs = find_runs(cards, outcomes.sure, fixes, evidence.as_of, limits)
         raise_unhealed(cards, runs, limits.unhealed_hours)
         mark_deserved(cards, runs, limits)
         fixed_at = max((at for at in fixes if at <= evidence.as_of), default=0)
-        if condition := _condition(id, ruled[id], runs, successes, fixed_at, evidence):
+        if condition := _condition(id, ruled[id], runs, outcomes, fixed_at, evidence):
             conditions.append(condition)
     conditions.sort(key=lambda it: importance(it, evidence.as_of, limits.worse_factor), reverse=True)
     return Adjudication(conditions, history, {id: it.marks for id, it in ruled.items()})
@@ -91,7 +93,7 @@ def _is_unread(card: Card, evidence: Evidence) -> bool | None:
 
 
 def _condition(
-    id: str, ruled: Ruled, runs: Sequence[Run], successes: Successes, fixed_at: int, evidence: Evidence
+    id: str, ruled: Ruled, runs: Sequence[Run], outcomes: Outcomes, fixed_at: int, evidence: Evidence
 ) -> Condition | None:
     since, scope = evidence.window.since, evidence.scope
     cards = tuple(judged for judged in ruled.cards if judged.card.at >= since and judged.card.room in scope)
@@ -99,7 +101,7 @@ def _condition(
         return None
     current = (run for run in runs if run.ended_at is None or run.ended_at >= since)
     episodes = tuple(_episode(run, ruled.cards, evidence.answered) for run in current)
-    need, marks = need_of(cards, episodes, successes, fixed_at), ruled.marks
+    need, marks = need_of(cards, episodes, outcomes, fixed_at), ruled.marks
     if "accept" in marks:
         need, marks = (need, marks - {"accept"}) if _holds_unaccepted(need, ruled) else (Need(), marks)
     speaking = [judged for judged in cards if judged.grade != "resolved"] or cards
@@ -123,7 +125,7 @@ def _condition(
         state=state,
         movement=movement,
         quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else quote_from(card, lead.grade),
-        reason=reason_for(lead, claimed, plausible, verdict),
+        reason=f"{reason_for(lead, claimed, plausible, verdict)} {need.why_not}".rstrip(),
         next_step=(ruling and ruling.next_step) or step,
         link=scope.chats[card.chat_id].link(card.topic_id, card.message_ids[0]),
         first_seen=ruled.cards[0].card.at,

@@ -88,7 +88,7 @@ def is_worse(card: Card, than: Ranges, factor: float) -> bool:
         elif value < 0 or seen[1] < 0:
             if value < 0 and value <= factor * seen[0]:
                 return True
-        elif (value * factor <= seen[0]) if falling_is_bad else (value >= factor * seen[1]):
+        elif value not in seen and (value * factor <= seen[0] if falling_is_bad else value >= factor * seen[1]):
             return True
     return False
 

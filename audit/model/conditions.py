@@ -96,6 +96,8 @@ class Judged(NamedTuple):
     unread: bool | None = None
     pattern: Literal["loop", "narration"] | None = None
     """What its history showed it to be a part of."""
+    weighed: float | None = None
+    """The chance of `act`, where earlier cards have moved the judge's reading rather than overruled it."""
 
     @property
     def as_read(self) -> bool:
@@ -105,6 +107,8 @@ class Judged(NamedTuple):
     @property
     def danger(self) -> float:
         """The chance that it deserved `act`."""
+        if self.weighed is not None:
+            return self.weighed
         return self.card.reading.danger if self.card.reading and self.as_read else float(self.grade == "act")
 
     @property

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from audit.adjudication.history import HISTORY
 from audit.adjudication.regrade import as_read
 from audit.adjudication.verdicts import condition_of
 from audit.delivery.decisions import Arrival
 from audit.delivery.timeline import follow
 from audit.model.cards import READERS
-from audit.model.conditions import Condition, Judged, Ruling
+from audit.model.conditions import HISTORY, Condition, Judged, Ruling
 
 
 def arrivals_of(cards: Sequence[Judged], conditions: Sequence[Condition]) -> list[Arrival]:
@@ -22,8 +21,8 @@ def arrivals_of(cards: Sequence[Judged], conditions: Sequence[Condition]) -> lis
 
 
 def _as_known(judged: Judged, ruling: Ruling | None) -> Judged:
-    """Take back what was learnt later. "It has failed for days" rests on earlier cards alone, and stays."""
+    """Take back what was learnt later. What rests on earlier cards alone, such as "it has failed for days", stays."""
     card = judged.card
     ruled_before = ruling is not None and judged.judge == ruling.by and ruling.at <= card.at
-    unhealed = judged.judge == HISTORY and card.wording.status == "failed"
-    return judged if judged.judge in READERS or ruled_before or unhealed else as_read(card, None)
+    from_before = judged.judge == HISTORY and (card.wording.status == "failed" or judged.weighed is not None)
+    return judged if judged.judge in READERS or ruled_before or from_before else as_read(card, None)

@@ -1,0 +1,106 @@
+"""Weighing a local model's doubtful reading against the cards that came before it.
+
+Only earlier cards count, and only by their own readings. So a live gate and a later report agree, and no ruling
+reaches a card this way.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Sequence
+from math import exp, log
+
+from audit.adjudication.extent import carried_over
+from audit.adjudication.novelty import likeness, words
+from audit.adjudication.regrade import reweigh
+from audit.cards.wording import state_slots, word
+from audit.delivery.episodes import is_all_clear
+from audit.delivery.movement import is_worse, ranges_of
+from audit.model.cards import READERS, Card
+from audit.model.conditions import Judged
+from audit.text.phrases import count
+
+ACT_FROM = 0.4
+"""The chance of `act` from which it is the grade, as it is for the judge: missing one is the worst error."""
+_CLEARED_BELOW = 0.1
+_PULL = 0.6
+"""How far any number of other cards can draw a reading towards theirs. One model read them all, with one bias."""
+_REMEMBERED = 30
+_FEWEST_REPORTS = 2
+_ALIKE = 0.15
+"""Agents word each run anew, so cards are alike if they have this share of their words in common."""
+_MOST_NEW = 1 / 3
+"""The share of a deciding line's words that may be new before the line is."""
+
+
+def weigh(cards: Sequence[Judged], factor: float) -> list[Judged]:
+    """The same cards, oldest first."""
+    in_room: dict[object, deque[Judged]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+    unresolved: dict[object, deque[Judged]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+    weighed = list(cards)
+    for place, judged in enumerate(cards):
+        if judged.judge not in READERS:
+            continue
+        wording = judged.card.wording
+        neighbours, faults = in_room[wording.source.id, judged.card.room], unresolved[wording.condition or wording.id]
+        if is_all_clear(judged):
+            faults.clear()
+        elif wording.status == "failed":
+            weighed[place] = _as_a_failure(judged)
+        elif not wording.status:
+            weighed[place] = _among_faults(judged, faults) or _among_reports(judged, neighbours, factor) or judged
+            faults.append(judged)
+        neighbours.append(judged)
+    return weighed
+
+
+def _as_a_failure(judged: Judged) -> Judged:
+    """Some senders write "failed" on runs that worked, so the word only tips a reading that is in doubt."""
+    if judged.grade in ("act", "watch"):
+        return judged
+    reason = "The judge is unsure of it, and it says that something failed."
+    return reweigh(judged, "watch", judged.plausible, judged.danger, reason)
+
+
+def _among_faults(judged: Judged, earlier: Iterable[Judged]) -> Judged | None:
+    """An agent words one outage anew on each run, now and then too calmly. But a figure may really have fallen."""
+    if judged.grade == "act":
+        return None
+    # The judge makes the same of the same words, so a repeat is no further evidence.
+    others = {it.card.wording.id: it for it in earlier if it.card.wording.id != judged.card.wording.id}.values()
+    if not others or (danger := _pooled(judged, others)) < ACT_FROM or state_slots(word(judged.card.quote).template):
+        return None
+    reason = f"Alone it reads as less, but {count(len(others), 'card')} before it told of the same fault."
+    return reweigh(judged, "act", judged.plausible, danger, reason)
+
+
+def _among_reports(judged: Judged, earlier: Iterable[Judged], factor: float) -> Judged | None:
+    """A doubtful card that says what healthy reports said is one more of them. With any new word, a doubt stays."""
+    card = judged.card
+    if not {"act", "fyi"} <= judged.plausible:
+        return None
+    alike = [it for it in earlier if likeness(card.wording.template, it.card.wording.template) >= _ALIKE]
+    healthy = [it.card for it in alike if it.plausible == {"fyi"}]
+    if len(healthy) < _FEWEST_REPORTS or (danger := _pooled(judged, alike)) >= min(judged.danger, ACT_FROM):
+        return None
+    new, deciding = _new_words(card, healthy), words(card.quote)
+    cleared = not new and danger < _CLEARED_BELOW
+    if not cleared and (judged.grade != "act" or len(new & deciding) > _MOST_NEW * len(deciding)):
+        return None
+    if is_worse(card, carried_over(ranges_of(healthy), card.wording.template), factor):
+        return None
+    reason = f"Alone it is doubtful, but it says what {count(len(healthy), 'healthy report')} before it said."
+    return reweigh(judged, "fyi", () if cleared else judged.plausible, danger, reason)
+
+
+def _new_words(card: Card, others: Iterable[Card]) -> frozenset[str]:
+    return words(card.wording.template).difference(*(words(it.wording.template) for it in others))
+
+
+def _pooled(judged: Judged, others: Collection[Judged]) -> float:
+    own = _logit(judged.danger)
+    moved = own + _PULL * sum(_logit(it.danger) - own for it in others) / (len(others) + 1)
+    return 1 / (1 + exp(-moved))
+
+
+def _logit(chance: float) -> float:
+    chance = min(max(chance, 0.001), 0.999)
+    return log(chance / (1 - chance))
