@@ -1,36 +1,60 @@
-"""Fits the deep reader's head to labelled cards, and says how it does on fleets that were left out.
+"""Fits the deep reader's head, and says how it does on fleets and families of cards that were left out.
 
-    python -m training.deep LABELLED.jsonl... --states FOLDER [--write]
+    python -m training.deep [LABELLED.jsonl...] --states FOLDER [--write]
 
-A row needs `text` and `grade`. It may have `also_ok` (other fair grades) and `line` (the text of the deciding line).
-Rows of real fleets name their `repo`, `job` and `condition`. The model's states are kept in FOLDER, so only the first
-fit is slow.
+It learns from a sample of `corpus/` and from the real messages in LABELLED. Their rows hold `text`, `grade`, `also_ok`
+(other fair grades), `repo` (the fleet), `job` and `condition`. The model's states are kept in FOLDER, so only the first
+fit is slow. Empty it after a change to the prompt, the layers or the pooling.
 """
 
 import argparse
-import json
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
-from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 
 from audit.cards import read_notices
+from audit.cli.output import StatusLine
 from audit.judge.deep import HEAD, DeepCache
-from audit.judge.deep.reader import Cutoffs, Extractor, Features
-from audit.model.cards import GRADES, Grade, verdict_of
-from audit.progress import Progress
-from training.corpus import read_rows
+from audit.judge.deep.head import Cutoffs, Features, Head
+from audit.judge.deep.reader import Extractor
+from audit.model.cards import GRADES, Grade, Notice, Reading, verdict_of
+from training.corpus import CORPUS, read_rows
 
 CUTOFFS = Cutoffs(act_from=0.45, act_doubt=0.15, other_doubt=0.35)
-SLACK = 0.003
+SLACK = 0.002
 """Logistic regression's C. There are more features than cards, so it is small."""
 REAL_WEIGHT = 2.0
 """How much more a real message counts than a written one."""
 ALSO_OK_SHARE = 0.3
+MOST_ALIKE = 3
+"""How many real messages to take of each condition and grade."""
+WRITTEN = {
+    "fleet-faults": 300,
+    "fleet-reports": 150,
+    "reenacted-1": 150,
+    "reenacted-2": 300,
+    "agent-reports-1": 120,
+    "agent-reports-2": 60,
+    "reports": 80,
+    "agents": 100,
+    "traps": 160,
+    "loud-and-quiet": 80,
+    "monitors": 80,
+    "money": 80,
+    "everyday": 120,
+    "degraded": 70,
+    "data-security": 60,
+    "delivery-home": 50,
+    "routine": 40,
+}
+"""How many cards to take from each file of the corpus. Reading all of it would take hours."""
 
 
 @dataclass(frozen=True)
@@ -39,34 +63,70 @@ class Labelled:
     grade: Grade
     also_ok: tuple[Grade, ...]
     line: int | None
+    """The deciding one."""
+    notice: Notice
     fleet: str | None
-    kind: tuple[str, ...] | None
-    """Shared by the real messages that say much the same."""
+    kind: tuple[str, ...]
+    """Shared by the real messages that say much the same, and by written twins."""
+
+    @property
+    def allowed(self) -> set[Grade]:
+        return {self.grade, *self.also_ok}
+
+
+def written_rows() -> Iterator[dict]:
+    for name, most in WRITTEN.items():
+        yield from _shuffled(CORPUS / f"{name}.jsonl")[:most]
+
+
+def real_rows(paths: list[Path]) -> Iterator[dict]:
+    taken: Counter[tuple[str, ...]] = Counter()
+    for row in {row["text"]: row for path in paths for row in _shuffled(path)}.values():
+        taken[_kind(row)] += 1
+        if taken[_kind(row)] <= MOST_ALIKE:
+            yield row
+
+
+def _shuffled(path: Path) -> list[dict]:
+    """By hash, so that a sample hardly changes when the file does."""
+    return sorted(read_rows(path), key=lambda row: crc32(row["text"].encode(errors="replace")))
+
+
+def _kind(row: dict) -> tuple[str, ...]:
+    return (row["repo"], row["job"], row["condition"], row["grade"]) if "repo" in row else (row["family"],)
 
 
 def load(rows: list[dict], folder: Path) -> list[Labelled]:
-    """Cards of several stretches are left out, since their label may belong to any of them."""
+    """Batches and cards of several stretches are left out, since the label may belong to any part of them."""
     folder.mkdir(parents=True, exist_ok=True)
-    extractor, cards = None, []
-    for row in rows:
-        body = row.get("body") or "\n".join(notice.body for notice in read_notices(row["text"]))
-        path = folder / f"{sha256(body.encode(errors='replace')).hexdigest()[:20]}.npz"
-        if not path.exists():
-            if extractor is None:
-                (cache := DeepCache()).install(Progress())
-                extractor = Extractor(cache)
-            stretches = extractor.features(body)
-            np.savez(path, **(stretches[0]._asdict() if len(stretches) == 1 else {}))
-        with np.load(path) as stored:
-            if stored:
-                cards.append(_labelled(row, body, Features(**stored)))
-    return cards
+    cards, progress = {}, StatusLine()
+    for done, row in enumerate(rows, 1):
+        notice, *others = read_notices(row["text"])
+        if not others and notice.status != "resolved" and (features := _features(notice.body, folder)):
+            cards[notice.body] = _labelled(row, notice, features)
+        progress.step("Reading cards", done, len(rows))
+    return list(cards.values())
 
 
-def _labelled(row: dict, body: str, features: Features) -> Labelled:
-    deciding = (index for index, line in enumerate(body.splitlines()) if row.get("line", "\n") in line)
-    kind = (row["repo"], row["job"], row["condition"]) if "repo" in row else None
-    return Labelled(features, row["grade"], tuple(row.get("also_ok", ())), next(deciding, None), row.get("repo"), kind)
+def _features(body: str, folder: Path) -> Features | None:
+    path = folder / f"{sha256(body.encode(errors='replace')).hexdigest()[:20]}.npz"
+    if not path.exists():
+        stretches = _extractor().features(body)
+        np.savez(draft := folder / "draft.npz", **(stretches[0]._asdict() if len(stretches) == 1 else {}))
+        draft.replace(path)
+    with np.load(path) as stored:
+        return Features(**stored) if stored else None
+
+
+@cache
+def _extractor() -> Extractor:
+    (model := DeepCache()).install(StatusLine())
+    return Extractor(model)
+
+
+def _labelled(row: dict, notice: Notice, features: Features) -> Labelled:
+    line = next((index for index, text in enumerate(notice.body.splitlines()) if row.get("line", "\n") in text), None)
+    return Labelled(features, row["grade"], tuple(row.get("also_ok", ())), line, notice, row.get("repo"), _kind(row))
 
 
 def fit_grades(cards: list[Labelled]) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +134,7 @@ def fit_grades(cards: list[Labelled]) -> tuple[np.ndarray, np.ndarray]:
     alike = Counter(card.kind for card in cards)
     states, grades, weights = [], [], []
     for card in cards:
-        weight = REAL_WEIGHT / alike[card.kind] ** 0.5 if card.kind else 1
+        weight = REAL_WEIGHT / alike[card.kind] ** 0.5 if card.fleet else 1
         shares = {grade: ALSO_OK_SHARE / len(card.also_ok) for grade in card.also_ok}
         for grade, share in (shares | {card.grade: 1 - sum(shares.values())}).items():
             states.append(card.features.whole)
@@ -106,41 +166,53 @@ def _regress(
     return raw.astype(np.float32, order="C"), (fitted.intercept_ - raw @ mean).astype(np.float32)
 
 
-def left_out(cards: list[Labelled]) -> list[tuple[Labelled, np.ndarray]]:
-    """Each real message's chances, by a head that saw nothing of its fleet."""
-    found = []
-    for fleet in {card.fleet for card in cards} - {None}:
-        weights, bias = fit_grades([card for card in cards if card.fleet != fleet])
-        raised = [(card, np.exp(weights @ card.features.whole + bias)) for card in cards if card.fleet == fleet]
-        found += [(card, odds / odds.sum()) for card, odds in raised]
-    return found
+def fit(cards: list[Labelled]) -> Head:
+    return Head(*fit_grades(cards), fit_line(cards), CUTOFFS)
 
 
-def figures(found: list[tuple[Labelled, np.ndarray]], cutoffs: Cutoffs = CUTOFFS) -> dict[str, list[bool]]:
-    read = [(card, {card.grade, *card.also_ok}, cutoffs.reading(chances)) for card, chances in found]
-    harmless, faults = {"fyi", "resolved"}, [(allowed, it) for card, allowed, it in read if card.grade == "act"]
+def folds(cards: list[Labelled]) -> list[int]:
+    """Each fleet is a fold of its own, and the written families are dealt out among those."""
+    fleets = sorted({card.fleet for card in cards if card.fleet})
+    count = max(len(fleets), 5)
+    return [fleets.index(card.fleet) if card.fleet else crc32(card.kind[0].encode()) % count for card in cards]
+
+
+def left_out(cards: list[Labelled]) -> Iterator[tuple[Labelled, Reading]]:
+    """Each card's reading by a head that saw nothing of its fold."""
+    placed = list(zip(cards, folds(cards), strict=True))
+    for fold in {it for _, it in placed}:
+        head = fit([card for card, it in placed if it != fold])
+        yield from ((card, head.reading([card.features])) for card, it in placed if it == fold)
+
+
+def figures(read: list[tuple[Labelled, Reading]]) -> dict[str, list[bool]]:
+    harmless, faults = {"fyi", "resolved"}, [(card, it) for card, it in read if card.grade == "act"]
     return {
-        "accuracy": [it.grade in allowed for _, allowed, it in read],
-        "harmless called act": [it.grade == "act" for _, allowed, it in read if allowed <= harmless],
+        "accuracy": [it.grade in card.allowed for card, it in read],
+        "harmless called act": [it.grade == "act" for card, it in read if card.allowed <= harmless],
         "act found": [it.grade == "act" for _, it in faults],
-        "act buried": [it.grade in harmless - allowed and "act" not in it.plausible for allowed, it in faults],
-        "unsure, if framed as routine": [verdict_of("routine", it.plausible) == "unsure" for *_, it in read],
+        "act buried": [it.grade in harmless - card.allowed and "act" not in it.plausible for card, it in faults],
+        "unsure": [verdict_of(card.notice.claimed, it.plausible) == "unsure" for card, it in read],
+        "deciding line quoted": [
+            it.line == card.line for card, it in read if card.line is not None and len(card.features.lines) > 1
+        ],
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("labelled", type=Path, nargs="+")
+    parser.add_argument("labelled", type=Path, nargs="*")
     parser.add_argument("--states", type=Path, required=True)
     parser.add_argument("--write", action="store_true", help="replace the head that ships")
     arguments = parser.parse_args()
-    cards = load([row for path in arguments.labelled for row in read_rows(path)], arguments.states)
+    cards = load([*written_rows(), *real_rows(arguments.labelled)], arguments.states)
     if arguments.write:
-        grades, bias = fit_grades(cards)
-        tensors = {"grades": grades, "bias": bias, "line": fit_line(cards)}
-        save_file(tensors, HEAD, {"cutoffs": json.dumps(asdict(CUTOFFS))})
-    for name, outcomes in figures(left_out(cards)).items():
-        print(f"{name:30} {sum(outcomes) / max(len(outcomes), 1):6.1%}  {sum(outcomes)} of {len(outcomes)}")
+        fit(cards).save(HEAD)
+    read = list(left_out(cards))
+    for origin, real in (("real", True), ("written", False)):
+        for name, outcomes in figures([pair for pair in read if bool(pair[0].fleet) == real]).items():
+            if outcomes:
+                print(f"{origin:8} {name:21} {np.mean(outcomes):6.1%}  {sum(outcomes)} of {len(outcomes)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,3 @@
-import json
 import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -6,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import huggingface_hub
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
 
 from audit.judge.deep import DeepCache
+from audit.judge.deep.head import Cutoffs, Head
 from audit.progress import Progress
 from tests.deep.tiny import WIDTH, Tiny
 
@@ -43,15 +42,10 @@ def installed(cache_of, model_dir):
 def write_head(tmp_path):
     """Weights that are not given are zero."""
 
-    def write(bias, grades=None, line=None):
-        tensors = {
-            "bias": bias,
-            "grades": np.zeros((4, 2 * WIDTH)) if grades is None else grades,
-            "line": np.zeros(WIDTH) if line is None else line,
-        }
-        cutoffs = json.dumps({"act_from": 0.4, "act_doubt": 0.1, "other_doubt": 0.3})
+    def write(bias, grades=((0,) * 3 * WIDTH,) * 4, line=(0,) * WIDTH):
+        tensors = (np.array(it, np.float32) for it in (grades, bias, line))
         path = tmp_path / "head.safetensors"
-        save_file({name: np.array(it, np.float32) for name, it in tensors.items()}, path, {"cutoffs": cutoffs})
+        Head(*tensors, Cutoffs(act_from=0.4, act_doubt=0.1, other_doubt=0.3)).save(path)
         return path
 
     return write

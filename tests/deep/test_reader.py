@@ -5,9 +5,10 @@ import pytest
 
 from audit.judge.deep import HEAD, prompt
 from audit.judge.deep.checkpoint import SMOLLM3
+from audit.judge.deep.head import Cutoffs, Head, pooled
 from audit.judge.deep.network import Network
 from audit.judge.deep.prompt import Prompt
-from audit.judge.deep.reader import Cutoffs, DeepReader, Extractor, Features, Head
+from audit.judge.deep.reader import DeepReader, Extractor
 
 HEALTHY = "all hosts are up and serving"
 BROKEN = "RAID ARRAY FAILED!"
@@ -81,6 +82,5 @@ def test_chances_become_a_grade_and_its_doubts(chances, grade, plausible):
 
 
 def test_the_head_that_ships_fits_the_real_models_width():
-    states = np.zeros((2, SMOLLM3.width), np.float32)
-    reading = Head(HEAD).reading([Features(states.ravel(), np.array([3, 4]), states)])
+    reading = Head.load(HEAD).reading([pooled(np.zeros((5, SMOLLM3.width), np.float32), np.array([3, 4]))])
     assert reading.line == 3
