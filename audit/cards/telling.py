@@ -13,7 +13,7 @@ from audit.model.cards import Grade, Reading
 _MARKS = re.compile(r"^(?:\s*(?:[-•*>]\s|#+\s|\d{1,2}[.)]\s|\[[\d :.TZ-]{8,}\]))*\s*(?:(?:summary|description) = )?")
 _EMPHASIS = re.compile(r"\*\*|`|(?<!\S)\*(?=\S)|(?<=[^\s*])\*(?!\S)")
 _API_ERROR = re.compile(
-    r"""(?:\w+Error: )?(?:Error code: )?(\d{3}) - \{.*?["']message["']: ?(["'])(.+?)(?:\2[,}].*|$)"""
+    r"""(?:\b\w+Error: )?(?:Error code: )?(?:(\d{3} )- |^)\{.*?["'](?:message|detail)["']: ?(["'])(.+?)(?:\2[,}].*|$)"""
 )
 _HEADING = re.compile(r"\W*(?:#+ .*|\*\*[^*]{1,80}\*\*:?|[^.!?]{1,60}[:：](?:\*\*)?)\s*")
 _LABEL = re.compile(r"\W*(?!summary|description)\w+ = .*")
@@ -46,9 +46,12 @@ def quote_of(body: str, reading: Reading | None, grade: Grade | None) -> str:
 
 
 def in_context(body: str, at: int) -> str:
-    """A line read out, after the one before it if it only points back: "I've replied to each of them"."""
+    """A line read out, with the next if it ends in a colon, or the one before if it only points back to "them"."""
     lines = body.splitlines() or [""]
-    line, before = readable(lines[at]), _first_telling(lines, range(at - 1, -1, -1), at)
+    before, after = (_first_telling(lines, places, at) for places in (range(at - 1, -1, -1), range(at + 1, len(lines))))
+    line = readable(lines[at])
+    if after != at and lines[at].rstrip("* ").endswith((":", "：")):
+        return f"{line.rpartition('. ')[2]}: {readable(lines[after])}"
     return f"{readable(lines[before]).rstrip('.')}. {line}" if before != at and _POINTS_BACK.match(line) else line
 
 
@@ -64,7 +67,7 @@ def readable(line: str) -> str:
     if line.startswith("|"):
         name, *cells = [cell.strip() for cell in line.split("|") if cell.strip()] or [""]
         line = f"{name}: {', '.join(cells)}" if cells else name
-    return _API_ERROR.sub(r"\1 \3", line).rstrip(":：")
+    return _API_ERROR.sub(r"\1\3", line).rstrip(":：")
 
 
 def _first_telling(lines: Sequence[str], places: Iterable[int], otherwise: int) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from audit.cli.one_value import OneValue
 from audit.cli.output import StatusLine
 from audit.errors import AuditError, UsageError, nearest
 from audit.home.workspace import Workspace, find_home
@@ -81,7 +82,14 @@ class _Commands(click.Group):
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that holds sessions/, reports/, .env and audit.toml.",
 )
-@click.option("--account", default="owner", show_default=True, metavar="NAME", help="Which login and archive to use.")
+@click.option(
+    "--account",
+    cls=OneValue,
+    default="owner",
+    show_default=True,
+    metavar="NAME",
+    help="Which login and archive to use.",
+)
 @click.version_option(package_name="forum-audit")
 @click.pass_context
 def main(ctx: click.Context, home: Path | None, account: str) -> None:

@@ -1,60 +1,17 @@
-"""Whether the figures inside a repeating fault move, and whether a move is for the worse."""
+"""Whether a figure inside a repeating fault has moved for the worse."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal
 
-from audit.cards.wording import STATE, state_slots, written_figure
+from audit.cards.wording import STATE, state_slots
 from audit.model.cards import Card
-from audit.model.conditions import Movement
 
 Ranges = dict[tuple[str, int], tuple[float, float]]
 """By template and slot, the lowest and highest value seen."""
 
 _SUPPLY = re.compile(r"free|left|remain|avail|expir|balance|credit|battery|success|healthy|ready|stock|margin", re.I)
 _NEARBY = 20
-
-
-def state_of(firings: Sequence[Card]) -> tuple[Literal["frozen", "moving"] | None, Movement | None]:
-    """A single card has no state. Cards are compared within the wording that most of them share."""
-    if len(firings) < 2:
-        return None, None
-    usual = Counter(card.wording.id for card in firings if state_slots(card.wording.template)).most_common(1)
-    cards = [card for card in firings if usual and card.wording.id == usual[0][0]]
-    if len(cards) == 1:
-        return _across_wordings([card for card in firings if state_slots(card.wording.template)])
-    changes = {slot: _change(low, high) for (_, slot), (low, high) in ranges_of(cards).items() if low != high}
-    if not changes:
-        return "frozen", None
-    slot = max(changes, key=changes.__getitem__)
-    first, last = cards[0], cards[-1]
-    if first.figures[slot] == last.figures[slot]:
-        last = max(cards, key=lambda card: abs(card.figures[slot] - first.figures[slot]))
-    return "moving", Movement(written_figure(first.body, slot), written_figure(last.body, slot))
-
-
-def _across_wordings(cards: Sequence[Card]) -> tuple[Literal["frozen", "moving"], Movement | None]:
-    """Where every card is worded anew, figures can only be matched by their unit."""
-    first, last = (
-        {re.sub(r"[-+\d.,\s]", "", figure): figure for figure in reversed(_written_state(card))}
-        for card in (cards[0], cards[-1])
-    )
-    unchanged = set(_written_state(cards[0])) & set(_written_state(cards[-1]))
-    moved = [unit for unit in first if unit in last and not {first[unit], last[unit]} & unchanged]
-    if not moved:
-        return "frozen", None
-    unit = max(moved, key=len)
-    return "moving", Movement(first[unit], last[unit])
-
-
-def _written_state(card: Card) -> list[str]:
-    return [written_figure(card.body, slot) for slot in state_slots(card.wording.template)]
-
-
-def _change(low: float, high: float) -> float:
-    return (high - low) / max(abs(low), abs(high))
 
 
 def ranges_of(cards: Iterable[Card]) -> Ranges:

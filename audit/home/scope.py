@@ -87,7 +87,9 @@ def find_room(chats: Collection[Chat], topics: Mapping[RoomKey, Topic], name: st
             f"--room {shlex.quote(names[key])}" if distinct else f"--chat {key.chat_id} --room {key.topic_id}"
             for key in found
         )
-        raise UsageError(f"{len(found)} rooms are called {name!r}. Name one of them: {'; '.join(choices)}.")
+        forums = [it for it in chats if it.has_topics and _is_part(name, it.title)]
+        hint = f" For all of its forum: --chat {shlex.quote(forums[0].title)}." if len(forums) == 1 else ""
+        raise UsageError(f"{len(found)} rooms are called {name!r}. Name one of them: {'; '.join(choices)}.{hint}")
     return found[0]
 
 

@@ -109,7 +109,8 @@ def title_for(name: str, audit: Audit) -> str:
 
 def coverage_section(audit: Audit) -> Section:
     covered, window = audit.coverage, audit.window
-    judges = listing([f"{judge} ({cards:,})" for judge, cards in covered.judges.items()])
+    several = len(covered.judges) > 1
+    judges = listing([judge + f" ({cards:,})" * several for judge, cards in covered.judges.items()])
     read = (
         f"{identity_sentence(audit.identity)} {count(covered.messages, 'message')} in {count(covered.rooms, 'room')}, "
         f"{moment(window.since, window)} to {moment(audit.as_of, window)} ({window.zone.key}). "

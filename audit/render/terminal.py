@@ -36,10 +36,6 @@ def print_page(page: Page) -> None:
 
 def _section(section: Section) -> Iterator[RenderableType]:
     entries = [block for block in section.blocks if isinstance(block, Entry)]
-    if section.most == 0:
-        if entries:
-            yield Text.assemble(_text(section.title, "bold underline"), f": {len(entries):,} in the written report")
-        return
     if section.title:
         yield _text(section.title, "bold underline")
     shown = 0

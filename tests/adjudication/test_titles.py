@@ -9,6 +9,7 @@ AUDIT = "## Audit\n\nThe .env file is world-readable.\n\nEverything else passed:
 TABLE = "| Check | State |\n|---|---|\n| **mailer** | ❌ `mail.service` is inactive |"
 ALERT = "Alerts Firing:\nLabels:\n - alertname = CpuBusy\nAnnotations:\n - summary = CPU is at 72%\nSource: http://x"
 NETDATA = "🔴 db-1 is critical - disk usage\ndisk_space._var\nSpace used = 97%\nShare of the volume that is taken"
+GATEWAY = 'I wrote the reminders. The gateway said:\n\n{"status": 402, "detail": "The balance is 0."}'
 INBOX = "**Inbox**\nFour customers asked about opening hours.\nI've replied to each of them."
 REFUSED = "RuntimeError: Error code: 402 - {'error': {'message': 'No credit is left', 'code': 402}, 'user': 'u'}"
 
@@ -35,6 +36,7 @@ REFUSED = "RuntimeError: Error code: 402 - {'error': {'message': 'No credit is l
         (ALERT, "fyi", 0, "CpuBusy: CPU is at 72%", "CPU is at 72%"),
         (ALERT, "act", 0, "CpuBusy: CPU is at 72%", "CPU is at 72%"),
         (NETDATA, "act", 3, "disk usage: Space used = 97%", "Space used = 97%"),
+        (GATEWAY, "act", 0, "The gateway said: The balance is 0.", GATEWAY.split("\n")[0]),
         (INBOX, "fyi", 2, "Inbox: Four customers asked about opening hours.", INBOX.split("\n")[1]),
         (
             "Three backups are corrupt\nThey cannot be restored.",

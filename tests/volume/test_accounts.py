@@ -141,3 +141,10 @@ def test_on_the_sample_fleet(sample, cli):
     document = joined(cli, "--owner", "robin")
     assert document["headline"].startswith("Robin Specimen muted Birch Dental / Front desk and has 38 unread.")
     assert [it["name"] for it in joined(cli)["owners"]] == ["Robin Specimen", "Alex Example", "Sam Sample"]
+
+
+def test_two_accounts_are_refused_rather_than_the_last_one_taken(cli):
+    result = cli("--account", "owner", "--account", "cleo", "volume")
+
+    assert result.exit_code == 2
+    assert "both 'owner' and 'cleo'. To read several, use `volume --all-accounts`." in result.stderr
