@@ -63,6 +63,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(it for it in _saying(_SLOT.sub(" ", text)) if not any(map(str.isdigit, it)))
 
 
+@lru_cache(maxsize=65536)
 def likeness(one: str, other: str) -> float:
     """The share of their stems that two texts have in common."""
     mine, theirs = stems(one), stems(other)

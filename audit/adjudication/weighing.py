@@ -6,6 +6,7 @@ reaches a card this way.
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from math import exp, log
 
 from audit.adjudication.extent import carried_over
@@ -23,6 +24,7 @@ ACT_FROM = 0.4
 _CLEARED_BELOW = 0.1
 _PULL = 0.6
 """How far any number of other cards can draw a reading towards theirs. One model read them all, with one bias."""
+_HEALTHY = frozenset({"fyi"})
 _REMEMBERED = 30
 _FEWEST_REPORTS = 2
 _ALIKE = 0.15
@@ -78,7 +80,7 @@ def _among_reports(judged: Judged, earlier: Iterable[Judged], factor: float) -> 
     if not {"act", "fyi"} <= judged.plausible:
         return None
     alike = [it for it in earlier if likeness(card.wording.template, it.card.wording.template) >= _ALIKE]
-    healthy = [it.card for it in alike if it.plausible == {"fyi"}]
+    healthy = [it.card for it in alike if it.plausible == _HEALTHY]
     if len(healthy) < _FEWEST_REPORTS or (danger := _pooled(judged, alike)) >= min(judged.danger, ACT_FROM):
         return None
     new, deciding = _new_words(card, healthy), words(card.quote)
@@ -92,15 +94,16 @@ def _among_reports(judged: Judged, earlier: Iterable[Judged], factor: float) -> 
 
 
 def _new_words(card: Card, others: Iterable[Card]) -> frozenset[str]:
-    return words(card.wording.template).difference(*(words(it.wording.template) for it in others))
+    return words(card.wording.template).difference(*map(words, {it.wording.template for it in others}))
 
 
 def _pooled(judged: Judged, others: Collection[Judged]) -> float:
-    own = _logit(judged.danger)
-    moved = own + _PULL * sum(_logit(it.danger) - own for it in others) / (len(others) + 1)
+    own, theirs = _logit(judged.danger), [_logit(it.card.reading.danger) for it in others if it.card.reading]
+    moved = own + _PULL * (sum(theirs) - own * len(theirs)) / (len(theirs) + 1)
     return 1 / (1 + exp(-moved))
 
 
+@lru_cache(maxsize=4096)
 def _logit(chance: float) -> float:
     chance = min(max(chance, 0.001), 0.999)
     return log(chance / (1 - chance))

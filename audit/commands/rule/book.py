@@ -43,7 +43,7 @@ class Book:
 
     def rule(
         self,
-        names: list[str],
+        names: Sequence[str],
         grade: Grade | None,
         mark: Mark | None,
         note: str = "",
