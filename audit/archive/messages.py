@@ -198,14 +198,18 @@ class MessageStore(Store):
         )
         return [Arrivals(*row[2:]) for row in rows if row[:2] in rooms]
 
-    def progress(self, window: Window) -> dict[int, list[Bubble]]:
-        """By sender, the progress bubbles of a window, the commonest first."""
+    def unprompted_progress(self, window: Window, within: int) -> dict[int, list[Bubble]]:
+        """By sender, commonest first, the bubbles that no person's message in the room came so many seconds before."""
         rows = self._db.execute(
             """
-            SELECT sender_id, chat_id, topic_id, text, count(*) FROM messages
-            WHERE class = 'progress' AND text != '' AND at >= ? AND at < ? GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC
+            SELECT sender_id, chat_id, topic_id, text, count(*) FROM messages AS bubble
+            WHERE class = 'progress' AND text != '' AND at >= ? AND at < ? AND NOT EXISTS (
+                SELECT 1 FROM messages WHERE (chat_id, topic_id, class) = (bubble.chat_id, bubble.topic_id, 'human')
+                    AND at BETWEEN bubble.at - ? AND bubble.at
+            )
+            GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC
             """,
-            (window.since, window.until),
+            (window.since, window.until, within),
         )
         bubbles = defaultdict(list)
         for sender_id, chat_id, topic_id, text, times in rows:

@@ -77,7 +77,7 @@ def replay(
     """Try a delivery policy on history, or get one recommended.
 
     Shows the interruptions that it removes, and every real alarm that it loses or delays. With no rule given, it
-    recommends the quietest policy that loses none, and writes fix briefs for the sources that would have to change.
+    recommends the quietest policy that loses none, and writes fix briefs for the five changes that matter most.
     An option overrides the same rule in --policy.
 
     \b
@@ -132,6 +132,6 @@ def _write_recommendation(result: "Replay", workspace: Workspace, query: Query) 
     name = report_name("replay", workspace, query)
     files = {
         "Policy": (f"{name}-policy.toml", policy_toml(result.trial.policy)),
-        "Fix briefs": (f"{name}-briefs.md", render_briefs(result.briefs, result.audit.window)),
+        "Fix briefs": (f"{name}-briefs.md", render_briefs(result.leading, result.audit.window)),
     }
     return [f"{what}: {write_text(workspace.report_path(file), text)}" for what, (file, text) in files.items() if text]

@@ -10,6 +10,11 @@ from audit.model.conditions import Judged
 from audit.text.phrases import clip
 
 _REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
+_SWALLOWED = {"hermes": {"[SILENT]", "SILENT", "NO_REPLY", "NO REPLY"}, "openclaw": {"NO_REPLY", "HEARTBEAT_OK"}}
+RUNTIMES_FAULT = (
+    "The agent replied with a real silence token, and its runtime delivered it, so leave the prompt alone. Update the "
+    "runtime, and look for a send tool or script that posts the reply without checking for the token."
+)
 
 
 def is_leak(judged: Judged) -> bool:
@@ -23,6 +28,12 @@ def is_leak(judged: Judged) -> bool:
     return not is_fault and holds_token(card.wording.template)
 
 
+def is_runtimes_fault(judged: Judged, runtime: str | None) -> bool:
+    """Whether the card is nothing but a token that its runtime, or any if that is unknown, should have swallowed."""
+    tokens = _SWALLOWED.get(runtime or "") or _SWALLOWED["hermes"] | _SWALLOWED["openclaw"]
+    return judged.card.body.strip().upper() in tokens
+
+
 def silence_token(source: Source) -> str:
     """What the source's runtime swallows, as the end of "have it reply with"."""
     return _REAL_TOKEN.get(source.format or "", "nothing but its runtime's silence token")
@@ -32,11 +43,12 @@ def find(case: Case) -> Iterator[Finding]:
     wanted = {judged.card.wording.id for it in case.audit.conditions if "wanted" in it.marks for judged in it.cards}
     for source, cards in case.noise_by_source.items():
         if leaks := [judged for judged in cards if is_leak(judged) and judged.card.wording.id not in wanted]:
+            obeyed = all(is_runtimes_fault(it, source.format) for it in leaks if it.pattern != "narration")
             yield finding(
                 "silence-leak",
                 leaks,
                 Harm.NOISE,
                 f"{len(leaks):,} of {len(cards):,} cards from {source.name} only say that there is nothing to say, "
                 f"such as “{clip(leaks[-1].card.body, 60)}”.",
-                f"When there is no news, have it reply with {silence_token(source)}.",
+                RUNTIMES_FAULT if obeyed else f"When there is no news, have it reply with {silence_token(source)}.",
             )

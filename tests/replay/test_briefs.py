@@ -1,7 +1,7 @@
 import pytest
 
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import MONEY, START, hermes, link
+from tests.fleet import MONEY, OTHER_BOT, OWNER, START, hermes, link
 
 DONE, EMPTY = hermes("Sync", "Copied all records."), hermes("Sync", "[NOTHING_NEW]")
 FAILED = hermes("Sync", "The ledger rejects every write.")
@@ -50,17 +50,18 @@ def test_a_condition_that_was_act_before_the_window_is_never_silenced(fleet, bri
 
 
 @pytest.mark.parametrize(("grade", "other"), [("fyi", "act"), ("act", "fyi")])
-def test_doubt_is_left_alone_until_the_owner_rules(fleet, brief, cli, grade, other):
+def test_doubt_is_not_quietened_until_the_owner_rules(fleet, brief, cli, grade, other):
     fleet.repeat([0, MINUTE], DONE, grade, or_else=[other])
     found = brief("Copied")
-    assert kinds(found) == []
+    assert kinds(found) == ["repair"] * (grade == "act")
     cli("rule", found["undecided"][0]["condition"], "fyi", now=START + 30 * DAY)
     assert kinds(brief("Copied")) == ["silence"]
 
 
-def test_a_quiet_repeating_alarm_gets_a_banner_and_a_ladder(fleet, brief):
+def test_a_quiet_repeating_alarm_gets_a_repair_a_banner_and_a_ladder(fleet, brief):
     fleet.repeat(range(0, 2 * HOUR, 10 * MINUTE), FAILED, "act")
-    framing, ladder = brief("rejects")["changes"]
+    repair, framing, ladder = brief("rejects")["changes"]
+    assert (repair["kind"], repair["samples"]) == ("repair", ["The ledger rejects every write."])
     assert "CRITICAL" in framing["instruction"]
     assert (ladder["kind"], ladder["count"]) == ("ladder", 10)
 
@@ -70,19 +71,66 @@ def test_an_overstated_warning_is_reframed_and_deferred(fleet, brief):
     assert kinds(brief("Renders")) == ["framing", "defer"]
 
 
-def test_no_prompt_can_remove_a_halt(fleet, brief):
+def test_a_halt_needs_a_budget_and_no_banner(fleet, brief):
     fleet.repeat([0, MINUTE], HALT, "act")
     found = brief("guardrail")
     assert kinds(found) == ["fixed-text", "ladder"]
     assert "no prompt can remove" in found["text"]
-    assert "SILENT" not in found["text"]
+    assert [word in found["text"] for word in ("budget", "SILENT", "CRITICAL")] == [True, False, False]
 
 
-def test_progress_bubbles_call_for_a_display_setting(fleet, brief):
-    fleet.repeat([0, MINUTE], "⏳ Working — 3 min")
+def test_a_fault_that_is_over_needs_no_repair(fleet, brief):
+    fleet.post(0, FAILED, "act")
     fleet.post(HOUR, DONE, "fyi")
-    progress = brief("Copied")["changes"][-1]
+    assert kinds(brief("rejects")) == ["framing"]
+
+
+def test_a_brief_names_the_jobs_id(fleet, brief):
+    fleet.post(0, hermes("Sync", "Copied all records.", "9f3c01ab77de"), "fyi")
+    found = brief("Copied")
+    assert (found["job_id"], 'job id: "9f3c01ab77de"' in found["text"]) == ("9f3c01ab77de", True)
+
+
+def test_progress_bubbles_are_blamed_on_no_job_and_on_no_chat(fleet, brief):
+    fleet.repeat([0, MINUTE], "⏳ Working — 3 min")
+    fleet.post(DAY, "How are the sales?", sender=OWNER)
+    fleet.post(DAY + 9 * MINUTE, "⏳ Working — 9 min")
+    fleet.post(2 * DAY, DONE, "fyi")
+    fleet.post(3 * DAY, "The garden is watered.", "fyi")
+
+    assert kinds(brief("Copied")) == ["silence"]
+    progress = brief("garden")["changes"][-1]
     assert (progress["count"], "tool_progress" in progress["instruction"]) == (2, True)
+
+
+@pytest.mark.parametrize(("token", "kind"), [("[SILENT]", "token"), ("HEARTBEAT_OK", "silence")])
+def test_a_real_token_that_leaks_is_the_runtimes_fault_and_a_foreign_one_the_agents(fleet, brief, run, token, kind):
+    first, *_ = fleet.repeat([0, DAY], hermes("Sync", token), "fyi", trait="silence")
+    [change] = brief(link(first))["changes"]
+    [leak] = [it for it in run("report")["findings"] if it["kind"] == "silence-leak"]
+
+    assert change["kind"] == kind
+    assert ["leave the prompt alone" in it for it in (change["instruction"], leak["next_step"])] == [
+        kind == "token"
+    ] * 2
+
+
+def test_a_stuck_loop_gets_no_advice_to_quieten_it(fleet, brief, run):
+    for at in range(0, 10 * MINUTE, 10):
+        fleet.post(at, "Order 7 placed at 1.50", "fyi")
+        fleet.post(at + 5, "Cancelled the open order, as it was not filled", "fyi")
+
+    assert kinds(brief("placed")) == kinds(brief("Cancelled")) == ["loop"]
+    assert {kind for it in run("replay")["briefs"] for kind in kinds(it)} <= {"loop"}
+
+
+def test_bots_that_answer_each_other_are_told_to_stop(fleet, brief):
+    for at in range(0, 200, 20):
+        fleet.post(at, "Thanks, have a good evening.", "fyi")
+        fleet.post(at + 10, "You too, goodbye.", "fyi", sender=OTHER_BOT)
+
+    [change] = brief("goodbye")["changes"]
+    assert "ignore messages from other bots" in change["instruction"]
 
 
 def test_a_card_cannot_leave_its_data_block(fleet, cli):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from audit.model.time import DAY, HOUR, MINUTE
@@ -29,11 +31,34 @@ def test_the_recommendation_is_quiet_loses_nothing_and_can_be_run_again(noisy, r
 def test_it_becomes_briefs_for_the_sources_that_it_changes(noisy, run, home):
     noisy.post(0, hermes("Payroll", "The bank rejected the payroll.", "b" * 12), "act")
     briefs = run("replay")["briefs"]
-    assert [(it["source"], it["changes"][0]["kind"]) for it in briefs] == [
-        ("Sync (Bot)", "silence"),
-        ("Shop (Bot)", "ladder"),
+    assert [(it["source"], [change["kind"] for change in it["changes"]]) for it in briefs] == [
+        ("Sync (Bot)", ["silence"]),
+        ("Shop (Bot)", ["repair", "ladder"]),
     ]
     assert briefs[0]["text"] in next(home.glob("reports/*-briefs.md")).read_text()
+
+
+def test_the_page_and_the_file_hold_the_five_largest_changes(fleet, run, cli, home):
+    for job in range(1, 9):
+        fleet.repeat(range(0, job * DAY, DAY), hermes(f"Job {job}", "Copied all records.", f"{job:012}"), "fyi")
+    assert len(run("replay")["briefs"]) == 8
+
+    page = cli("replay", "--offline", now=START + 30 * DAY).stdout
+
+    assert re.findall(r"Job (\d) \(Bot\): say nothing", page) == list("87654")
+    assert "3 more sources, of up to 3 cards" in page
+    assert next(home.glob("reports/*-briefs.md")).read_text().count("# Fix brief") == 5
+
+
+def test_episodes_that_meet_the_same_end_are_one_entry(fleet, cli):
+    for day in range(9):
+        fleet.post(day * DAY, DOWN, "act")
+        fleet.post(day * DAY + MINUTE, "[Shop] [✅ Up] 200 - OK")
+    fleet.save()
+
+    page = cli("replay", "--offline", "--debounce", "5", now=START + 30 * DAY).stdout
+
+    assert (page.count("connection refused"), "and 8 other episodes" in page) == (1, True)
 
 
 def test_a_condition_that_the_judge_misread_is_pinned_and_not_lost(noisy, run, cli, id_of):

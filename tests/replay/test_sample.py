@@ -38,13 +38,15 @@ def command(sample, *args):
     return parsed
 
 
-def test_the_recommendation_loses_no_alarm(sample):
+def test_the_recommendation_loses_no_alarm_and_is_quieter_than_a_single_rule(sample):
     document = command(sample, "replay", "--cards")
     episodes = document["act_episodes"]
     assert episodes["total"] > 0
     assert episodes["lost"] == document["doubtful_episodes"]["lost"] == 0
     assert episodes["longest_delay_seconds"] <= 300
-    assert document["interruptions"]["removed"] >= 0.8 * document["interruptions"]["before"]
+    for rule in (["--min-grade", "watch"], ["--reminders", "1,6,24"]):
+        alone = command(sample, "replay", *rule)["interruptions"]
+        assert document["interruptions"]["after"] < alone["after"] < alone["before"]
     assert len(document["cards"]) == document["coverage"]["cards"]
 
 

@@ -19,7 +19,10 @@ _ALWAYS_LOUD = (
     "Anything broken, or losing money, data or security, must still be reported at once, and so must any outcome that "
     "this brief does not list. Change only what is sent from now on, and leave existing messages as they are."
 )
-_HEADINGS: dict[RemedyKind, str] = {
+HEADINGS: dict[RemedyKind, str] = {
+    "repair": "Repair the fault",
+    "loop": "End the loop",
+    "token": "Mend the runtime, which delivers its silence token",
     "silence": "Say nothing about routine outcomes",
     "framing": "Use the framing that fits",
     "ladder": "Remind on a ladder",
@@ -34,10 +37,11 @@ _MOST_LISTED = 10
 
 
 def render_brief(brief: Brief, window: Window) -> str:
+    names = [("source", brief.source.name), ("job id", brief.job_id), *(("room", room) for room in brief.rooms)]
     parts = [
         f"# Fix brief: {_lead(brief)}",
         f"An audit of the alerts sent from {period(window)} looked at this source. {DATA_NOTICE}",
-        _data([f"source: {_quoted(brief.source.name)}", *(f"room: {_quoted(room)}" for room in brief.rooms)]),
+        _data(f"{key}: {_quoted(value)}" for key, value in names if value),
     ]
     for number, change in enumerate(brief.changes, 1):
         parts += _change(number, change)
@@ -63,6 +67,7 @@ def render_briefs(briefs: Sequence[Brief], window: Window) -> str:
 def brief_json(brief: Brief, window: Window) -> Json:
     return {
         "source": brief.source.name,
+        "job_id": brief.job_id or None,
         "rooms": brief.rooms,
         "changes": [asdict(change) for change in brief.changes],
         "keep_loud": [{"condition": it.id, "title": it.title} for it in brief.keep_loud],
@@ -71,17 +76,13 @@ def brief_json(brief: Brief, window: Window) -> Json:
     }
 
 
-def summary_of(brief: Brief) -> str:
-    return "; ".join(dict.fromkeys(_HEADINGS[change.kind].lower() for change in brief.changes))
-
-
 def _lead(brief: Brief) -> str:
-    return summary_of(brief) or "no change is safe to ask for"
+    return "; ".join(dict.fromkeys(HEADINGS[it.kind].lower() for it in brief.changes)) or "no change is safe to ask for"
 
 
 def _change(number: int, change: Remedy) -> Iterator[str]:
     about = f" Condition: {', '.join(change.conditions)}." if change.conditions else ""
-    yield f"## {number}. {_HEADINGS[change.kind]}"
+    yield f"## {number}. {HEADINGS[change.kind]}"
     yield f"{change.problem}{about}"
     yield _data(map(_quoted, change.samples))
     yield change.instruction

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from audit.archive import Archive
+from audit.cards import read_notices
 from audit.cards.formats import hermes, openclaw
 from audit.commands.ask.answer import Answer
 from audit.commands.replay import remedies
 from audit.commands.replay.trial import Trial
 from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.findings.silence_leak import is_leak
+from audit.findings.silence_leak import RUNTIMES_FAULT, is_leak, is_runtimes_fault
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
@@ -20,11 +21,18 @@ from audit.model.cards import FITTING_CLAIM, Source
 from audit.model.conditions import Condition, Judged
 from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
+from audit.model.time import HOUR
 from audit.pipeline import auditing
 from audit.text.phrases import count
 from audit.text.secrets import mask_secrets
 
-RemedyKind = Literal["silence", "framing", "ladder", "defer", "debounce", "chatter", "fixed-text", "progress"]
+RemedyKind = Literal[
+    "repair", "loop", "fixed-text", "token", "silence", "framing", "ladder", "defer", "debounce", "chatter", "progress"
+]
+_CURES = ("repair", "loop", "fixed-text")
+"""These end a fault. Every other kind only changes what is said about it."""
+_WORTH_A_MENTION = 0.1
+"""In a brief about a whole source, of the cards that its largest change concerns."""
 _SAMPLES = 3
 _OUTCOMES = 10
 
@@ -43,12 +51,19 @@ class Remedy:
 @dataclass(frozen=True, slots=True)
 class Brief:
     source: Source
+    job_id: str
+    """What its runtime calls the job, where the cards say so."""
     rooms: tuple[str, ...]
     changes: tuple[Remedy, ...]
     keep_loud: tuple[Condition, ...]
     """The source's conditions that are `act`, or have been."""
     undecided: tuple[Condition, ...]
     """Those that the judge is in doubt about. They stay as loud as they are until the owner rules."""
+
+    @property
+    def lead(self) -> Remedy:
+        """The change that concerns the most cards."""
+        return max((it for it in self.changes if it.conditions), key=lambda it: it.count)
 
 
 def brief_on(workspace: Workspace, query: Query, answer: Answer) -> tuple[Brief, Audit]:
@@ -68,7 +83,10 @@ class Briefer:
         rulings = archive.rulings.by_condition()
         self._read_as_act = archive.conditions.ever_act()
         self._ruled_act = {id for id, made in rulings.items() if any(ruling.grade == "act" for ruling in made)}
-        self._progress = archive.messages.progress(audit.window)
+        self._progress = archive.messages.unprompted_progress(audit.window, HOUR)
+        self._bots_talking = {
+            (it.room.chat_id, id) for it in audit.findings if it.kind == "bot-loop" and it.room for id in it.message_ids
+        }
         self._alerted_once = {it.condition for it in audit.findings if it.kind == "alerted-once"}
         self._by_source: dict[Source, list[Condition]] = defaultdict(list)
         for condition in audit.conditions:
@@ -94,16 +112,19 @@ class Briefer:
             for condition in conditions:
                 changes += [*self._mend(condition), *_debounce(condition, changed[condition.id], trial.policy)]
             if changes:
+                least = _WORTH_A_MENTION * max(it.count for it in changes)
+                changes = [it for it in changes if it.count >= least or it.kind in ("repair", "loop")]
                 briefs.append(self._brief(source, conditions, [*changes, *self._bubbles(conditions)]))
-        return sorted(briefs, key=lambda brief: -max(change.count for change in brief.changes))
+        return sorted(briefs, key=lambda brief: -brief.lead.count)
 
     def _brief(self, source: Source, about: Sequence[Condition], changes: Sequence[Remedy]) -> Brief:
         rooms = Counter(judged.card.room for condition in about for judged in condition.cards)
         siblings = self._by_source[source]
         return Brief(
             source,
+            read_notices(about[0].cards[-1].card.text)[0].job_id,
             tuple(self._audit.rooms[room].title for room, _ in rooms.most_common()),
-            tuple(changes),
+            tuple(sorted(changes, key=lambda change: change.kind not in _CURES)),
             keep_loud=tuple(it for it in siblings if self._has_been_act(it) and not _is_doubtful(it)),
             undecided=tuple(filter(_is_doubtful, siblings)),
         )
@@ -120,16 +141,32 @@ class Briefer:
         """Whether it is safe to silence. A recovery is not: its absence would leave a fault looking open."""
         if condition.grade != "fyi" or "wanted" in condition.marks or self._has_been_act(condition):
             return False
-        return all(map(is_all_clear, condition.cards))
+        return all(map(is_all_clear, condition.cards)) and not self._loop(condition)
+
+    def _loop(self, condition: Condition) -> Remedy | None:
+        if stuck := [judged for judged in condition.cards if judged.pattern == "loop"]:
+            return _change("loop", condition, stuck, "came from a job that was stuck in a loop", remedies.STUCK)
+        turns = [judged for judged in condition.cards if judged.place[:2] in self._bots_talking]
+        if 2 * len(turns) > len(condition.cards) and not condition.needs_owner:
+            return _change("loop", condition, turns, "answered another bot, with nobody there", remedies.BOT_LOOP)
+        return None
 
     def _runtime(self, source: Source) -> str | None:
         """An agent's unwrapped cards do not show its runtime, but its other cards may."""
         return source.format or self._agents.get(source.sender_id)
 
     def _silence(self, conditions: Sequence[Condition]) -> Iterator[Remedy]:
-        routine = sorted(filter(self._is_routine, conditions), key=lambda it: -len(it.cards))[:_OUTCOMES]
-        if not routine:
-            return
+        routine = []
+        for condition in sorted(filter(self._is_routine, conditions), key=lambda it: -len(it.cards))[:_OUTCOMES]:
+            runtime = self._runtime(condition.source)
+            if tokens := [judged for judged in condition.cards if is_runtimes_fault(judged, runtime)]:
+                yield _change("token", condition, tokens, "held nothing but a silence token", RUNTIMES_FAULT)
+            if len(tokens) < len(condition.cards):
+                routine.append(condition)
+        if routine:
+            yield self._contract(routine)
+
+    def _contract(self, routine: Sequence[Condition]) -> Remedy:
         cards = [judged for condition in routine for judged in condition.cards]
         problem = f"{count(len(cards), 'card')} needed no decision."
         if leaks := sum(map(is_leak, cards)):
@@ -137,16 +174,24 @@ class Briefer:
         source = routine[0].source
         instruction = remedies.silence_contract(source, self._runtime(source))
         outcomes = (text for it in routine for text in _samples(it.cards, _SAMPLES if len(routine) == 1 else 1))
-        yield Remedy("silence", tuple(it.id for it in routine), len(cards), problem, instruction, tuple(outcomes))
+        return Remedy("silence", tuple(it.id for it in routine), len(cards), problem, instruction, tuple(outcomes))
 
     def _mend(self, condition: Condition) -> Iterator[Remedy]:
         """Every change but silence that one condition calls for."""
         runtime, cards = self._runtime(condition.source), condition.cards
+        if loop := self._loop(condition):
+            yield loop
+            return
         fixed = [judged for judged in cards if _is_runtime_text(judged)]
         if fixed:
             remedy = remedies.HALT if hermes.HALT.match(fixed[-1].card.body) else remedies.FIXED_FAILURE
             yield _change("fixed-text", condition, fixed, "reported a run that did not finish", remedy)
-        else:
+        elif condition.needs_owner:
+            firings = [it for it in condition.episodes[-1].firings if it.card.at >= cards[0].card.at] or cards[-1:]
+            yield _change(
+                "repair", condition, firings, "reported a fault that is not known to be over", remedies.REPAIR
+            )
+        if not (fixed or self._is_routine(condition)):  # what is to be silenced needs no other banner
             yield from _reframe(condition)
         if chatter := [it for it in cards if it.card.reading and it.card.reading.trait == "chatter" and not fixed]:
             yield _change("chatter", condition, chatter, "narrated tools or asked a question", remedies.CHATTER)
@@ -166,14 +211,16 @@ class Briefer:
             yield _change("ladder", condition, [condition.lead], "raised an alarm and never followed up", instruction)
 
     def _bubbles(self, conditions: Sequence[Condition]) -> Iterator[Remedy]:
-        """The sender's progress bubbles in the rooms of these conditions."""
+        """Those left in these conditions' rooms. A scheduled job draws none, and in a chat they answer a person."""
+        if conditions[0].source.job:
+            return
         rooms = {judged.card.room for condition in conditions for judged in condition.cards}
         seen = (it for it in self._progress.get(conditions[0].source.sender_id, ()) if it.room in rooms)
         known = [(it, runtime) for it in seen if (runtime := _drawn_by(it.text))]
         if known:
             times = sum(bubble.times for bubble, _ in known)
             samples = tuple(mask_secrets(bubble.text) for bubble, _ in known[:_SAMPLES])
-            problem = f"The same sender left {count(times, 'progress bubble')} there."
+            problem = f"The same sender left {count(times, 'progress bubble')} there, with nobody talking to it."
             yield Remedy("progress", (), times, problem, remedies.progress_setting(known[0][1]), samples)
 
 
@@ -190,7 +237,8 @@ def _reframe(condition: Condition) -> Iterator[Remedy]:
 
 
 def _debounce(condition: Condition, reasons: Counter[Reason], policy: Policy) -> Iterator[Remedy]:
-    if flaps := reasons[Reason.BLIP] + reasons[Reason.RELAPSED] + reasons[Reason.FLAP]:
+    flaps = reasons[Reason.BLIP] + reasons[Reason.RELAPSED] + reasons[Reason.FLAP]
+    if flaps and not any(judged.pattern == "loop" for judged in condition.cards):
         problem = f"{count(flaps, 'card')} announced a change that did not last."
         instruction = remedies.debounce(policy.debounce_minutes, policy.recovery_minutes)
         yield Remedy("debounce", (condition.id,), flaps, problem, instruction, _samples(condition.cards))

@@ -32,9 +32,21 @@ CHATTER = (
     "Nobody is present when this job runs. Do not narrate tools or ask questions: report the outcome, or say in one "
     "plain line what could not be done."
 )
+REPAIR = (
+    "Start from the job's own logs and latest runs. Find the cause, repair it, and run the job once to show that it "
+    "works. Do not quieten or reword the alarm in place of a repair. If the repair needs a decision, money or access "
+    "that you do not have, stop and ask the owner."
+)
+STUCK = (
+    "Stop the job, find what it keeps retrying, and check what the repeats did. Then have it give up after a few tries "
+    "and say so once. These cards are the only sign of the loop: do not silence, batch or delay them."
+)
+BOT_LOOP = "Set the agent to ignore messages from other bots, or to answer only when a person mentions it."
 HALT = (
-    "This is the runtime's own text, sent when its guardrail stops a run, so no prompt can remove or reword it. "
-    "Find the tool call that keeps failing and fix its cause. Leave the guardrail on."
+    "This is the runtime's own text, sent when its guardrail stops a run, so no prompt can remove or reword it, and a "
+    "banner would not help. Fix the tool call that keeps failing. Then give the job a budget: a few tries, after which "
+    "it says what was left undone. If the work does need more tries, raise `tool_loop_guardrails.hard_stop_after` in "
+    "Hermes's config.yaml. Leave the guardrail on."
 )
 FIXED_FAILURE = (
     "This is the runtime's own text, sent whenever a run fails, so no prompt can remove or reword it. "

@@ -16,6 +16,8 @@ from audit.model.audit import Audit
 from audit.model.policy import Flag, Policy, ReasonCount
 from audit.pipeline import auditing
 
+_LEADING = 5
+
 
 @dataclass(frozen=True, slots=True)
 class Replay:
@@ -30,6 +32,11 @@ class Replay:
     rollup_threshold: int | None
     briefs: Sequence[Brief]
     """For the sources that a recommended policy would change, the most changed first."""
+
+    @property
+    def leading(self) -> Sequence[Brief]:
+        """As many as an owner will act on."""
+        return self.briefs[:_LEADING]
 
 
 def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool) -> Replay:

@@ -1,10 +1,10 @@
 """A replayed policy: what it removes, and what it costs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from audit.commands.replay.brief_view import brief_json, summary_of
+from audit.commands.replay.brief_view import HEADINGS, brief_json
 from audit.commands.replay.diagnosis import Band
 from audit.commands.replay.probes import ProbeResult
 from audit.commands.replay.run import Replay
@@ -18,6 +18,8 @@ from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import coverage_section, title_for
 from audit.text.phrases import clip, count, moment, share, span
 
+_MOST_COSTS = 5
+_QUOTE_LENGTH = 90
 _FLAGS = {
     "never-fires": "never fires on this history, so it is untested.",
     "blocks-everything": "stops every card that reaches it.",
@@ -27,15 +29,17 @@ _FLAGS = {
 
 def replay_page(replay: Replay) -> Page:
     audit, trial = replay.audit, replay.trial
-    costs = sorted((it for it in trial.fates if it.outcome in ("lost", "delayed")), key=_gravity)
-    briefs = [(it.source.name, summary_of(it)) for it in replay.briefs]
+    costs: dict[tuple[str, str, bool], list[Fate]] = defaultdict(list)
+    for fate in sorted((it for it in trial.fates if it.outcome in ("lost", "delayed")), key=_gravity):
+        costs[fate.alarm.condition.id, fate.outcome, fate.alarm.is_act].append(fate)
+    never_folded = sum(outcome == "lost" and is_act for _, outcome, is_act in costs)
     sections = [
-        Section("Alarms lost or delayed", [_cost(fate, audit) for fate in costs]),
+        Section("Alarms lost or delayed", [_cost(it, audit) for it in costs.values()], max(_MOST_COSTS, never_folded)),
+        Section("Known-bad cards that it holds up", _probes(replay)),
+        Section("The changes that matter", _changes(replay)),
         Section("Rules to look at", [flag_sentence(flag) for flag in replay.flags]),
-        Section("What happened to each card", reasons_table(replay.reasons)),
-        Section("Known-bad cards, injected", _probes(replay)),
-        Section("Condition sizes", _sizes(replay)),
-        Section("Sources to change", [Table(("Source", "Change"), briefs)] if briefs else [], most=8),
+        Section("What the policy does", reasons_table(replay.reasons)),
+        Section("Condition sizes", _sizes(replay) if trial.policy.rollup_after is not None else []),
         coverage_section(audit),
     ]
     return Page(title_for("Replay", audit), _answer(replay), sections)
@@ -84,6 +88,8 @@ def _answer(replay: Replay) -> list[str]:
     probes = replay.trial.probes
     if silenced := sum(probe.delay is None for probe in probes):
         sentences.append(f"It silences {silenced} of {len(probes)} known-bad cards.")
+    elif probes:
+        sentences.append(f"All {len(probes)} known-bad cards that were injected get through.")
     covered = replay.audit.coverage
     if covered.graded < covered.cards:
         sentences.append(f"{count(covered.cards - covered.graded, 'card')} had no grade, so it may lose more.")
@@ -118,16 +124,35 @@ def _gravity(fate: Fate) -> tuple[bool, bool, int]:
     return not fate.alarm.is_act, fate.delay is not None, -(fate.delay or 0)
 
 
-def _cost(fate: Fate, audit: Audit) -> Entry:
+def _cost(alike: Sequence[Fate], audit: Audit) -> Entry:
+    """One condition's episodes that met the same end, the worst first."""
+    fate = alike[0]
     alarm, card = fate.alarm, fate.alarm.first.card
     cost = "lost" if fate.delay is None else f"delayed {span(fate.delay)}"
+    others = f" and {count(len(alike) - 1, 'other episode')}" if alike[1:] else ""
     return Entry(
         title=alarm.condition.title,
         tag=cost if alarm.is_act else f"{cost}, may be act",
         tone="doubt" if not alarm.is_act else "alarm" if fate.delay is None else "noise",
-        facts=f"{moment(card.at, audit.window)} · {fate.reason.words} · id {alarm.condition.id}",
+        facts=f"{moment(card.at, audit.window)}{others} · {fate.reason.words} · id {alarm.condition.id}",
         link=audit.link(card),
     )
+
+
+def _changes(replay: Replay) -> list[Block]:
+    blocks: list[Block] = [
+        Entry(
+            title=f"{brief.source.name}: {HEADINGS[brief.lead.kind].lower()}",
+            facts=brief.lead.problem,
+            quote=clip(brief.lead.samples[0], _QUOTE_LENGTH),
+            step=f"forum-audit ask {brief.lead.conditions[0]} --fix",
+        )
+        for brief in replay.leading
+    ]
+    if rest := replay.briefs[len(blocks) :]:
+        sizes = f"{count(len(rest), 'more source')}, of up to {count(rest[0].lead.count, 'card')}"
+        blocks.append(f"--json has the briefs for {sizes}.")
+    return blocks
 
 
 def flag_sentence(flag: Flag) -> str:
@@ -143,7 +168,7 @@ def reasons_table(reasons: Sequence[ReasonCount]) -> list[Block]:
 
 
 def _probes(replay: Replay) -> list[Block]:
-    probes, window = replay.trial.probes, replay.audit.window
+    probes, window = [it for it in replay.trial.probes if it.delay != 0], replay.audit.window
     if not probes:
         return []
     rows = [
@@ -156,8 +181,8 @@ def _probes(replay: Replay) -> list[Block]:
 
 def _probe_result(probe: ProbeResult) -> str:
     if probe.delay is None:
-        return f"SILENCED: {probe.decision.reason.words}"
-    return f"paged after {span(probe.delay)}" if probe.delay else "paged"
+        return "SILENCED"
+    return f"paged after {span(probe.delay)}"
 
 
 def _sizes(replay: Replay) -> list[Block]:
