@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import eq
 from typing import NamedTuple
@@ -52,6 +52,19 @@ def raise_loops(cards: Mapping[str, list[Judged]], rulings: Mapping[str, Sequenc
         own = cards[loop.condition]
         for place in loop.places:
             own[place] = regrade(own[place], "watch" if alarm else "act", HISTORY, reason)._replace(pattern="loop")
+
+
+def first_turns(cards: Iterable[Judged]) -> Iterator[Judged]:
+    """Of cards, oldest first, those that came before their loop could be known for one."""
+    turns: dict[int, list[int]] = defaultdict(list)
+    for judged in cards:
+        if judged.pattern == "loop":
+            at, times = judged.card.at, turns[judged.card.wording.id]
+            if times and at - times[-1] > _LONGEST_TURN:
+                times.clear()
+            times.append(at)
+            if len(times) < _FEWEST_TURNS or at - times[0] < _SHORTEST:
+                yield judged
 
 
 def _loops_in(condition: str, cards: Sequence[Judged]) -> Iterator[_Loop]:

@@ -53,6 +53,12 @@ def test_the_quiet_token_takes_the_place_of_a_card(cli):
     assert output(HEALTHY, "--shadow") == HEALTHY
 
 
+def test_a_job_that_is_stuck_in_a_harmless_looking_loop_speaks_once(gate):
+    reasons = [gate(10 * turn, HEALTHY)["reason"] for turn in range(32)]
+
+    assert reasons == [*["below-grade"] * 29, "first", "repeat", "repeat"]
+
+
 def test_sources_do_not_share_a_ladder(gate):
     assert [gate(0, BROKEN, source=source)["decision"] for source in ("a", "b", "a")] == ["speak", "speak", "silent"]
 

@@ -41,11 +41,11 @@ def test_a_tool_is_not_told_to_reply_with_a_token(fleet, brief):
 
 
 def test_a_condition_that_was_act_before_the_window_is_never_silenced(fleet, brief):
-    fleet.post(100 * DAY, hermes("Bank", "The account holds 900 euros."), "fyi")
+    healthy = fleet.post(100 * DAY, hermes("Bank", "The account holds 900 euros."), "fyi")
     assert kinds(brief("euros", until=101 * DAY)) == ["silence"]
     fleet.post(DAY, hermes("Bank", "The account holds 3 euros."), "act")
     fleet.audit(101 * DAY, since="2026-11-01")
-    found = brief("euros", until=101 * DAY)
+    found = brief(link(healthy), until=101 * DAY)
     assert (kinds(found), len(found["keep_loud"])) == ([], 1)
 
 

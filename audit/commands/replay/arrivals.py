@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from audit.adjudication.loops import first_turns
 from audit.adjudication.regrade import as_read
 from audit.adjudication.verdicts import condition_of
 from audit.delivery.decisions import Arrival
@@ -17,7 +18,12 @@ def arrivals_of(cards: Sequence[Judged], conditions: Sequence[Condition]) -> lis
         it.id: [episode.ended_at for episode in it.episodes if episode.ending == "fixed" and episode.ended_at]
         for it in conditions
     }
-    return follow([_as_known(it, rulings.get(condition_of(it.card))) for it in cards], condition_of, fixes)
+    early = {it.place for it in first_turns(cards)}
+    known = [
+        it if it.pattern == "loop" and it.place not in early else _as_known(it, rulings.get(condition_of(it.card)))
+        for it in cards
+    ]
+    return follow(known, condition_of, fixes)
 
 
 def _as_known(judged: Judged, ruling: Ruling | None) -> Judged:

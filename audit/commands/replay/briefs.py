@@ -1,7 +1,7 @@
 """Fix briefs: what is wrong with a source, the change to make, and what must stay loud."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ from audit.findings.silence_leak import RUNTIMES_FAULT, is_leak, is_runtimes_fau
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
-from audit.model.cards import FITTING_CLAIM, Source
+from audit.model.cards import FITTING_CLAIM, Source, Wording
 from audit.model.conditions import Condition, Judged
 from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
@@ -81,7 +81,7 @@ class Briefer:
     def __init__(self, audit: Audit, archive: Archive, limits: Thresholds) -> None:
         self._audit, self._limits = audit, limits
         rulings = archive.rulings.by_condition()
-        self._read_as_act = archive.conditions.ever_act()
+        self._read_as_act = _with_twins(archive.conditions.ever_act(), archive.cards.wordings().values())
         self._ruled_act = {id for id, made in rulings.items() if any(ruling.grade == "act" for ruling in made)}
         self._progress = archive.messages.unprompted_progress(audit.window, HOUR)
         self._bots_talking = {
@@ -222,6 +222,12 @@ class Briefer:
             samples = tuple(mask_secrets(bubble.text) for bubble, _ in known[:_SAMPLES])
             problem = f"The same sender left {count(times, 'progress bubble')} there, with nobody talking to it."
             yield Remedy("progress", (), times, problem, remedies.progress_setting(known[0][1]), samples)
+
+
+def _with_twins(conditions: set[str], wordings: Collection[Wording]) -> set[str]:
+    """A healthy report may differ from an alarm by one figure, and a brief could not say where the line is."""
+    templates = {(it.source.id, it.template) for it in wordings if it.condition in conditions}
+    return {it.condition for it in wordings if it.condition and (it.source.id, it.template) in templates}
 
 
 def _reframe(condition: Condition) -> Iterator[Remedy]:

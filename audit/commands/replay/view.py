@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from audit.cards.telling import readable
 from audit.commands.replay.brief_view import HEADINGS, brief_json
 from audit.commands.replay.diagnosis import Band
 from audit.commands.replay.probes import ProbeResult
@@ -50,7 +51,8 @@ def decision_lines(replay: Replay) -> Iterator[str]:
     for arrival, decision in zip(replay.arrivals, replay.trial.decisions, strict=True):
         card, (reason, at) = arrival.judged.card, decision
         fate = f"held {span(at - card.at)}" if at and at > card.at else decision.fate(card.at)
-        yield f"{moment(card.at, window):>12}  {arrival.condition}  {fate:11} {reason.key:11}  {clip(card.quote, 60)}"
+        quote = clip(readable(card.quote), 60)
+        yield f"{moment(card.at, window):>12}  {arrival.condition}  {fate:11} {reason.key:11}  {quote}"
 
 
 def replay_json(replay: Replay) -> Json:
@@ -144,7 +146,7 @@ def _changes(replay: Replay) -> list[Block]:
         Entry(
             title=f"{brief.source.name}: {HEADINGS[brief.lead.kind].lower()}",
             facts=brief.lead.problem,
-            quote=clip(brief.lead.samples[0], _QUOTE_LENGTH),
+            quote=clip(readable(brief.lead.samples[0]), _QUOTE_LENGTH),
             step=f"forum-audit ask {brief.lead.conditions[0]} --fix",
         )
         for brief in replay.leading

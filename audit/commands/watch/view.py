@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from audit.adjudication.describe import title_of
+from audit.adjudication.describe import quote_from, title_of
 from audit.cards.formats.forum_audit import SIGNATURE
 from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import Due
@@ -80,7 +80,7 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     (condition, episode, _, seen, _), reason, since = due
     card = seen.card
     title = condition.title if card is condition.lead.card else title_of(card, "act")
-    quote = condition.quote if card is condition.lead.card else card.quote
+    quote = condition.quote if card is condition.lead.card else quote_from(card, "act")
     if due.alarm.in_doubt:
         state = "In doubt: framed critical, and the judge cannot clear it"
     elif episode and episode.ending == "stopped":
