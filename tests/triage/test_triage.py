@@ -100,6 +100,11 @@ def test_a_long_card_fits_a_small_screen_with_its_deciding_line_and_no_control_c
     screen = terminal(rows=18, columns=60)
 
     screen.shows(f"│ {DISK}", "rows not shown", "<b>as usual</b>", "q quit")
+    screen.press(" ", "│ Step a went", "4 more screens")
+    for left in ("3 more screens", "2 more screens", "1 more screen", "0 more screens"):
+        last = screen.press(" ", left)
+    assert "Step z went" in last
+    screen.press(" ", "rows not shown")
     assert b"\x1b]0;" not in screen.raw
 
 

@@ -14,6 +14,7 @@ from audit.commands.triage.session import Triage
 from audit.errors import AuditError
 from audit.model.cards import Grade
 from audit.model.conditions import Condition, Mark
+from audit.text.phrases import count
 
 _RULINGS: dict[str, tuple[Grade | None, Mark | None]] = {
     "a": ("act", None),
@@ -33,6 +34,7 @@ class Dialogue:
         self._triage = triage
         self._question = triage.question
         self._choices: Sequence[Condition] = ()
+        self._pages: Sequence[StyleAndTextTuples] = ()
         self._said = ""
         self._drawn = False
         body = Window(FormattedTextControl(self._top, show_cursor=False), wrap_lines=True)
@@ -52,11 +54,14 @@ class Dialogue:
             return [("bold", "Nothing else waits for your word.")]
         if self._choices:
             return view.choices(self._question, self._choices)
+        if self._pages:
+            return self._pages[0]
         size = self._app.output.get_size()
         return view.question(self._question, self._triage.audit, len(self._triage.queue), size.columns, size.rows)
 
     def _foot(self) -> StyleAndTextTuples:
-        return view.foot(self._said, asking=bool(self._question), choosing=bool(self._choices))
+        width = self._app.output.get_size().columns
+        return view.foot(self._said, width, asking=bool(self._question), choosing=bool(self._choices))
 
     def _drain(self, app: Application[None]) -> None:
         """A double tap, or a key that was held down, must not rule on cards that have not been on the screen."""
@@ -84,6 +89,7 @@ class Dialogue:
         """Act on a key, and say what it did."""
         triage, question = self._triage, self._question
         choices, self._choices = {str(number): it for number, it in enumerate(self._choices, 1)}, ()
+        pages, self._pages = self._pages, ()
         if question and choices:
             if key not in choices:
                 return "Nothing was merged."
@@ -96,6 +102,10 @@ class Dialogue:
             return self._said
         if key in _RULINGS:
             return view.settled(*_RULINGS[key], triage.rule(question, *_RULINGS[key]))
+        if key == " ":
+            size = self._app.output.get_size()
+            self._pages = pages[1:] if pages else view.pages(question, triage.audit, size.columns, size.rows)
+            return f"{count(len(self._pages) - 1, 'more screen')}." if self._pages else ""
         if key == "d":
             triage.split(question)
             return "The worst card, with those that say the same, is now a condition of its own."

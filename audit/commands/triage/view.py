@@ -1,7 +1,7 @@
 """A question as styled text. Cards go in as plain fragments, so nothing in them acts as markup."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.utils import get_cwidth
@@ -19,8 +19,8 @@ Row = tuple[str, str]
 """A style, and one row of the screen."""
 
 _ANSWERS = {"a": "act", "w": "watch", "f": "fyi", "c": "accept the risk", "n": "wanted report", "x": "fixed"}
-_MOVES = {"d": "these are not the same", "m": "same as…", "s": "skip", "u": "undo", "q": "quit"}
-_FOOT_ROWS = 4
+_MOVES = {"d": "these are not the same", "m": "same as…", "space": "read on", "s": "skip", "u": "undo", "q": "quit"}
+_SAID_ROWS = 2
 _FEWEST_CARD_ROWS = 2
 
 
@@ -30,23 +30,41 @@ def question(asked: Question, audit: Audit, left: int, width: int, height: int) 
     style = "class:alarm" if condition.needs_owner else "class:doubt"
     head = [
         (style, f"{_why(condition)} · {count(left, 'condition')} left"),
-        *(("bold", row) for row in _wrapped(entry.title, width)),
-        *(("class:dim", row) for row in _wrapped(entry.facts, width)),
-        *(("", row) for row in _wrapped(condition.reason, width)),
+        *(("bold", row) for row in _wrapped(entry.title, width, most=2)),
+        *(("class:dim", row) for row in _wrapped(entry.facts, width, most=2)),
+        *(("", row) for row in _wrapped(condition.reason, width, most=2)),
     ]
     others = [("", _wrapped(f"• {it.card.quote}", width, most=1)[0]) for it in asked.others]
     if others:
         others.insert(0, ("class:dim", "Other cards of it say"))
-    cards = {"The worst card": condition.lead, "A typical card": asked.typical}
-    spare = height - _FOOT_ROWS - len(head) - len(others) - 2 * len(cards)
+    cards = _labelled(asked, audit)
+    spare = _above_foot(width, height) - len(head) - len(others) - 2 * len(cards)
     rows = head
     for place, (label, judged) in enumerate(cards.items()):
-        if judged:
-            share = spare * 2 // 3 if asked.typical and not place else spare
-            shown = _card(judged, width, max(share, _FEWEST_CARD_ROWS))
-            rows += [("", ""), ("class:dim", f"{label}, {moment(judged.card.at, audit.window)}"), *shown]
-            spare -= len(shown)
-    return [(style, f"{row}\n") for style, row in (*rows, *others)]
+        share = spare * 2 // 3 if asked.typical and not place else spare
+        shown = _excerpt(_card(judged, width), max(share, _FEWEST_CARD_ROWS))
+        rows += [("", ""), ("class:dim", label), *shown]
+        spare -= len(shown)
+        if not place:  # an answer covers these, so a short screen must lose the typical card first
+            rows += others
+    return _lines(rows)
+
+
+def pages(asked: Question, audit: Audit, width: int, height: int) -> list[StyleAndTextTuples]:
+    """Every card of a question in full, a screen at a time."""
+    cards = [*_labelled(asked, audit).items(), *(("Another card", judged) for judged in asked.others)]
+    rows = [row for label, judged in cards for row in (("class:dim", label), *_card(judged, width))]
+    size = _above_foot(width, height)
+    return [_lines(rows[start : start + size]) for start in range(0, len(rows), size)]
+
+
+def _labelled(asked: Question, audit: Audit) -> dict[str, Judged]:
+    cards = {"The worst card": asked.condition.lead, "A typical card": asked.typical}
+    return {f"{label}, {moment(it.card.at, audit.window)}": it for label, it in cards.items() if it}
+
+
+def _lines(rows: Sequence[Row]) -> StyleAndTextTuples:
+    return [(style, f"{row}\n") for style, row in rows]
 
 
 def _why(condition: Condition) -> str:
@@ -55,14 +73,17 @@ def _why(condition: Condition) -> str:
     return "In doubt" if condition.in_doubt else "Reopened" if condition.reopened else "Urgency unsure"
 
 
-def _card(judged: Judged, width: int, most: int) -> list[Row]:
-    """As much as fits, and always the line that weighed most."""
+def _card(judged: Judged, width: int) -> list[Row]:
     card = judged.card
-    rows = [
+    return [
         ("bold" if line.strip() == card.quote else "", f"│ {row}")
         for line in card.body.splitlines()
         for row in _wrapped(line, width - 2)
     ]
+
+
+def _excerpt(rows: list[Row], most: int) -> list[Row]:
+    """As much as fits, and always the line that weighed most."""
     if len(rows) <= most:
         return rows
     deciding = next((place for place, (style, _) in enumerate(rows) if style), 0)
@@ -77,22 +98,39 @@ def _wrapped(text: str, width: int, most: int | None = None) -> list[str]:
 
 
 def choices(asked: Question, others: Sequence[Condition]) -> StyleAndTextTuples:
-    fragments: StyleAndTextTuples = [("bold", printable(f"“{asked.condition.title}” is the same as\n\n"))]
+    fragments: StyleAndTextTuples = [("bold", printable(f"“{clip(asked.condition.title, 60)}” is the same as\n\n"))]
     for number, it in enumerate(others, 1):
         fragments += [("class:key", f"{number} "), ("", printable(f"{clip(it.title, 64)} ({len(it.cards):,})\n"))]
     return fragments
 
 
-def foot(said: str, *, asking: bool, choosing: bool) -> StyleAndTextTuples:
+def foot(said: str, width: int, *, asking: bool, choosing: bool) -> StyleAndTextTuples:
     if choosing:
         return [("", "Press its number, or Enter to go back.")]
-    legend = [*_legend(_ANSWERS), ("", "\n"), *_legend(_MOVES)] if asking else _legend({"u": "undo", "q": "quit"})
-    return [("italic", printable(f"{said.strip()}\n")), *legend]
+    rows = _legend(width, _ANSWERS, _MOVES) if asking else _legend(width, {"u": "undo", "q": "quit"})
+    fragments: StyleAndTextTuples = [("italic", "\n".join(_wrapped(said, width, most=_SAID_ROWS)))]
+    for row in rows:
+        fragments.append(("", "\n"))
+        fragments += (part for key, meaning in row for part in (("class:key", key), ("", f" {meaning}  ")))
+    return fragments
 
 
-def _legend(keys: Mapping[str, str]) -> Iterator[Row]:
-    for key, meaning in keys.items():
-        yield from (("class:key", key), ("", f" {meaning}  "))
+def _legend(width: int, *groups: Mapping[str, str]) -> list[list[tuple[str, str]]]:
+    rows: list[list[tuple[str, str]]] = []
+    for group in groups:
+        used = width
+        for key, meaning in group.items():
+            size = len(f"{key} {meaning}  ")
+            if used + size >= width:
+                rows.append([])
+                used = 0
+            rows[-1].append((key, meaning))
+            used += size
+    return rows
+
+
+def _above_foot(width: int, height: int) -> int:
+    return max(height - _SAID_ROWS - len(_legend(width, _ANSWERS, _MOVES)), 1)
 
 
 def settled(grade: Grade | None, mark: Mark | None, result: Settled) -> str:
