@@ -92,7 +92,7 @@ def test_a_week_runs_from_monday_and_is_set_against_the_one_before(month, home, 
     assert [it["title"] for it in document["review"]["turnover"]["new"]] == ["payroll: Nobody has been paid."]
     page = next(home.glob("reports/review-2026-W48-*.html")).read_text()
     assert "23–29 Nov 2026" in page
-    assert "Sun 29" in page
+    assert "<td><bdi>Sun 29</bdi>" in page
 
 
 def test_a_week_under_way_has_news_but_nothing_gone(month, fleet):

@@ -1,7 +1,6 @@
 """Drawing the review's charts. Every difference of colour is also one of pattern, shape or word."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -15,6 +14,7 @@ from audit.model.cards import verdict_of
 from audit.model.review import Review
 from audit.model.time import DAY
 from audit.model.volume import CLASSES
+from audit.render.entries import room_name
 from audit.text.phrases import share
 
 _MOST_ROOMS = 8
@@ -65,7 +65,7 @@ def draw_unread(review: Review, figure: Figure) -> None:
         axes.bar_label(bars, texts, padding=4, size=10, color=COLOUR["muted"])
     for row, room in enumerate(rooms):
         state = " (never opened)" if room.never_opened else " (muted)" if room.muted else ""
-        axes.text(0, row + 0.3, label(room.title, _LABEL_CELLS - len(state)) + state)
+        axes.text(0, row + 0.3, label(room_name(room.key, audit), _LABEL_CELLS - len(state)) + state)
     axes.set(xlim=(0, axes.get_xlim()[1] * 1.3), ylim=(len(rooms), 0), xticks=[], yticks=[])
     figure.legend(**_LEGEND)
 
@@ -128,7 +128,7 @@ def _day_ticks(review: Review) -> dict[int, str]:
     """By days from the start: every day of a week, or every week of a month."""
     first = review.audit.window.local(review.audit.window.since)
     if review.period.unit == "week":
-        return {place: f"{WEEKDAYS[place]} {(first + timedelta(days=place)).day}" for place in range(7)}
+        return dict(enumerate(WEEKDAYS))
     return {place: f"{place + 1} {first:%b}" for place in range(0, 28, 7)}
 
 

@@ -6,7 +6,7 @@ from audit.commands.review.verdict import period_name
 from audit.measures.references import FLOOD_CARDS, INCIDENTS_PER_SHIFT
 from audit.model.conditions import Condition
 from audit.model.review import ReadTime, Review
-from audit.render.entries import tag_of
+from audit.render.entries import room_name, tag_of
 from audit.render.page import Block, Section, Table
 from audit.text.phrases import count, listing, share, span
 
@@ -57,7 +57,13 @@ def _read_times(review: Review) -> Iterator[Block]:
         "More frequent pulls narrow it. “Still unread” is as of the latest pull."
     )
     rows = [
-        (it.room.title if it.room else "All rooms", it.claimed, _bounds(it), it.cards, it.waiting)
+        (
+            room_name(it.room.key, review.audit) if it.room else "All rooms",
+            it.claimed,
+            _bounds(it),
+            it.cards,
+            it.waiting,
+        )
         for it in review.read_times
     ]
     yield Table(("Room", "Framed", "Median wait", "Cards", "Still unread"), rows)
@@ -71,7 +77,7 @@ def _bounds(time: ReadTime) -> str:
 
 def _reception(review: Review) -> Iterator[Block]:
     rooms = review.audit.rooms.values()
-    muted = [room.title for room in rooms if room.muted]
+    muted = [room_name(room.key, review.audit) for room in rooms if room.muted]
     if muted:
         yield f"Muted: {listing(muted, _MOST_ROWS)}."
     else:

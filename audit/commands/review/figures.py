@@ -6,7 +6,7 @@ from audit.commands.review.verdict import unread_note
 from audit.measures.interruptions import time_open
 from audit.model.review import Review
 from audit.model.volume import CLASSES
-from audit.render.entries import ending_phrase
+from audit.render.entries import ending_phrase, room_name
 from audit.render.headline import unread_sentence
 from audit.render.page import Table
 from audit.text.phrases import count, share, span
@@ -52,7 +52,7 @@ def _claims(review: Review) -> Figure:
 
 def _unread(review: Review) -> Figure:
     audit = review.audit
-    rows = [(room.title, room.messages, room.unread) for room in audit.rooms.values() if room.messages]
+    rows = [(room_name(room.key, audit), room.messages, room.unread) for room in audit.rooms.values() if room.messages]
     note = "Rooms are ranked by what machines sent. " + (unread_note(review.period) if audit.unread else "")
     title = unread_sentence(audit.unread)
     if audit.unread is None and audit.identity.source != "export":

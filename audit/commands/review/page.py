@@ -8,13 +8,14 @@ from audit.commands.review.evidence import evidence_sections
 from audit.commands.review.figures import figures
 from audit.model.review import Review
 from audit.render.entries import condition_entry, findings_entry, short_entry
-from audit.render.page import Block, Page, Section, Table
+from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import coverage_section
+from audit.text.phrases import clip
 
 CHANGES = "Change these first"
 MISSED = "Real alarms that were easy to miss"
 PATTERNS = "Patterns to fix"
-_ON_SCREEN, _BRIEF = 3, 2
+_ON_SCREEN, _BRIEF, _BRIEF_TITLE = 3, 2, 80
 
 
 def review_page(review: Review) -> Page:
@@ -35,17 +36,15 @@ def review_page(review: Review) -> Page:
 
 
 def screen_page(review: Review, *, brief: bool = False) -> Page:
-    """A condition is listed once, in the first section that it fits."""
+    """Short of the evidence, which the files hold."""
     audit, previous = review.audit, verdict.period_name(review.previous)
     changes = [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]
     if brief:
+        opening = [replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)]
         gaps = [f"Gap: {gap.reason}" for gap in audit.coverage.gaps]
-        sections = [*since.sections(review, _BRIEF), Section(CHANGES, changes, most=_BRIEF), Section("", gaps)]
+        sections = [*opening, Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF), Section("", gaps)]
         return Page(verdict.review_title(review), verdict.verdict(review), sections)
-    above = {it.condition.id for it in review.fixes} | {it.id for _, it in since.news(review)}
-    missed = [it for it in review.missed if it.id not in above]
-    among = len(review.missed) - len(missed)
-    note = verdict.missed_note(review) + f" The new and the fixed above hold {among:,} of them." * bool(among)
+    note, missed = since.missed_besides(review, _ON_SCREEN)
     sections = [
         *since.sections(review, _ON_SCREEN),
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
@@ -55,6 +54,10 @@ def screen_page(review: Review, *, brief: bool = False) -> Page:
         coverage_section(audit),
     ]
     return Page(verdict.review_title(review), verdict.verdict(review), sections)
+
+
+def _one_line(block: Block) -> Block:
+    return Entry(clip(block.title, _BRIEF_TITLE), block.tag, block.tone) if isinstance(block, Entry) else block
 
 
 def _comparison(review: Review) -> list[Block]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from audit.commands.review.evidence import turnover_sentence
-from audit.commands.review.verdict import period_name
+from audit.commands.review.verdict import missed_note, period_name
 from audit.commands.verify.view import fix_entry, fixes_sentence
 from audit.model.conditions import Condition
 from audit.model.review import Review
@@ -42,6 +42,15 @@ def news(review: Review) -> list[tuple[bool, Condition]]:
     back = {it.id for it in review.turnover.back}
     listed = (back | {it.id for it in review.turnover.new}) - {fix.condition.id for fix in review.fixes}
     return [(it.id in back, it) for it in review.audit.conditions if it.id in listed and _is_notable(it)]
+
+
+def missed_besides(review: Review, most: int) -> tuple[str, list[Condition]]:
+    """A note, and the alarms that were easy to miss but for those that `sections` has shown as new."""
+    fresh = [condition for _, condition in news(review)]
+    shown = {condition.id for condition in fresh[: room_for(fresh, most)]}
+    others = [condition for condition in review.missed if condition.id not in shown]
+    above = len(review.missed) - len(others)
+    return missed_note(review) + f" That includes {above:,} of the new ones above." * bool(above), others
 
 
 def room_for(conditions: Sequence[Condition], most: int) -> int:

@@ -49,6 +49,7 @@ def render_review(review: Review) -> str:
     for finding in audit.findings:
         findings[finding.condition].append(finding)
     conditions = {it.id: _condition(it, audit, findings[it.id]) for it in audit.conditions}
+    missed_note, missed = since.missed_besides(review, _OPENING)
     return render_html(
         "review/review.html",
         title=verdict.review_title(review),
@@ -57,8 +58,8 @@ def render_review(review: Review) -> str:
         since=since.sections(review, _OPENING),
         changes=[(it.cards.sounding, it.conditions[0].id, verdict.change_entry(it)) for it in review.changes],
         changes_note=verdict.changes_note(review),
-        missed=[(it.id, condition_entry(it, audit)) for it in review.missed],
-        missed_note=verdict.missed_note(review),
+        missed=[(it.id, condition_entry(it, audit)) for it in missed],
+        missed_note=missed_note,
         previous=verdict.period_name(review.previous),
         tiles=verdict.tiles(review),
         tiles_note=verdict.comparison_note(review),
