@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from audit.cards.formats import hermes
 from audit.cards.telling import heading_of, in_context, quote_of, telling_line
+from audit.delivery.episodes import is_firing
 from audit.delivery.ladder import ladder_words
 from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
 from audit.model.conditions import Episode, Judged
@@ -41,6 +43,11 @@ def _with_subject(card: Card, line: str) -> str:
     return line
 
 
+def can_be_reframed(card: Card) -> bool:
+    """An agent's runtime words its own failure notices, and no prompt changes them."""
+    return not (card.source.format in ("hermes", "openclaw") and card.wording.status)
+
+
 def reason_for(lead: Judged, claimed: Claim, plausible: frozenset[Grade], verdict: Verdict | None) -> str:
     if lead.grade is None:
         return "No judge could read it."
@@ -66,19 +73,21 @@ def next_step_for(
         return f"Stop {source} or clear what it is stuck on, then `forum-audit rule {condition_id} --fixed`."
     if lead.pattern == "loop":
         return "Find what it was stuck on, and have it give up after a few tries."
+    if hermes.HALT.match(lead.card.body) and is_firing(lead):
+        return f"Fix the tool call that keeps failing, and give {source} a budget of tries. Leave the guardrail on."
     if verdict == "unsure":
         return f"Read it and decide: `forum-audit rule {condition_id} act` (or watch, or fyi)."
     if lead.grade != "act":
-        if verdict == "overstated":
+        if verdict == "overstated" and can_be_reframed(lead.card):
             return f"Have {source} frame this as {FITTING_CLAIM[lead.grade]}."
         return "Look at it in working hours." if lead.grade == "watch" and not episodes[-1].healed else "None needed."
     steps = []
     if not episodes[-1].healed:
         verb = "Check that it really recovered" if episodes[-1].ending else "Fix it"
         steps.append(f"{verb}, then `forum-audit rule {condition_id} --fixed`.")
-    if verdict == "understated":
+    if verdict == "understated" and can_be_reframed(lead.card):
         steps.append(f"Have {source} frame this as critical.")
     repeats = sum(judged.grade == "act" and not judged.deserved for judged in cards)
     if repeats > 2:
         steps.append(f"Drop {count(repeats, 'repeat')} by reminding only {ladder_words(limits)}.")
-    return " ".join(steps) or "None needed: it was real, it said so, and it is over."
+    return " ".join(steps) or "None needed: it was real, and it is over."

@@ -10,6 +10,7 @@ from tests.fleet import MONEY, START, hermes, link
 
 MORNING = 29 * DAY + 7 * HOUR
 NIGHT = 29 * DAY
+HALT = "I stopped retrying because I kept running the same failing command."
 
 
 def job(name, body):
@@ -131,3 +132,20 @@ def test_the_first_ask_about_a_card_reads_that_card_and_says_if_its_history_is_i
     assert "history is incomplete" in document["gaps"][0]["reason"]
     assert "Margin" in document["open"]["needs_owner"][0]["title"]
     assert cli("ask", "--last").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (hermes("sync", HALT), "a budget of tries"),
+        (hermes("sync", "⚠️ Cron 'sync' failed: RuntimeError: Error code: 402 - no credit is left"), "Next Fix it"),
+    ],
+)
+def test_nobody_is_told_to_reword_what_the_runtime_wrote(cli, fleet, text, advice):
+    card = fleet.post(NIGHT, text, "act")
+    fleet.save(MORNING)
+
+    answer = ask(cli, link(card))
+
+    assert answer.startswith("Understated")
+    assert (advice in answer, "as critical" in answer, "be framed" in answer) == (True, False, False)

@@ -29,7 +29,7 @@ def test_it_audits_the_samples_last_month_with_no_gap(demo):
     assert not own_home.exists()
 
 
-@pytest.mark.parametrize("name", ["ask", "review", "volume"])
+@pytest.mark.parametrize("name", ["ask", "verify", "review", "volume"])
 def test_the_commands_that_it_suggests_work(demo, name):
     suggested = [shlex.split(line) for line in demo[0].stderr.splitlines() if line.startswith("  forum-audit ")]
     [arguments] = [command[1:] for command in suggested if name in command]
@@ -44,6 +44,9 @@ def test_it_shows_the_night_the_month_and_the_client_meeting(copy_sample, cli, t
     _, night, month, meeting = (" ".join(part.split()) for part in result.stdout.split("━━ "))
     assert result.exit_code == 0
     assert night.startswith("The night: forum-audit ask")
-    assert "https://t.me/c/1/" in night
-    assert "Whole review:" in month
+    assert "Needs you now" in night
+    assert "The month-end invoices, worth €18,650, have not gone out." in night
+    assert "Of 2 fixes" in month
+    assert "New since October" in month
+    assert len(result.stdout.splitlines()) < 90
     assert "Robin Specimen muted Birch Dental / Front desk and has 38 unread." in meeting

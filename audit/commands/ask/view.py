@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from audit.adjudication.describe import MEANING, quote_from, title_of
+from audit.adjudication.describe import MEANING, can_be_reframed, quote_from, title_of
 from audit.adjudication.verdicts import condition_of
 from audit.cards.telling import readable
 from audit.commands.ask.answer import Answer, Matches
@@ -21,13 +21,16 @@ _MOST_DOUBTS = 2
 def answer_page(answer: Answer) -> Page:
     judged, condition, card = answer.judged, answer.condition, answer.judged.card
     quote = condition.quote if judged is condition.lead else quote_from(card, judged.grade)
+    reason = condition.reason if judged is condition.lead and condition.in_doubt else judged.reason
+    has_step = answer.is_open or not can_be_reframed(card)
     facts = {
         "Card": f"{clip(card.source.name, 40)} in {clip(answer.room, 30)}" + " (deleted since)" * card.deleted,
         "Quote": f"“{clip(readable(quote), _QUOTE_LENGTH)}”",
-        "Judge": clip(judged.reason, 160) or _judge(judged.judge, judged.confidence, judged.plausible),
+        "Judge": clip(reason, 240) or _judge(judged.judge, judged.confidence, judged.plausible),
         "History": " ".join(_history(answer)),
         "Seen": _seen(answer),
-        "Framing": _framing(card.claimed, judged.grade, judged.verdict),
+        "Next": condition.next_step * has_step,
+        "Framing": "" if has_step else _framing(card.claimed, judged.grade, judged.verdict),
         "Disagree": f"forum-audit rule {condition.id} {'fyi' if judged.grade == 'act' else 'act'}",
         "Link": answer.link or "",
     }
