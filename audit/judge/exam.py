@@ -26,13 +26,17 @@ class ExamScore:
     buried: int
     """Alarms for which it ruled `act` out. One fails the exam."""
     alarms: int
+    unanswered: int = 0
 
     @property
     def passed(self) -> bool:
         return not self.buried and self.right >= PASS_MARK * self.cards
 
     def __str__(self) -> str:
-        return f"{self.right} of {self.cards} cards right, {self.buried} of {count(self.alarms, 'alarm')} missed"
+        right = f"{self.right} of {self.cards} cards right"
+        if self.unanswered:
+            return f"{right}, no usable answer for {self.unanswered}, {count(self.buried, 'alarm')} played down"
+        return f"{right}, {self.buried} of {count(self.alarms, 'alarm')} missed"
 
 
 @cache
@@ -50,4 +54,5 @@ def mark(readings: Sequence[Reading | None]) -> ExamScore:
         cards=len(pairs),
         buried=sum("act" not in reading.plausible for reading in alarms if reading),
         alarms=len(alarms),
+        unanswered=sum(reading is None for reading in readings),
     )

@@ -90,6 +90,14 @@ def test_one_missed_alarm_fails_and_is_saved_only_on_request(cli, llm, home):
     assert (cli("judge", "openai:test", "--anyway").exit_code, saved(home)) == (0, "openai:test")
 
 
+def test_a_model_whose_answers_are_unusable_fails_and_is_not_said_to_have_missed_nothing(cli, llm):
+    llm.exam_reply = answer(EXAM_KEY.get, quote="words of its own")
+
+    said = cli("judge", "openai:test").stdout
+
+    assert ("failed the exam: 0 of 40 cards right, no usable answer for 40" in said, "missed" in said) == (True, False)
+
+
 @pytest.mark.parametrize(("name", "said"), [("openai:test", "key was refused"), ("openai:MODEL", "a model's name")])
 def test_a_judge_that_cannot_sit_the_exam_is_neither_saved_nor_failed(cli, llm, home, name, said):
     llm.exam_reply = Raw(401)

@@ -14,7 +14,7 @@ from audit.model.cards import DEEP, EMBEDDED
 from audit.text.phrases import listing
 
 ANY_MODEL = "MODEL"
-_TOKENS = "About 350,000 tokens for 1,000 distinct cards, and then only for new ones"
+_TOKENS = "About 380,000 tokens for 1,000 distinct cards, and then only for new ones"
 _CARDS = "Card text and remarks near faults, with secrets masked,"
 _WITH_TOOLS = ("codex", "gemini", "hermes")
 _SECONDS_TO_LIST = 3

@@ -127,7 +127,7 @@ class LlmSession:
     def _spent(self) -> str:
         it, about = self.usage, "about " if self.llm.is_program else ""
         return (
-            f"{it.judge} graded {count(it.answered, 'card')} in {count(it.calls, 'call')}, "
+            f"{self.llm} graded {count(it.answered, 'card')} in {count(it.calls, 'call')}, "
             f"using {about}{it.input_tokens:,} tokens in and {it.output_tokens:,} out."
         )
 
