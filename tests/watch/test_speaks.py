@@ -133,6 +133,7 @@ def test_an_alarm_that_came_and_went_between_ticks_is_named_in_the_heartbeat(fle
 def test_a_tick_with_nothing_new_audits_nothing_and_still_reminds(fleet, tick, monkeypatch):
     audits, audit = [], Auditor.audit
     monkeypatch.setattr(Auditor, "audit", lambda *args: audits.append(1) or audit(*args))
+    assert tick(-1)["silent"]
     fleet.post(0, DOWN, "act")
 
     assert [told(tick(minute * MINUTE)) for minute in (1, 20, 40, 61)] == [["first"], [], [], ["reminder"]]

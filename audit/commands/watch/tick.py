@@ -99,6 +99,8 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
         memory.started = memory.heartbeat = news.now
         news.already_open = sum(condition.needs_owner for condition in watched(news.audit))
         news.failure, news.recovered, news.releases = news.problem, False, []
+        if not news.problem and all(alarm.active_at <= news.now for alarm in news.spotted):
+            memory.rests_until = news.now + _HEARTBEAT
     return news
 
 
