@@ -7,6 +7,7 @@ import click
 from audit.archive import Archive
 from audit.cli.options import json_option
 from audit.cli.output import print_json, say
+from audit.delivery.ledger import gate_workspace
 from audit.errors import AuditError, UsageError
 from audit.home.scope import choose_chats
 from audit.home.workspace import Workspace
@@ -61,6 +62,8 @@ def forget(workspace: Workspace, chats: tuple[str, ...], before: str | None, tz:
             if local
             else f"The next pull fetches them again unless `chats` in {workspace.config_path} leaves them out."
         )
+    if (gate := gate_workspace(workspace)).archive_path.exists():
+        say(f"The gate keeps a copy of each card. Erase those with `forum-audit --account {gate.account} forget`.")
     if reports:
         say("\nThese reports were left as they are, and may still quote the erased text:")
         for path in reports:

@@ -52,7 +52,7 @@ def gate(
     Example:
       ./check-backups.sh | forum-audit gate --source backups --quiet-token ''
     """
-    card = sys.stdin.buffer.read()
+    card = sys.stdin.buffer.read() if sys.stdin else b""
     threads = threading.active_count()
     with stderr_closed():
         passage = pass_through(workspace, card, Call(source, policy, shadow, at, timeout))

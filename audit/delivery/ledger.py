@@ -15,6 +15,7 @@ from audit.model.time import MINUTE
 IN_TRANSIT = 3 * MINUTE
 """The longest that a card takes from the gate to its chat."""
 _ALIKE = 0.7
+GATE_SUFFIX = ".gate"
 
 
 class GatedJob(NamedTuple):
@@ -31,7 +32,7 @@ class GatedJob(NamedTuple):
 
 def gate_workspace(workspace: Workspace) -> Workspace:
     """To every other command, the gate's records are the account `NAME.gate`."""
-    return replace(workspace, account=f"{workspace.account}.gate")
+    return replace(workspace, account=f"{workspace.account}{GATE_SUFFIX}")
 
 
 def failures_path(workspace: Workspace) -> Path:

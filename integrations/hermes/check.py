@@ -71,6 +71,7 @@ def check(home: Path) -> None:
         if len(delivered) != speaks or (speaks and says and delivered != [says]):
             sys.exit("That is not what the gate should have done.")
 
+    expect("dropped by Hermes", agent, f"{BROKEN}\n[SILENT]", speaks=False)
     for job in (agent, script):
         expect("healthy", job, HEALTHY, speaks=False)
         expect("broken", job, BROKEN, speaks=True)

@@ -44,7 +44,8 @@ def test_the_sample_fleet_fed_card_by_card_gets_replays_decisions(sample, cli, w
     monkeypatch.setattr(LazyJudge, "_judge", models)  # loaded once, not once for each call
 
     for card in cards:
-        source = card.source.name if card.source.job else card.job or f"{card.source.name} {card.room}"
+        # A gate is always told the job. Where the audit knows of none, the card's condition has to stand in for it.
+        source = card.source.name if card.source.job else card.job or card.wording.condition
         at = Workspace(workspace.home, clock=lambda at=card.at: at)
         assert pass_through(at, card.text, Call(source, timeout=600)).error is None
 
@@ -94,6 +95,17 @@ def test_a_silenced_job_is_alive_until_it_stops_calling(fleet, run, job, posted_
 
     assert gone_quiet(14) == []
     assert gone_quiet(18) == ["backups called the gate every 1 h until 1 Nov 13:00, and has missed 5 runs."]
+
+
+def test_forget_says_that_the_gate_has_a_copy(run, job, cli):
+    job(0, BROKEN)
+    run(HOUR, "report")
+    assert "--account owner.gate forget" in cli("forget", "--before", "now", now=START + HOUR).stdout
+
+
+def test_the_gates_records_are_no_login(run, job):
+    job(0, BROKEN)
+    assert "gate" not in json.dumps(run(HOUR, "volume", "--all-accounts")).lower()
 
 
 def test_a_dismissal_lengthens_the_gap_unless_it_gets_worse(fleet, run, job, cli):

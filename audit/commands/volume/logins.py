@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from audit.delivery.ledger import GATE_SUFFIX
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.scope import choose_chats
@@ -59,7 +60,8 @@ def pull_all(workspace: Workspace, query: Query, since: int) -> Logins:
     lenient = replace(query, chats=(), rooms=query.rooms + query.chats)
     files = (path for kind in ("session", "sqlite") for path in workspace.session_path.parent.glob(f"*.{kind}"))
     read, gaps, notes, operator = [], [], [], None
-    for name in sorted({path.stem for path in files}, key=lambda name: (name != workspace.account, name)):
+    names = {path.stem for path in files if not path.name.endswith(f"{GATE_SUFFIX}.sqlite")}
+    for name in sorted(names, key=lambda name: (name != workspace.account, name)):
         try:
             account = replace(workspace, account=name)
             with account.archive() as archive:

@@ -6,6 +6,8 @@ import subprocess
 
 from cron.jobs import get_job
 
+SILENT = "[SILENT]"
+
 
 def gate(response_text, session_id, platform, **_):
     """Hermes delivers the reply unchanged if this returns None or raises."""
@@ -14,8 +16,12 @@ def gate(response_text, session_id, platform, **_):
     job_id = session_id.removeprefix("cron_").rsplit("_", 2)[0]
     source = (get_job(job_id) or {}).get("name") or job_id
     command = [os.environ.get("FORUM_AUDIT_COMMAND", "forum-audit"), "gate", f"--source={source}", "--json"]
-    done = subprocess.run(command, input=response_text.encode(), capture_output=True, timeout=60, check=True)
-    return None if json.loads(done.stdout)["send"] else "[SILENT]"
+    # Hermes drops a reply that has the token at either end, and the gate must not count its other words as told.
+    reply = response_text.strip().upper()
+    dropped = reply.startswith(SILENT) or reply.rpartition("\n")[2].strip() == SILENT
+    card = SILENT if dropped else response_text
+    done = subprocess.run(command, input=card.encode(), capture_output=True, timeout=60, check=True)
+    return None if json.loads(done.stdout)["send"] else SILENT
 
 
 def register(ctx):
