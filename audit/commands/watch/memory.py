@@ -39,8 +39,8 @@ class WatchMemory(BaseModel):
     rests_on: str = ""
     rests_until: int = 0
     """While the archive keeps that fingerprint, there is nothing to say before this time."""
-    alarms: dict[str, _Format1Alarm] = Field({}, exclude=True)
-    damaged: bool = Field(False, exclude=True)
+    alarms: dict[str, _Format1Alarm] = Field(default={}, exclude=True)
+    damaged: bool = Field(default=False, exclude=True)
 
     def model_post_init(self, _: object) -> None:
         for id, old in self.alarms.items():
