@@ -95,13 +95,9 @@ class ForkStore(Store):
         ]
 
     def set_kind(self, wording_id: int, kind: Kind) -> None:
-        """A wording that changes sides must be grouped again, unless it is a fault with no report beside it."""
+        """A wording that changes sides must be grouped again."""
         self._db.execute(
-            """
-            UPDATE wordings SET room = ?2, side = ?3, stale = stale OR side IS NOT ?3 AND (?3 = 'report' OR EXISTS
-                (SELECT * FROM wordings AS other WHERE other.condition = wordings.condition AND other.side = 'report'))
-            WHERE id = ?1
-            """,
+            "UPDATE wordings SET room = ?2, side = ?3, stale = stale OR side IS NOT ?3 WHERE id = ?1",
             (wording_id, room_to_store(kind.room), kind.side),
         )
 

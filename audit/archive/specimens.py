@@ -5,7 +5,7 @@ from typing import NamedTuple
 from audit.archive.conditions import HAS_CARDS
 from audit.archive.readings import READING_COLUMNS, stored_reading
 from audit.archive.store import Store
-from audit.model.cards import Reading
+from audit.model.cards import Claim, Reading
 from audit.model.history import RoomKey
 
 
@@ -14,9 +14,10 @@ class Debut(NamedTuple):
 
     room: RoomKey
     at: int
-    loud: bool
-    """Whether it claimed any urgency."""
+    claimed: Claim
     figures: str
+    line: int
+    """The one that decided its grade."""
 
 
 class Remembered(NamedTuple):
@@ -41,11 +42,11 @@ class SpecimenStore(Store):
 
     def debut(self, wording_id: int) -> Debut:
         query = """
-            SELECT chat_id, topic_id, at, claimed != 'routine', figures FROM cards
-            WHERE wording_id = ? ORDER BY at LIMIT 1
+            SELECT chat_id, topic_id, at, claimed, figures, coalesce(line, 0)
+            FROM cards LEFT JOIN readings ON readings.id = reading_id WHERE wording_id = ? ORDER BY at LIMIT 1
         """
-        chat_id, topic_id, at, loud, figures = self._db.execute(query, (wording_id,)).fetchone()
-        return Debut(RoomKey(chat_id, topic_id), at, bool(loud), figures)
+        chat_id, topic_id, *rest = self._db.execute(query, (wording_id,)).fetchone()
+        return Debut(RoomKey(chat_id, topic_id), *rest)
 
     def remember(self, wording_id: int, strand: str, tone: tuple[float, float, float], vector: bytes | None) -> None:
         self._db.execute(

@@ -1,7 +1,7 @@
 """How alike the wordings of one source are, pair by pair.
 
 A score starts as the cosine of two meanings, and each further piece of evidence adds to it or takes from it. The
-weights are round numbers, chosen on the tuning sets of `benchmarks/grouping`.
+weights are round numbers, chosen on the tuning sets of `benchmarks/grouping` and, for long cards, on real fleets.
 """
 
 from collections import defaultdict
@@ -34,9 +34,12 @@ BOILERPLATE = 1.0
 """Two faults look alike merely for opening with their bot's fixed words. This takes that back."""
 TWO_TEMPLATES = (0, 0.15, 0.75)
 """A program does not paraphrase itself. By how many signs of a program a wording shows: it repeats; it is terse."""
-LONG = (0.15, 0.35)
-"""For two faults, and for two reports. An agent's long texts are all somewhat alike, whichever job they are from."""
+LONG = 0.15
+"""An agent's long texts are all somewhat alike, whatever they are about."""
 SAME_LAYOUT = 0.3
+ESSAYS = (2.4, 1.1, 0.6)
+"""For two long reports that name no job: what words add, what layout adds, and what they must make up for. Their
+subjects change from run to run, while a job's headings and turns of phrase stay."""
 OTHER_ROOM = (0.3, 1.0)
 """For two faults, and for two reports. A job that gives no name still posts to one place."""
 OTHER_CHAT = 3.0
@@ -74,20 +77,23 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     # A job's own name already says much, so another template of it counts for less.
     program = np.sqrt(np.array(TWO_TEMPLATES, np.float32)[signs] / (1 + of_job))
     one_report = _equal([it.headline for it in specimens]) * reports
-    loud = np.array([it.debut.loud for it in specimens])
+    loud = np.array([it.debut.claimed != "routine" for it in specimens])
     one_recovers = np.outer(recovery, 1 - recovery) + np.outer(1 - recovery, recovery)
 
-    embedded, long = vectors.any(axis=1), np.minimum([len(it.gist) / GIST for it in specimens], 1)
+    embedded, long = vectors.any(axis=1), np.minimum([len(it.prose) / GIST for it in specimens], 1)
     room, chat = _equal([it.debut.room for it in specimens]), _equal([it.debut.room.chat_id for it in specimens])
     elsewhere = ~room & ~_cross_posted(specimens) & (not of_job)
 
+    both_long, layout = np.outer(long, long), _word_overlap([it.layout for it in specimens])
+    by_words, by_layout, by_chance = (weight * both_long * reports * (not of_job) for weight in ESSAYS)
+
     together = {
         "meaning": np.where(np.outer(embedded, embedded), vectors @ vectors.T, UNREAD_MEANING),
-        "words": SHARED_WORDS * words,
+        "words": (SHARED_WORDS + by_words) * words,
         "frame": SAME_FRAME * frame,
         "outage": SAME_OUTAGE * outage,
         "reports": (REPORTS_OF_ONE_JOB if of_job else BOTH_REPORTS) * reports,
-        "layout": SAME_LAYOUT * _word_overlap([it.layout for it in specimens]) * reports,
+        "layout": (SAME_LAYOUT * (reports + both_long * np.outer(fault, fault)) + by_layout) * layout,
     }
     apart = (
         OTHER_PROPER_NOUNS * _disjoint(proper_nouns(specimens)) * (1 - reports)
@@ -105,7 +111,7 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     rivalry[np.outer(healthy, healthy) & (of_job | (elsewhere & frame))] = 0 if of_job else 1
     rivalry[np.outer(faulty, healthy) | np.outer(healthy, faulty)] = NEVER
     distance = elsewhere * (np.interp(reports, (0, 1), OTHER_ROOM) + OTHER_CHAT * ~chat)
-    distance += np.outer(long, long) * np.interp(reports, (0, 1), LONG) * (not of_job)
+    distance += LONG * both_long * (1 - reports * of_job) + by_chance
     score = sum(together.values()) - apart * ~(frame | outage) - distance
     return Likeness(score.astype(np.float32), rivalry.astype(np.float32), together)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from audit.conditions.specimens import Specimen
+from audit.conditions.specimens import GIST, Specimen
 from audit.conditions.twins import names_from_twins
 from audit.conditions.vocabulary import COMMON, PHASES, THINGS
 
@@ -24,6 +24,7 @@ _TAG = _compile(r"\A\W{0,4}?(?:\w+\ ){0,2}\[([^\]\n\#]{2,40})\]")
 _NUMBERED = _compile(r"\b([^\W\d]{2,})[\ =](?:\#|№\ ?|n[r°º]\.?\ ?)?([1-9]\d{0,3})(?!\w) | (\d{1,4})([号號番호])")
 _LETTERED = re.compile(r"\b([^\W\d]{3,}) ([A-H])(?![\w'’/&-])")
 _ERROR_CODE = _compile(r"https?|status|code|error|return\w*|responded|with|exit(?:ed)?|rc|errno|signal")
+_STATUS = _compile(r"\b(?:http|code|status):?\ ([45]\d\d)\b")
 _FAILURES = _compile(
     r"(?<![\w.])([0\#])\ (failed|failure|error)s?\b | \b(failed|failure|error)s?[:=]\ ?([0\#])(?!\S*\w)"
 )
@@ -78,7 +79,9 @@ def _kinds_and_names(specimen: Specimen) -> Iterator[tuple[str, str]]:
     if specimen.terse and specimen.tone.recovery < 0.5:
         for before, what, label, after in _FAILURES.findall(specimen.masked):
             yield f"how many {what or label}", before or after
-    text = _SOURCE_LINE.sub("", specimen.statement)
+    if specimen.error and (code := _STATUS.search(specimen.error, 0, 80)):
+        yield "status", code[1] if code[1] < "500" else "5xx"
+    text = _SOURCE_LINE.sub("", specimen.statement[:GIST])  # a name further on is a passing mention
     yield from _QUOTED.findall(text)
     yield from _LETTERED.findall(text)
     yield from (("[tag]", tag) for tag in _TAG.findall(text) if tag.casefold() not in PHASES)

@@ -16,7 +16,7 @@ RESEMBLANCE = {
     "frame": "the same wording, apart from a list or an aside",
     "outage": "the same outage, with another error text",
     "reports": REPORTS,
-    "layout": "reports with the same layout",
+    "layout": "the same layout",
 }
 """By the term of likeness that weighed most."""
 

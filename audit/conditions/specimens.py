@@ -37,6 +37,7 @@ _ASIDE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ERROR_TEXT = re.compile(r"\b(?:reason|error|err|cause|exception|traceback|stderr)\b\W{0,3}[:=(]", re.IGNORECASE)
+_RUN_FAILED = re.compile(r"\W{0,4}Cron (?:watchdog )?'[^\n]+?' (?:script )?failed[:\s]+(?:RuntimeError: )?(?=\S)")
 _CJK = "\u2e80-\ud7ff"
 _TOKEN = re.compile(rf"[{_CJK}#{_SIGNS}]|[^\W{_CJK}]+(?:[-./'’][^\W{_CJK}]+)*")
 _SENTENCE_END = re.compile(r"\n|(?<=\w{3})[.!](?:\s|$)|。")
@@ -61,12 +62,26 @@ class Specimen:
     """Words such as `Low stock: `, which its source follows with a list."""
 
     @cached_property
+    def error(self) -> str | None:
+        """What follows the scheduler's fixed opening, where that says that a run failed."""
+        opening = _RUN_FAILED.match(self.wording.template) if self.wording.status == "failed" else None
+        return self.wording.template[opening.end() :] if opening else None
+
+    @cached_property
+    def text(self) -> str:
+        return (self.error or self.wording.template)[:_LONGEST]
+
+    @cached_property
     def prose(self) -> str:
-        return as_prose(self.wording.template)
+        return as_prose(self.text)
 
     @cached_property
     def gist(self) -> str:
-        return self.prose[:GIST]
+        """What is embedded. A long card opens alike whatever went wrong, so there it starts at the deciding line."""
+        if self.wording.side == "report" or self.error or not is_long(self.wording):
+            return self.prose[:GIST]
+        lines = self.wording.template.splitlines()
+        return as_prose("\n".join(lines[min(self.debut.line, len(lines) - 1) :]))[:GIST]
 
     @cached_property
     def layout(self) -> frozenset[str]:
@@ -77,7 +92,7 @@ class Specimen:
     @cached_property
     def masked(self) -> str:
         """The template with `#` for every slot and its unit."""
-        return _PLURAL.sub(r"\1", _QUANTITY.sub("#", _SLOT.sub("#", self.wording.template[:_LONGEST])))
+        return _PLURAL.sub(r"\1", _QUANTITY.sub("#", _SLOT.sub("#", self.text)))
 
     @cached_property
     def outline(self) -> str:
@@ -113,7 +128,7 @@ class Specimen:
         if self.wording.status in ("firing", "resolved"):
             return self.headline
         before, *after = UP_OR_DOWN.split(" ".join(self.headline), maxsplit=1)
-        if not after:
+        if self.error or not after:
             return None
         # In "Service down: nginx" the subject comes last.
         return next((words for words in map(_telling, (before, *after)) if not THINGS.issuperset(words)), None)
@@ -125,6 +140,10 @@ class Specimen:
         parts = [part for word in words for part in re.split("[-_./'’]", word)]
         pairs = {a + b for a, b in pairwise(words) if len(a) == len(b) == 1}
         return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
+
+
+def is_long(wording: Wording) -> bool:
+    return len(wording.template) > GIST
 
 
 def as_prose(template: str) -> str:

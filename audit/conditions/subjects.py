@@ -9,6 +9,7 @@ from audit.cards.formats import silence
 from audit.cards.runs import LONGEST_PAUSE, runs
 from audit.conditions import reasons
 from audit.conditions.sides import FAULTS
+from audit.conditions.specimens import is_long
 from audit.model.cards import Reading, Wording
 from audit.model.time import END_OF_TIME
 
@@ -33,7 +34,8 @@ def subject_of(
     if narrated or _leaks_silence(wording, readings):
         return Subject(f"{_SILENCE}{tuple(wording.room or ())}", reasons.SILENCE)
     # A harmless card under a banner may be a false alarm of its own, which is mended apart from the report.
-    if wording.source.job and wording.side == "report" and not debut.loud:
+    loud = debut.claimed == "critical" or (debut.claimed == "warning" and not is_long(wording))
+    if wording.source.job and wording.side == "report" and not loud:
         return Subject(REPORTS, reasons.REPORTS)
     return None
 

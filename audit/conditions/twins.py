@@ -50,7 +50,7 @@ def _contested_gaps(specimens: Sequence[Specimen]) -> dict[tuple[str, ...], list
 def _gaps(specimen: Specimen) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each way to blank a few words that might be a name: the words around them, and the words themselves."""
     fault, _, recovery = specimen.tone
-    if recovery > 0.5 or (fault < 0.3 and specimen.wording.source.job):
+    if recovery > 0.5 or specimen.error or (fault < 0.3 and specimen.wording.source.job):
         return
     has_id = "‹id›" in specimen.wording.template.partition("\n")[0]
     lines = [specimen.headline]

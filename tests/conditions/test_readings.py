@@ -94,5 +94,5 @@ def test_an_interrupted_run_keeps_the_newest_readings_and_goes_on_from_there(fle
 def test_new_weights_read_every_card_again(fleet, monkeypatch):
     fleet.post(0, "The checkout service is down and customers cannot pay.", "fyi")
     assert graded(fleet, Counting())[0].reading.grade == "fyi"
-    monkeypatch.setattr("audit.conditions.readings.version", lambda: "retrained")
+    monkeypatch.setattr("audit.conditions.readings.version", lambda *files: "retrained")
     assert graded(fleet, Counting())[0].reading.grade == "act"

@@ -1,0 +1,179 @@
+"""Conditions follow jobs, and no fault hides among healthy reports. Grades are given; the encoder is the real one."""
+
+from dataclasses import replace
+
+import pytest
+
+from audit.conditions.forks import fork_wordings
+from audit.conditions.lookup import find_condition
+from audit.model.cards import DEEP, Reading
+from audit.model.history import Chat, Message, Reach
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.conditions.test_grouping import EVER, JUDGE, grouped, never
+from tests.fleet import BOT, CHAT, MONEY, START, hermes, link
+
+DOUBT = {"or_else": ["act"]}
+ALL_WELL = ("All is well.", "Everything answered.", "Nothing stood out.")
+
+
+def parts(fleet, *groups, **options):
+    """Whether the posts fall into exactly these conditions."""
+    wordings = grouped(fleet, **options)
+    found = [{wordings[id].condition for id in ids} for ids in groups]
+    return all(len(ids) == 1 for ids in found) and len(set.union(*found)) == len(groups)
+
+
+def round_of_checks(news):
+    """A long card whose fifth line is the only one that changes."""
+    return (
+        "## Nightly round\n"
+        "I went through the usual list for the shop and its warehouse, in the order that you asked for last spring.\n"
+        "Storefront, search and checkout were each opened from outside, and the overnight orders were counted.\n"
+        "The supplier feeds were fetched and compared with the stock tables, and the logs were rotated afterwards.\n"
+        f"{news}\n"
+        "That is all for tonight."
+    )
+
+
+def reread(fleet, post, grade):
+    """As the deep reader would."""
+    with fleet.workspace.archive() as archive:
+        [card] = archive.cards.in_message(CHAT, post)
+        reading = Reading(grade, 0.99, frozenset({grade}), danger=float(grade == "act"), judge=DEEP)
+        ids = [it.id for it, _ in archive.readings.read_as(archive.readings.all(), card.at, card.at + 1)]
+        archive.readings.give((id, archive.readings.add(f"{post} {grade}", reading)) for id in ids)
+
+
+def regrade(fleet, post, grade):
+    """As an LLM would."""
+    with fleet.workspace.archive() as archive:
+        fork_wordings(archive, {(CHAT, post, 0): grade})
+
+
+@pytest.mark.parametrize("doubt", [{}, DOUBT])
+def test_a_named_jobs_reports_are_one_condition_whatever_they_say(fleet, doubt):
+    texts = ("New coin: $MOSS", "New coin: $KITE", "发现新币 $PLUM", '{"coins": []}', round_of_checks("Nada de nuevo."))
+    posts = [fleet.post(n * HOUR, hermes("feed", text), "fyi", **doubt) for n, text in enumerate(texts)]
+    other = fleet.post(0, hermes("other", texts[0], "f" * 12), "fyi")
+    assert parts(fleet, posts, [other], embed=never)
+
+
+def test_a_ruling_on_healthy_reports_does_not_reach_the_breach_that_is_worded_like_them(fleet, cli):
+    def margin(day, percent, grade):
+        return fleet.post(day * DAY, hermes("margin", f"🔴 URGENT: margin is at {percent}%"), grade)
+
+    healthy = [margin(day, 20 + day, "fyi") for day in range(3)]
+    fleet.save(3 * DAY)
+    assert cli("rule", link(healthy[0]), "fyi", now=START + 3 * DAY).exit_code == 0
+    breach = margin(3, 96, "act")
+    assert parts(fleet, healthy, [breach])
+    assert [len(it.cards) for it in fleet.audit(3 * DAY + HOUR).conditions if it.needs_owner] == [1]
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: hermes("round", text)])
+@pytest.mark.parametrize("healthy_runs", [3, 0])
+def test_a_long_doubtful_card_goes_with_the_reports_unless_its_job_is_failing(fleet, wrap, healthy_runs):
+    def post(day, news, grade, **doubt):
+        return fleet.post(day * DAY, wrap(round_of_checks(news)), grade, **doubt)
+
+    reports = [post(day, news, "fyi") for day, news in enumerate(ALL_WELL[:healthy_runs])]
+    faults = [post(3, "Checkout refuses cards.", "act"), post(4, "Cards are refused at checkout.", "act")]
+    doubtful = post(5, "Checkout declined some cards.", "fyi", **DOUBT)
+    assert parts(fleet, [*reports, doubtful], faults) if reports else parts(fleet, [*faults, doubtful])
+
+
+def test_faults_in_one_long_layout_are_compared_by_their_deciding_lines(fleet):
+    news = (
+        "The payment provider refuses our API key, so nobody can pay.",
+        "The warehouse disk is full, and the database has stopped writing.",
+        "Customers still cannot pay: the API key is rejected by the provider.",
+    )
+    embedded = []
+
+    def embed(texts):
+        embedded.extend(texts)
+        return JUDGE.embed(texts)
+
+    for day, text in enumerate(news):
+        fleet.post(day * DAY, hermes("round", round_of_checks(text)), "act")
+    fleet._readings = {key: replace(reading, line=4) for key, reading in fleet._readings.items()}
+    grouped(fleet, embed)
+    assert {text.splitlines()[0] for text in embedded} == set(news)
+
+
+def test_a_schedulers_failure_notices_are_told_apart_by_their_errors(fleet):
+    errors = [
+        ["Error code: 401 - {'message': 'Missing credentials'}", "Error code: 401 - {'message': 'Bad credentials'}"],
+        ["Error code: 400 - {'message': 'Bad request'}"],
+        ["HTTP 502: the upstream server is unavailable", "HTTP 503: the upstream server is unavailable"],
+        ["[Errno 32] Broken pipe"],
+    ]
+    notice = "⚠️ Cron 'Nightly stock reconciliation' failed: RuntimeError: {}"
+    assert parts(fleet, *([fleet.post(0, notice.format(text), "act") for text in same] for same in errors))
+
+
+@pytest.mark.parametrize("judge", [reread, regrade])
+@pytest.mark.parametrize("wrap", [str, lambda text: hermes("disk", text)])
+def test_a_card_changes_sides_with_its_grade_and_every_id_goes_on_resolving(fleet, judge, wrap):
+    *healthy, last = (fleet.post(n * DAY, wrap(f"/data is {n + 40}% full"), "fyi") for n in range(4))
+    reports = grouped(fleet)[last].condition
+
+    judge(fleet, last, "act")
+    assert parts(fleet, healthy, [last])
+    fault = grouped(fleet)[last].condition
+
+    judge(fleet, last, "fyi")
+    assert parts(fleet, [*healthy, last])
+    with fleet.workspace.archive() as archive:
+        assert find_condition(archive, reports) == find_condition(archive, fault) is not None
+
+
+@pytest.mark.parametrize("judge", [reread, regrade])
+@pytest.mark.parametrize("first", ["The bank would not let me in.", "The bank would not let me in. HEARTBEAT_OK"])
+def test_a_doubt_that_proves_a_fault_takes_no_later_report_along(fleet, judge, first):
+    doubtful = fleet.post(0, hermes("ledger", first), "watch", or_else=["fyi"])
+    grouped(fleet)
+    judge(fleet, doubtful, "act")
+    grouped(fleet)
+    later = fleet.post(DAY, hermes("ledger", "HEARTBEAT_OK"), "fyi")
+    assert parts(fleet, [doubtful], [later])
+
+
+def test_reports_that_name_no_job_are_told_apart_by_room_and_by_chat(fleet):
+    ops = fleet.repeat(range(0, 3 * DAY, DAY), "Done.", "fyi")
+    money = fleet.repeat(range(HOUR, 3 * DAY, DAY), "Done.", "fyi", room=MONEY)
+    fleet.save()
+    with fleet.workspace.archive() as archive:
+        archive.chats.put(Chat(-7, "Another owner", "supergroup", True, "sample"))
+        archive.chats.set_reach(-7, Reach(*EVER))
+        archive.messages.put([Message(-7, 900, 2, START + 2 * HOUR, BOT, "Done.")], "sample")
+    assert parts(fleet, ops, money, [900])
+
+
+def test_reports_that_take_turns_on_one_schedule_are_one_jobs(fleet):
+    texts = ("Done.", "Done.", "Done.", '{"count": 0}', "Done.", "Rotina concluída, sem novidades.", "Done.")
+    hourly = [fleet.post(n * HOUR, text, "fyi") for n, text in enumerate(texts)]
+    daily = fleet.repeat(range(25 * MINUTE, 3 * DAY, DAY), "Sunny, 21 °C. Bins go out tonight.", "fyi")
+    assert parts(fleet, hourly, daily)
+
+
+def test_two_long_winded_jobs_in_one_room_are_told_apart_by_their_layouts(fleet):
+    def digest(story):
+        return (
+            f"☀️ Good morning! Here is what I checked for the shop while you slept.\n> Top story: {story}\n"
+            "> Reading time: about five minutes, as there were few newsletters in the inbox this time.\n"
+            "> Calendar: your first meeting is after lunch, which leaves the morning free for writing.\n"
+            "Have a pleasant day, and tell me if you would like more or less of anything."
+        )
+
+    stories = ("a new bridge opens.", "otters return to the river.", "rents fall in the old town.")
+    nights = [fleet.post(n * DAY, round_of_checks(text), "fyi") for n, text in enumerate(ALL_WELL)]
+    mornings = [fleet.post(n * DAY + 7 * HOUR, digest(text), "fyi") for n, text in enumerate(stories)]
+    assert parts(fleet, nights, mornings)
+
+
+@pytest.mark.parametrize(("late", "ended"), [(0, True), (25 * MINUTE, False)])
+def test_a_fault_that_names_no_job_ends_with_the_next_success_only_if_it_took_a_slot(fleet, late, ended):
+    fleet.repeat([0, HOUR, 2 * HOUR, 4 * HOUR], "Leads: 3 new, all handed to sales.", "fyi")
+    fleet.post(3 * HOUR + late, "The spreadsheet rejected my credentials.", "act")
+    assert any(it.needs_owner for it in fleet.audit(4 * HOUR + MINUTE).conditions) != ended
