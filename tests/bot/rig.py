@@ -3,8 +3,10 @@
 import multiprocessing
 import os
 import signal
+from contextlib import suppress
 from dataclasses import replace
 
+from audit.commands.bot.api import TryLater
 from audit.commands.bot.service import open_bot
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -44,7 +46,7 @@ def set_up(workspace, server, settings=""):
 
 
 def run_once(home, clock):
-    with open_bot(Workspace(home, clock=clock), Query(), clock.sleep) as bot:
+    with open_bot(Workspace(home, clock=clock), Query(), clock.sleep) as bot, suppress(TryLater):
         bot.once()
 
 

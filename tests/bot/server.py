@@ -6,6 +6,7 @@ import re
 import socket
 import sys
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from email.parser import BytesParser
 from email.policy import HTTP
 from html.parser import HTMLParser
@@ -56,8 +57,17 @@ class Sent:
     buttons: dict = field(default_factory=dict)
     file: tuple | None = None
     earlier: list = field(default_factory=list)
-    """Its text before each edit."""
+    """Its text and links before each edit."""
     deleted: bool = False
+
+    @property
+    def versions(self):
+        return [*self.earlier, (self.text, self.links)]
+
+    def __str__(self):
+        when = datetime.fromtimestamp(self.at, UTC)
+        head = f"{when:%d %b %H:%M} UTC, {'with' if self.sound else 'no'} sound, edits: {len(self.earlier)}"
+        return "\n".join([head, self.text, " ".join(f"[{label}]" for label in self.buttons)]).strip()
 
 
 class Loopback:
@@ -220,7 +230,7 @@ class BotServer(Loopback):
             raise bad_request("message to edit not found")
         if content.items() <= vars(message).items():
             raise bad_request(NOT_MODIFIED)
-        message.earlier.append(message.text)
+        message.earlier.append((message.text, message.links))
         vars(message).update(content)
         return self._message(message.id, message.chat, BOT_ID)
 
