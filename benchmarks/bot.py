@@ -1,6 +1,8 @@
 """Two months of the sample fleet through the bot, on an injected clock: `python -m benchmarks.bot [--faults]`.
 
 Messages enter the archive as their time comes, and are graded and grouped only then. The owner presses no button.
+The bot pulls every two minutes. To save hours, a pull is left out if no reminder or digest is due and it would bring no
+card that is read or graded as `act`; --every-pull makes them all.
 With --faults, the network drops and Telegram refuses at random, a live card is deleted, and the bot is killed 20 times.
 """
 
@@ -19,10 +21,13 @@ from statistics import median
 import tomlkit
 
 from audit.commands.bot.api import TryLater
+from audit.commands.bot.memory import recall_bot
 from audit.commands.bot.service import open_bot
 from audit.commands.rule.book import Book
+from audit.home.config import BotSettings
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.model.audit import Audit
 from audit.model.history import Reach
 from audit.model.time import DAY, END_OF_TIME, MINUTE
 from audit.pipeline import auditing
@@ -30,7 +35,7 @@ from audit.sources.sample import load_sample, sample_fixes, sample_settings
 from tests.bot.rig import Clock, run_and_kill, set_up
 from tests.bot.server import WRITES, BotServer, Drop, Sent, flood
 
-KILLS = 20
+KILLS, PULL = 20, BotSettings().pull_minutes * MINUTE
 
 
 class Feed:
@@ -40,7 +45,8 @@ class Feed:
         self.workspace = workspace
         workspace.home.mkdir(parents=True)
         workspace.config_path.write_text(tomlkit.dumps(sample_settings()))
-        with replace(workspace, account="whole").archive() as whole, workspace.archive() as archive:
+        self._whole = replace(workspace, account="whole")
+        with self._whole.archive() as whole, workspace.archive() as archive:
             load_sample(whole)
             self.chats = whole.chats.all()
             self.messages = [it for id in self.chats for it in whole.messages.between(id, 0, END_OF_TIME)]
@@ -54,6 +60,10 @@ class Feed:
                 archive.chats.put(chat)
             archive.chats.put_topics(whole.chats.topics().values())
         self._fed, self._fixes = 0, sorted(sample_fixes())
+
+    def alarm_times(self, until: int) -> list[int]:
+        cards = audit_of(self._whole, self.since, until).cards
+        return [it.card.at for it in cards if "act" in (it.grade, it.card.reading and it.card.reading.grade)]
 
     def advance(self, now: int) -> None:
         upto = bisect_left(self.messages, now + 1, key=lambda it: it.at)
@@ -89,14 +99,23 @@ class Weather:
             raise Drop
 
 
-def run(home: Path, minutes: int, days: int | None, faults: bool) -> tuple[Feed, BotServer, Counter, int]:
+def audit_of(workspace: Workspace, since: int, until: int) -> Audit:
+    with auditing(workspace, Query()) as auditor:
+        return auditor.audit(replace(auditor.window(), since=since, until=until + 1))
+
+
+def run(home: Path, every_pull: bool, days: int | None, faults: bool) -> tuple[Feed, BotServer, Counter, int]:
     feed = Feed(Workspace(home))
     until = min(feed.until, feed.since + days * DAY) if days else feed.until
-    ticks = range(feed.since + minutes * MINUTE, until + 1, minutes * MINUTE)
+    ticks, due = range(feed.since + PULL, until + 1, PULL), 0
+    wanted = set(ticks) if every_pull else {at + (feed.since - at) % PULL for at in feed.alarm_times(until)}
     with BotServer(Clock(feed.since), feed.owner) as server, ExitStack() as running:
         workspace, bot = set_up(feed.workspace, server), None
         tally = Weather(server).tally if faults else Counter()
         for done, now in enumerate(ticks):
+            if now < due and now not in wanted and now != ticks[-1]:
+                continue
+            tally["pulls"] += 1
             server.clock.advance_to(now)
             feed.advance(now)
             if faults and tally["kills"] < min(KILLS, 1.2 * KILLS * done / len(ticks)):
@@ -112,14 +131,16 @@ def run(home: Path, minutes: int, days: int | None, faults: bool) -> tuple[Feed,
             bot = bot or running.enter_context(open_bot(workspace, Query(), server.clock.sleep))
             with suppress(TryLater):
                 bot.once()
+            memory = recall_bot(workspace)
+            due = 0 if memory.behind or memory.digest_since else memory.watch.rests_until
     return feed, server, tally, ticks[-1]
 
 
 def measure(feed: Feed, server: BotServer, until: int) -> dict[str, object]:
     """The episodes are those of one audit of the whole period, made afterwards. A message tells one by its link."""
-    with auditing(feed.workspace, Query()) as auditor:
-        audit = auditor.audit(replace(auditor.window(), since=feed.since, until=until + 1))
-    told, delays, untold = Counter(), [], []
+    audit = audit_of(feed.workspace, feed.since, until)
+    digests = [it for it in server.sent if it.text.startswith("Daily digest")]
+    told, delays, untold = Counter(), [], Counter()
     for condition in audit.conditions:
         for episode in (it for it in condition.episodes if it.is_act):
             links = {audit.link(it.card) for it in episode.firings}
@@ -127,19 +148,22 @@ def measure(feed: Feed, server: BotServer, until: int) -> dict[str, object]:
             if loud := [it for it in server.sounds if it.at >= began and links & set(it.versions[0][1])]:
                 how = "with sound"
                 delays.append(loud[0].at - began)
-            elif any(links & _ever_linked(it) for it in server.sent if not it.text.startswith("Daily digest")):
+            elif any(links & _ever_linked(it) for it in server.sent if it not in digests):
                 how = "on a card, without sound"
-            elif any(it.at >= began and (links & _ever_linked(it) or condition.id in it.text) for it in server.sent):
-                how = "in a digest"
+            elif not (digest := next((it for it in digests if it.at >= began), None)):
+                how = "after the last digest"
+            elif condition.id in digest.text or any(audit.link(it.card) in digest.links for it in condition.cards):
+                how = "in the next digest"
             else:
                 how = "not at all"
             told[how] += 1
             if how != "with sound":
-                untold.append(f"{how}: {condition.title} ({len(episode.firings)} cards, {episode.ending or 'open'})")
+                sure = any(it.grade == "act" and it.sure for it in episode.firings)
+                untold[f"{how}, {'sure' if sure else 'unsure'}: {condition.title[:80]}"] += 1
     fleet = sum(it.sender_id in feed.machines and not it.silent for it in feed.messages if it.at <= until)
     return {
         "act episodes": dict(told),
-        "those without sound": untold,
+        "those without sound": "".join(f"\n  {times} {it}" for it, times in untold.items()),
         "minutes to the sound, median and most": [round(it(delays or [0]) / MINUTE) for it in (median, max)],
         "the fleet's sounds": fleet,
         "the bot's sounds": len(server.sounds),
@@ -157,13 +181,13 @@ def _ever_linked(message: Sent) -> set[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=15, help="between two pulls")
+    parser.add_argument("--every-pull", action="store_true")
     parser.add_argument("--days", type=int, help="stop after so many")
     parser.add_argument("--faults", action="store_true")
     parser.add_argument("--transcript", type=Path, help="write the whole chat here")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        feed, server, tally, until = run(Path(folder, "home"), options.minutes, options.days, options.faults)
+        feed, server, tally, until = run(Path(folder, "home"), options.every_pull, options.days, options.faults)
         for name, figure in (measure(feed, server, until) | tally).items():
             print(f"{name}: {figure}")
     print(f"CPU seconds: {time.process_time():.0f}")

@@ -3,10 +3,11 @@
 A card holds no time that counts from the present, so it needs an edit only when something happened.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from audit.adjudication.describe import MEANING, title_of
+from audit.adjudication.describe import MEANING, quote_from, title_of
 from audit.commands.bot.draft import Button, Draft, Line
+from audit.commands.bot.memory import Owed
 from audit.commands.bot.scene import Standing, Status
 from audit.commands.verify.outcome import verify
 from audit.commands.verify.view import verify_page
@@ -27,6 +28,7 @@ _MARKS: dict[Status, str] = {
     "lowered": "⚪ Graded down:",
     "past": "⚪ Earlier:",
 }
+_NEWS: dict[Owed | None, str] = {"first": "🆕", "worse": "🔺 Worse:"}
 _RECENT = 10
 _LONGEST_BODY = 1200
 _ON_BOARD = 8
@@ -49,23 +51,28 @@ def reminder(standing: Standing, audit: Audit, now: int) -> Draft:
     post, lasted = standing.post, span(now - standing.post.since)
     state = f"Open for {lasted}{' with no answer' * (post.owed == 'reminder' and not post.fix)}."
     lines = [
-        *_happening(standing, "🔺 Worse:" if post.owed == "worse" else _MARKS[standing.status]),
+        *_happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status]),
         Line(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
         _link(standing, audit),
     ]
     return Draft(lines)
 
 
-def board(standings: Sequence[Standing], audit: Audit) -> Draft:
-    """It shows no counts, so a repeat does not edit it."""
+def board(standings: Sequence[Standing], why: Mapping[str, Owed | None], audit: Audit) -> Draft:
+    """`why` says what put each on it. It shows no counts, so a repeat does not edit it."""
+
+    def entry(it: Standing) -> str:
+        mark = _NEWS.get(why[it.post.key], "•") if it.status == "open" else _MARKS[it.status]
+        return f"{mark} {clip(title(it), 100)} ({_room(it, audit)})"
+
     first, rest = standings[:_ON_BOARD], standings[_ON_BOARD:]
     pressing = [it for it in standings if it.needs_owner]
     head = f"🔴 {count(len(pressing), 'condition needs', 'conditions need')} you" if pressing else "None needs you now"
-    lines = [Line(head, "b"), *(Line(_entry(it, audit), link=audit.link(it.lead.card)) for it in first)]
+    lines = [Line(head, "b"), *(Line(entry(it), link=_link(it, audit).link) for it in first)]
     if rest:
         lines.append(Line(f"And {len(rest):,} more. Send an id to see one."))
-        lines.append(Line("\n".join(f"{it.condition.id} {_entry(it, audit)}" for it in rest), "blockquote expandable"))
-    buttons = [[Button(clip(title(it), 40), f"show:{it.post.key}")] for it in first if it.status != "past"]
+        lines.append(Line("\n".join(f"{it.condition.id} {entry(it)}" for it in rest), "blockquote expandable"))
+    buttons = [[Button(clip(title(it), 40), f"show:{it.post.key}")] for it in first if it.post.until == END_OF_TIME]
     if pressing:
         buttons.append([Button("Dismiss all", "dismiss-all")])
     elif any(it.status == "dismissed" for it in standings):
@@ -78,17 +85,14 @@ def title(standing: Standing) -> str:
     return condition.title if lead is condition.lead and lead.grade == "act" else title_of(lead.card, "act")
 
 
-def _entry(standing: Standing, audit: Audit) -> str:
-    mark = "•" if standing.status == "open" else _MARKS[standing.status]
-    return f"{mark} {title(standing)} ({_room(standing, audit)})"
-
-
 def _happening(standing: Standing, mark: str) -> Iterator[Line]:
     """A lock screen shows the first line or two."""
     condition, lead, headline = standing.condition, standing.lead, title(standing)
     yield Line(f"{mark} {headline}", "b")
-    if quote := Entry(headline, quote=condition.quote if lead is condition.lead else lead.card.quote).further_quote:
-        yield Line(f"“{clip(quote, 300)}”")
+    quote = condition.quote if lead is condition.lead else quote_from(lead.card, "act")
+    if Entry(headline, quote=quote).further_quote:
+        opening = headline.removeprefix(f"{lead.card.source.job}: ").removesuffix("…")
+        yield Line(f"“{clip('…' + quote.removeprefix(opening) if quote.startswith(opening) else quote, 300)}”")
 
 
 def _extent(standing: Standing, audit: Audit) -> str:
@@ -164,7 +168,7 @@ def _occurrences(standing: Standing, audit: Audit) -> Iterator[str]:
     """Newest first, and that one in full."""
     newest, *earlier = (it.card for it in reversed(standing.firings[-_RECENT:]))
     yield f"{moment(newest.at, audit.window)}: {newest.body[:_LONGEST_BODY]}{'…' * (len(newest.body) > _LONGEST_BODY)}"
-    yield from (f"{moment(it.at, audit.window)}: {clip(it.quote, 160)}" for it in earlier)
+    yield from (f"{moment(it.at, audit.window)}: {clip(quote_from(it, 'act'), 160)}" for it in earlier)
     if older := len(standing.firings) - 1 - len(earlier):
         yield f"… and {older:,} before"
     yield f"id {standing.condition.id}"

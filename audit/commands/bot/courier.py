@@ -135,10 +135,10 @@ class Courier:
         post.message_id, post.shown = self.say(draft, sound=sound), draft.checksum
 
     def _tell_together(self, standings: Sequence[Standing]) -> None:
-        draft = cards.board(standings, self.scene.audit)
+        why = {it.post.key: it.post.owed for it in standings}
+        draft = cards.board(standings, why, self.scene.audit)
         message_id = self.say(draft, sound=any(map(_is_loud, standings)))
-        keys = [it.post.key for it in standings]
-        self.memory.boards.append(Board(message_id=message_id, posts=keys, shown=draft.checksum))
+        self.memory.boards.append(Board(message_id=message_id, posts=why, shown=draft.checksum))
         for standing in standings:
             standing.post.owed, standing.post.board = None, message_id
         self.save()
@@ -160,7 +160,7 @@ class Courier:
                         _owe_again(standing)
         for board in memory.boards:
             listed = [standings[key] for key in board.posts if key in standings]
-            draft = cards.board(listed, audit) if listed else cards.GONE
+            draft = cards.board(listed, board.posts, audit) if listed else cards.GONE
             if (listed or erased.intersection(board.posts)) and not self._edit(board, draft):
                 for standing in (it for it in listed if it.post.board == board.message_id):
                     standing.post.board = None

@@ -60,8 +60,8 @@ class Post(BaseModel):
 class Board(BaseModel):
     """One message for many alarms."""
 
-    message_id: int = 0
-    posts: list[str]
+    message_id: int
+    posts: dict[str, Owed | None]
     shown: int = 0
 
 
