@@ -157,6 +157,7 @@ def test_many_at_once_become_one_message(fleet, bot, chat, many):
     (board,) = bot(0)
     assert (board.sound, board.text.splitlines()[0]) == (True, f"🔴 {many} conditions need you")
 
+    assert board.text.splitlines()[1].startswith("🆕")
     (card,) = bot.press(board, next(iter(board.buttons)))
     assert (card.sound, list(card.buttons)) == (False, ["Fix it", "Dismiss"])
     (board,) = bot(HOUR + MINUTE)

@@ -36,6 +36,11 @@ def failing(method, error, times=1):
     return hook
 
 
+def revoked(auditor, since):
+    if not auditor.query.offline:
+        raise AuditError("The login was revoked.")
+
+
 @pytest.mark.parametrize(("moment", "copies"), [("before", 1), ("after", 2)])
 def test_a_dropped_connection_repeats_at_most_the_message_in_flight(fleet, bot, chat, moment, copies):
     fleet.post(0, DOWN, "act")
@@ -147,18 +152,30 @@ def test_an_edit_that_a_kill_cut_off_is_made_though_nothing_else_happens(fleet, 
 
 
 def test_failing_pulls_are_told_on_the_ladder_and_so_is_their_end(bot, monkeypatch):
-    def pull(*_):
-        raise AuditError("The login was revoked.")
-
     bot(0)
     with monkeypatch.context() as patch:
-        patch.setattr(Auditor, "pull", lambda self, since: None if self.query.offline else pull())
+        patch.setattr(Auditor, "pull", revoked)
         heard = [bot(minutes * MINUTE) for minutes in (5, 10, 15, 75)]
         assert "may be out of date" in bot.ask("/now").text
     *_, (recovered,) = bot(80 * MINUTE), bot(85 * MINUTE)
 
     assert [[it.sound and "revoked" in it.text for it in some] for some in heard] == [[], [True], [], [True]]
     assert (recovered.sound, "working again" in recovered.text) == (False, True)
+
+
+def test_an_owed_alarm_goes_out_though_pulls_and_polls_have_begun_to_fail(fleet, bot, chat, monkeypatch):
+    fleet.post(0, DOWN, "act")
+    chat.before = failing("sendMessage", Drop, 3)
+    with pytest.raises(TryLater):
+        bot(0)
+    bot.restart()
+    chat.before = failing("getUpdates", Drop, 3)
+    monkeypatch.setattr(Auditor, "pull", revoked)
+
+    with pytest.raises(TryLater):
+        bot(MINUTE)
+
+    assert ["ECONNREFUSED" in it.text for it in chat.sounds] == [True]
 
 
 def test_a_damaged_archive_is_told_after_a_restart(bot):

@@ -39,10 +39,6 @@ class BotStopped(AuditError):
     """Trying again cannot help."""
 
 
-class TokenInUse(BotStopped):
-    """Another program gets this bot's updates."""
-
-
 class TryLater(AuditError):
     """Nothing is wrong with the message, so it stays due."""
 
@@ -68,7 +64,7 @@ class BotApi:
         self._wrote_at = self._clock()  # the run before this one may have written a moment ago
         self.id = int(bot.token.partition(":")[0])
         self.name = "the bot"
-        self.flood_until = 0.0
+        self.flood_until = self._deaf_until = 0.0
         self.on_flood: Callable[[], None] = lambda: None
         """Called before a flood wait, so that a restart can honour it too."""
 
@@ -76,12 +72,18 @@ class BotApi:
         """Prove that the token is good and has no webhook. It takes no update, so it disturbs no running bot."""
         self.name = f"@{self._call(self._bot.get_me).username}"
         if self._call(self._bot.get_webhook_info).url:
-            raise TokenInUse(f"{self.name} has a webhook, so another program uses it. It was left alone. {_OWN_BOT}")
+            raise BotStopped(f"{self.name} has a webhook, so another program uses it. It was left alone. {_OWN_BOT}")
 
     def updates(self, offset: int | None, wait: int = 0) -> Sequence[telegram.Update]:
         """Telegram forgets those before `offset`."""
         kinds = ["message", "callback_query"]
-        return self._call(lambda: self._bot.get_updates(offset, timeout=wait, allowed_updates=kinds))
+        if (flood := self._deaf_until - self._clock()) > 0:
+            raise _flood(flood)
+        try:
+            return self._call(lambda: self._bot.get_updates(offset, timeout=wait, allowed_updates=kinds))
+        except TryLater as error:
+            self._deaf_until = self._clock() + error.seconds
+            raise
 
     def send(self, chat: int, draft: Draft, *, sound: bool = False, reply_to: int | None = None) -> int:
         options: dict[str, Any] = {
@@ -142,7 +144,7 @@ class BotApi:
             case errors.InvalidToken():
                 return BotStopped(f"{self._server} does not accept {TOKEN}. Copy it again from @BotFather.")
             case errors.Conflict():
-                return TokenInUse(f"Another program uses {self.name}'s token ({said}). {_OWN_BOT}")
+                return BotStopped(f"Another program uses {self.name}'s token ({said}). {_OWN_BOT}")
             case _ if isinstance(error, errors.Forbidden) or "chat not found" in said.lower():
                 return ChatClosed(f"Open {self.name} from the audited account and press Start ({said}).")
             case errors.BadRequest() if "message is not modified" in said.lower():

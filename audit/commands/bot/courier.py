@@ -88,7 +88,7 @@ class Courier:
 
     def deliver(self) -> None:
         memory = self.memory
-        if memory.behind and (self._scene or not self.problem):
+        if memory.behind and self._can_look():
             with self.trying("bring its cards up to date"):
                 self._tell_owed()
                 self._edit_all()
@@ -101,6 +101,13 @@ class Courier:
             with self.trying("write its digest"):
                 self._send_digest(memory.digest_since)
         self._tell_troubles()
+
+    def _can_look(self) -> bool:
+        """While pulls fail, what is owed goes out from the archive. If that is what fails, the pull says so."""
+        try:
+            return not self.problem or bool(self.scene)
+        except Exception:
+            return False
 
     # Alarms
 

@@ -1,4 +1,4 @@
-"""What goes out without sound: the daily digest, which is also the bot's heartbeat, and the gate's held cards."""
+"""The daily digest, which is also the bot's heartbeat, and the cards that the gate held."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,6 +1,8 @@
 """What the owner sends: a command, a link, a forwarded card or words from one. Each gets its command's own page."""
 
 from dataclasses import replace
+from difflib import SequenceMatcher
+from operator import itemgetter
 
 import telegram
 
@@ -30,6 +32,7 @@ HELP = plain(
 )
 _OWN = plain("That is my own message, and those are never graded. To act on an alarm, use the buttons on its card.")
 _WORDS_IN_A_CARD = 5
+_SAME_TEXT = 0.8
 
 
 class Question:
@@ -114,7 +117,14 @@ class Question:
         at, words = int(origin.date.timestamp()), self._text.split()
         sender = origin.sender_user.id if isinstance(origin, telegram.MessageOriginUser) else None
         then = (it for chat_id in auditor.scope.chats for it in auditor.archive.messages.between(chat_id, at, at + 1))
-        return next((it for it in then if it.text.split() == words and sender in (None, it.sender_id)), None)
+        # The two APIs do not spell a formatted text quite alike.
+        alike = [
+            (SequenceMatcher(None, it.text.split(), words, autojunk=False).ratio(), it)
+            for it in then
+            if sender in (None, it.sender_id)
+        ]
+        likeness, best = max(alike, key=itemgetter(0), default=(0, None))
+        return best if likeness >= _SAME_TEXT else None
 
     def _pasted(self) -> Draft:
         if not self._text:
@@ -124,7 +134,7 @@ class Question:
         return Draft(
             [
                 *lines,
-                Line("It is in no audited chat, so there is nothing to rule on."),
+                Line("It was found in no audited chat, so there is nothing to rule on."),
                 *(Line(it.reason) for it in gaps),
             ]
         )

@@ -1,6 +1,5 @@
 """The bot's round: take the updates, pull, act on presses, send what is owed, answer questions."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ from typing import NoReturn
 from filelock import FileLock, Timeout
 from telegram import Update
 
-from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, TokenInUse, TryLater, connect_bot
+from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, TryLater, connect_bot
 from audit.commands.bot.courier import Courier
 from audit.commands.bot.draft import plain
 from audit.commands.bot.memory import blank_memory, recall_bot
@@ -20,7 +19,7 @@ from audit.commands.watch.tick import tick
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.model.time import MINUTE
+from audit.model.time import END_OF_TIME, MINUTE
 from audit.pipeline import auditing
 from audit.text.files import private_folder
 from audit.text.phrases import clip
@@ -28,6 +27,8 @@ from audit.text.secrets import cause_of
 
 _POLL_SECONDS = 25
 _PAUSE_SECONDS = 10
+_DEEP_SECONDS = 60
+"""A backlog of deep reading must hold up neither an alarm nor a press."""
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def open_bot(workspace: Workspace, query: Query, sleep: Callable[[float], None] 
 
 class Bot:
     def __init__(self, workspace: Workspace, query: Query, api: BotApi, sleep: Callable[[float], None]) -> None:
-        memory = recall_bot(workspace)
+        memory, query = recall_bot(workspace), replace(query, deep_seconds=_DEEP_SECONDS)
         owner = _owner(workspace, query, memory.owner)
         if (memory.bot or api.id, memory.owner or owner) != (api.id, owner):  # its message ids are another chat's
             memory = blank_memory(workspace)
@@ -47,7 +48,7 @@ class Bot:
         self._courier = Courier(workspace, query, api, memory, owner)
         self._offset: int | None = None
         self._next_tick = 0
-        self._greeted = self._has_polled = False
+        self._has_polled = False
         self._noted: set[str] = set()
         if memory.watch.damaged:
             memory.watch.damaged = False
@@ -57,64 +58,71 @@ class Bot:
         """Raises TryLater if something is still owed."""
         self._next_tick = 0
         while self._round(wait=0):  # the last poll tells Telegram that the others were dealt with
-            self._next_tick = sys.maxsize
+            self._next_tick = END_OF_TIME
 
     def serve(self) -> NoReturn:
         """It ends only where trying again cannot help."""
+        courier = self._courier
+        self._note(f"The bot is running, for Telegram user {courier.owner} alone.")
         while True:
             try:
-                self._round(wait=min(max(self._next_tick - self._courier.workspace.now(), 0), _POLL_SECONDS))
+                with courier.trying("finish a round"):
+                    self._round(wait=min(max(self._next_tick - courier.workspace.now(), 0), _POLL_SECONDS))
+                    continue
             except TryLater as error:
                 self._note(str(error))
-                self._sleep(0 if isinstance(error, ChatClosed) else _PAUSE_SECONDS)
-            except TokenInUse as error:
+            except BotStopped as error:
                 if self._has_polled:  # the owner has come to rely on it
                     with suppress(AuditError):
-                        self._courier.say(
-                            plain("⚠️ The bot has stopped, so alarms will be missed.", str(error)), sound=True
-                        )
+                        courier.say(plain("⚠️ The bot has stopped, so alarms will be missed.", str(error)), sound=True)
                 raise
+            self._sleep(_PAUSE_SECONDS)
 
     def _round(self, wait: int) -> bool:
         """Whether there were updates. They are taken before the pull, since a press waits for only 150 s."""
-        memory, now = self._memory, self._courier.workspace.now
         try:
             updates = self._updates(wait)
-        except TryLater as error:
-            if now() >= self._next_tick:
-                self._tick()
-            self._sleep(max(0, error.seconds - _PAUSE_SECONDS) if wait else 0)
+        except BotStopped:
             raise
-        if now() >= self._next_tick:
-            self._tick()
-        try:
-            self._handle([it for it in updates if it.callback_query])
-            self._courier.deliver()
-            self._handle(updates)
-        except ChatClosed:
-            memory.chat_closed = True
-            self._courier.save()
+        except Exception:
+            self._work(())  # it may still be able to speak
             raise
-        self._offset = updates[-1].update_id + 1 if updates else None
-        if memory.chat_closed or now() - (memory.delivered_at or 0) >= MINUTE or not wait:
-            memory.chat_closed, memory.delivered_at = False, now()
-            self._courier.save()
+        self._work(updates)
         return bool(updates)
 
     def _updates(self, wait: int) -> Sequence[Update]:
-        if not self._greeted:
+        if not self._has_polled:
             self._api.greet()
-            self._greeted = True
         updates = self._api.updates(self._offset, wait)
-        self._has_polled = True
         self._memory.handled = [it.update_id for it in updates if it.update_id in self._memory.handled]
+        self._offset, self._has_polled = None, True
         return updates
+
+    def _work(self, updates: Sequence[Update]) -> None:
+        courier, memory, closed = self._courier, self._memory, None
+        if courier.workspace.now() >= self._next_tick:
+            self._tick()
+        self._handle([it for it in updates if it.callback_query])
+        try:
+            courier.deliver()
+        except ChatClosed as error:
+            closed = error
+        self._handle(updates)
+        if updates:
+            self._offset = updates[-1].update_id + 1
+        memory.chat_closed = bool(closed)
+        if self._has_polled and not closed:
+            memory.delivered_at = courier.workspace.now()
+        courier.save()
+        if closed:
+            raise closed
 
     def _tick(self) -> None:
         """With its settings read afresh, so that it never works from others than the command line does."""
         courier = self._courier
         fresh = replace(courier.workspace)
         news = tick(fresh, courier.query, self._memory.watch, most=None)
+        self._next_tick = fresh.now() + courier.workspace.config.bot.pull_minutes * MINUTE
         if news.audit:
             if news.audit.identity.user_id not in (None, courier.owner):
                 raise BotStopped("The archive now belongs to another Telegram user. Start the bot again.")
@@ -124,7 +132,6 @@ class Bot:
         else:
             self._noted.clear()
         courier.take(news)
-        self._next_tick = fresh.now() + courier.workspace.config.bot.pull_minutes * MINUTE
 
     def _handle(self, updates: Sequence[Update]) -> None:
         for update in updates:
