@@ -66,7 +66,7 @@ class Sent:
 
     def __str__(self):
         when = datetime.fromtimestamp(self.at, UTC)
-        head = f"{when:%d %b %H:%M} UTC, {'with' if self.sound else 'no'} sound, edits: {len(self.earlier)}"
+        head = f"{when:%d %b %H:%M} UTC, {'with' if self.sound else 'no'} sound"
         return "\n".join([head, self.text, " ".join(f"[{label}]" for label in self.buttons)]).strip()
 
 
