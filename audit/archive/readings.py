@@ -25,6 +25,12 @@ class ReadingStore(Store):
         row = self._db.execute("SELECT id FROM readings WHERE digest = ?", (digest(key),)).fetchone()
         return int(row[0]) if row else None
 
+    def find_all(self, keys: Iterable[str]) -> dict[str, int]:
+        """For up to some thousand keys at once."""
+        by_digest = {digest(key): key for key in keys}
+        query = f"SELECT digest, id FROM readings WHERE digest IN ({', '.join('?' * len(by_digest))})"
+        return {by_digest[found]: id for found, id in self._db.execute(query, list(by_digest))}
+
     def get(self, id: int) -> Reading:
         return stored_reading(
             *self._db.execute(f"SELECT {READING_COLUMNS} FROM readings WHERE id = ?", (id,)).fetchone()

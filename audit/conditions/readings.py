@@ -1,4 +1,4 @@
-"""Giving every stored card a reading. Two cards share one only where the model's input for both is identical."""
+"""Giving every stored card a reading. Two cards share one only where the model makes the same of both."""
 
 from collections import Counter, deque
 from collections.abc import Callable
@@ -21,8 +21,9 @@ _CARDS_AT_ONCE, _CARDS_IN_HASTE = 256, 4
 def grade_cards(archive: Archive, judge: Reader, since: int, until: int, progress: Progress) -> None:
     """Read the ungraded cards of a period, committing batch by batch. Raises ModelUnavailable if there is no model."""
     unread = _awaiting_model(archive, since, until)
+    stored: dict[Reading, int] = {}
     for start in range(0, len(unread), _CARDS_AT_ONCE):
-        _read(archive, judge, batch := unread[start : start + _CARDS_AT_ONCE])
+        _read(archive, judge, batch := unread[start : start + _CARDS_AT_ONCE], stored)
         archive.commit()
         progress.step("Grading cards", start + len(batch), len(unread))
 
@@ -36,10 +37,10 @@ def grade_in_haste(
     """
     waiting = deque(order(_awaiting_model(archive, period.since, period.until)))
     if waiting:
-        _read(archive, judge, [waiting.popleft()])
+        _read(archive, judge, [waiting.popleft()], {})
     deadline = process_time() + seconds
     while waiting and process_time() < deadline:
-        _read(archive, judge, [waiting.popleft() for _ in range(min(_CARDS_IN_HASTE, len(waiting)))])
+        _read(archive, judge, [waiting.popleft() for _ in range(min(_CARDS_IN_HASTE, len(waiting)))], {})
     archive.commit()
     return list(waiting)
 
@@ -102,11 +103,13 @@ def _discard_outdated(archive: Archive) -> None:
             archive.state.put(name, current)
 
 
-def _read(archive: Archive, judge: Reader, cards: list[Readable]) -> None:
+def _read(archive: Archive, judge: Reader, cards: list[Readable], stored: dict[Reading, int]) -> None:
+    """`stored` has the ids of this run's readings. A template's cards mostly come out the same, and share one row."""
     keys = [reading_key(card.body, card.status) for card in cards]
     distinct = dict(zip(keys, cards, strict=True))
-    ids = {key: id for key in distinct if (id := archive.readings.find(key))}
+    ids = archive.readings.find_all(distinct)
     if new := {key: card for key, card in distinct.items() if key not in ids}:
         for (key, card), reading in zip(new.items(), judge.read([card.body for card in new.values()]), strict=True):
-            ids[key] = archive.readings.add(key, reading.given(card.status))
+            given = reading.given(card.status)
+            ids[key] = stored.get(given) or stored.setdefault(given, archive.readings.add(key, given))
     archive.readings.give((card.id, ids[key]) for card, key in zip(cards, keys, strict=True))
