@@ -88,7 +88,7 @@ def matches_page(matches: Matches) -> Page:
             condition_of(card),
             cards,
             moment(card.at, matches.window),
-            clip(title_of(card, card.reading and card.reading.grade), 60),
+            clip(title_of(card, card.reading.grade if card.reading else None), 60),
         )
         for card, cards in matches.cards
     ]
