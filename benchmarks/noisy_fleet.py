@@ -39,12 +39,21 @@ def templated(count: int) -> Iterator[tuple[int, str]]:
 def all_different(count: int) -> Iterator[tuple[int, str]]:
     """Cards of one sender with no wording in common: halves of two training cards, joined."""
     rng = random.Random(2)
-    corpus = sorted(Path(__file__).parents[1].glob("training/corpus/*.jsonl"))
-    texts = [json.loads(line)["text"] for path in corpus for line in path.read_text("utf-8").splitlines()]
-    short = [text.split() for text in texts if len(text) < 160 and " " in text]
+    short = [text.split() for text in _corpus("*") if len(text) < 160 and " " in text]
     for _ in range(count):
         one, other = rng.sample(short, 2)
         yield BOTS[0], " ".join(one[: len(one) // 2 + 1] + other[len(other) // 2 :])
+
+
+def long_winded(count: int) -> Iterator[tuple[int, str]]:
+    """Distinct cards as agents write them, from ten senders."""
+    texts = random.Random(3).sample(_corpus("reenacted-*"), count)
+    return ((BOTS[n % len(BOTS)], text) for n, text in enumerate(texts))
+
+
+def _corpus(names: str) -> list[str]:
+    paths = sorted(Path(__file__).parents[1].glob(f"training/corpus/{names}.jsonl"))
+    return [json.loads(line)["text"] for path in paths for line in path.read_bytes().splitlines()]
 
 
 def fill(home: Path, cards: Iterator[tuple[int, str]], count: int) -> None:

@@ -1,4 +1,4 @@
-"""How long the whole `report --offline` takes, beside Drain3 merely grouping the same texts.
+"""How much processor time the whole `report --offline` takes, beside Drain3 merely grouping the same texts.
 
 pip install '.[bench]'
 python benchmarks/speed.py [--large]
@@ -13,26 +13,25 @@ from tempfile import TemporaryDirectory
 
 from drain3 import TemplateMiner
 from drain3.template_miner_config import TemplateMinerConfig
-from noisy_fleet import all_different, fill, templated
+from noisy_fleet import all_different, fill, long_winded, templated
 
 
 def timed(*arguments: object) -> tuple[float, float]:
-    """Seconds and peak megabytes of one run of the command line."""
-    start = time.perf_counter()
+    """Processor seconds, summed over the cores, and peak megabytes of one run of the command line."""
     process = subprocess.Popen([sys.executable, "-m", "audit", *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"forum-audit {arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def drain3_seconds(count: int) -> float:
     texts = [text for _, text in templated(count)]
     miner = TemplateMiner(config=TemplateMinerConfig())
-    start = time.perf_counter()
+    start = time.process_time()
     for text in texts:
         miner.add_log_message(text)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def report(label: str, cards, count: int, unit: tuple[float, str] | None = None) -> float:
@@ -56,6 +55,7 @@ def main() -> None:
     drain3 = sorted(drain3_seconds(100_000) for _ in range(3))[1]
     print(f"Drain3: {drain3:.2f} s (median of 3)")
     base = report("Templated", templated, 100_000, (drain3, "Drain3"))
+    report("As agents write", long_winded, 1_000)
     if "--large" in sys.argv:
         report("Templated", templated, 1_000_000, (base, "the first run at 100,000"))
         base = report("All worded differently", all_different, 5_000)

@@ -26,15 +26,24 @@ class Augmenter:
         healthy = [example for example in examples if example.grade == "fyi" and not example.trait]
         self._fields: dict[str, list[str]] = defaultdict(list)
         for example in healthy:
-            self._fields[example.lang] += filter(_FIELD.fullmatch, example.body.splitlines()[1:])
-        self._bad_lines = [line for example in examples if (line := _bad_line(example))]
+            if not example.agent:
+                self._fields[example.lang] += filter(_FIELD.fullmatch, example.body.splitlines()[1:])
+        self._bad_lines = [line for example in examples if not example.agent and (line := _bad_line(example))]
+        self._reports: dict[str, list[Example]] = defaultdict(list)
+        for example in healthy:
+            if example.agent and example.body.count("\n") >= 4:
+                self._reports[example.lang].append(example)
         self._short = [e for e in examples if len(e.body) < 130 and "\n" not in e.body and not e.trait]
 
     def __call__(self, example: Example, epoch: int) -> Example:
         # Twins get the same draws, and so stay twins.
         self._random.seed(f"{example.family or example.body} {epoch}")
         draw = self._random.random()
-        if example.trait is None and draw < 0.08:
+        if example.trait is None and draw > (0.75 if example.agent and len(example.body) < 200 else 0.94):
+            example = self._in_a_report(example)
+        elif example.agent:
+            example = self._thinned(example) if draw < 0.4 else example
+        elif example.trait is None and draw < 0.08:
             example = self._among_fields(example)
         elif example.trait is None and draw < 0.15:
             example = self._beside_milder(example)
@@ -50,6 +59,21 @@ class Augmenter:
             if index % 2:
                 bad, cut = self._random.choice(self._bad_lines), self._random.randint(0, len(fields))
                 yield _between(fields[:cut], replace(bad, family=family), fields[cut:])
+
+    def _in_a_report(self, example: Example) -> Example:
+        """The card inside an agent's healthy report, which may take it past one window."""
+        lines = self._random.choice(self._reports[example.lang] or self._reports["en"]).body.splitlines()
+        cut = self._random.randint(1, len(lines))
+        return _between(lines[:cut], example, lines[cut:])
+
+    def _thinned(self, example: Example) -> Example:
+        """The card without some of the lines that are known not to decide it, so that it is not learnt by heart."""
+        lines = example.body.splitlines()
+        spare = range(len(lines)) if example.grade == "fyi" and len(lines) > 5 else example.bystanders
+        kept = [index for index in range(len(lines)) if index not in spare or self._random.random() > 0.25]
+        body = "\n".join(lines[index] for index in kept)
+        bystanders = frozenset(place for place, index in enumerate(kept) if index in example.bystanders)
+        return replace(example, body=body, bystanders=bystanders) if body.strip() else example
 
     def _among_fields(self, example: Example) -> Example:
         """The card inside a healthy report, now and then a long one."""
@@ -86,7 +110,7 @@ def mark_bystanders(examples: list[Example]) -> list[Example]:
         shared = frozenset(i for i, line in enumerate(lines) if line in healthy[example.family] or not line.strip())
         return replace(example, bystanders=shared) if len(shared) < len(lines) else example
 
-    return [marked(example) for example in examples]
+    return [example if example.agent else marked(example) for example in examples]
 
 
 def _bad_line(example: Example) -> Example | None:

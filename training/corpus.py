@@ -10,6 +10,8 @@ from audit.model.cards import Grade, Trait
 
 CORPUS = Path(__file__).with_name("corpus")
 DEV_SHARE = 0.1
+AGENT_FILES = ("reenacted", "agent-reports", "fleet")
+"""How the files start whose cards are as long-winded as real agents' are."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Example:
     lang: str = "en"
     bystanders: frozenset[int] = frozenset()
     """The lines that are known not to be the reason for the grade."""
+    agent: bool = False
+    """Whether it comes from one of the AGENT_FILES."""
 
 
 def read_rows(path: Path) -> list[dict]:
@@ -45,12 +49,26 @@ def load(folder: Path) -> tuple[list[Example], list[Example]]:
 
 
 def _rows(folder: Path) -> list[dict]:
-    return [row for path in sorted(folder.glob("*.jsonl")) for row in read_rows(path)]
+    paths = sorted(folder.glob("*.jsonl"))
+    return [row | {"agent": path.name.startswith(AGENT_FILES)} for path in paths for row in read_rows(path)]
+
+
+def body_of(text: str) -> str:
+    """A card, stripped as the product strips it."""
+    notices = read_notices(text)
+    # The body of a recovery notice may only repeat the fault. What makes it a recovery is in the wrapper.
+    recovered = any(notice.status == "resolved" for notice in notices)
+    return text if recovered else "\n".join(notice.body for notice in notices)
 
 
 def _example(row: dict) -> Example:
-    notices = read_notices(row["text"])
-    # The body of a recovery notice may only repeat the fault. What makes it a recovery is in the wrapper.
-    recovered = any(notice.status == "resolved" for notice in notices)
-    body = row["text"] if recovered else "\n".join(notice.body for notice in notices)
-    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"])
+    body = body_of(row["text"])
+    bystanders = _lines_besides(row.get("line"), body)
+    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"], bystanders, row["agent"])
+
+
+def _lines_besides(deciding: str | None, body: str) -> frozenset[int]:
+    lines = body.splitlines()
+    if not deciding or not any(deciding in line for line in lines):
+        return frozenset()
+    return frozenset(index for index, line in enumerate(lines) if deciding not in line)

@@ -20,16 +20,24 @@ from training.corpus import Example
 from training.figures import scripted
 from training.network import Network
 
-BATCH_PIECES = 800
+BATCH_PIECES = 700
+BATCHES_A_STEP = 3
+"""A batch holds cards of one length, and only a few long ones. A step should see short and long cards together."""
 SCRIPTED_SHARE = 0.08
-REPORT_SHARE = 0.03
-LEARNING_RATES = {"up": 1.8e-3, "down": 5e-4, "marks": 5e-4, "weight": 5e-4, "bias": 5e-4}
+REPORT_SHARE = 0.02
+LEARNING_RATES = {"up": 1.5e-3, "down": 4e-4, "marks": 4e-4, "weight": 4e-4, "bias": 4e-4}
+MASKED_FROM, MASKED_SHARE = 64, 0.06
+"""In cards of more pieces than this, that share is hidden, so that no one word becomes the way to know a card."""
 WARM_UP = 0.05
 SMOOTHING = 0.05
 TRAIT_LOSS = 0.5
 BYSTANDER_LOSS = 0.2
+_MASK = 250_001
 
-Item = tuple[Passage, Example]
+
+class Item(NamedTuple):
+    windows: list[Passage]
+    example: Example
 
 
 class Pooled(NamedTuple):
@@ -39,35 +47,38 @@ class Pooled(NamedTuple):
 
 
 def items(examples: list[Example], tokenizer: Tokenizer) -> list[Item]:
-    """The examples that fit in one window. In a longer one, nothing says which window earned the label."""
-    split = ((list(tokenizer.windows(example.body)), example) for example in examples)
-    return [(windows[0], example) for windows, example in split if len(windows) == 1]
+    found = (Item(list(tokenizer.windows(tokenizer.lines(example.body))), example) for example in examples)
+    return [item for item in found if item.windows]
 
 
-def tune(network: Network, tokenizer: Tokenizer, train: list[Example], dev: list[Example], epochs: int) -> None:
-    random = Random(0)
+def tune(network: Network, tokenizer: Tokenizer, train: list[Example], epochs: int, replay: float) -> Iterator[str]:
+    """Yields a line after each epoch. An epoch is all the agents' cards and the share `replay` of the others."""
+    random = Random(len(train))
     augment = Augmenter(train)
     optimizer = _optimizer(network)
     for epoch in range(epochs):
-        started = time.monotonic()
-        examples = [augment(example, epoch) for example in train + scripted(int(len(train) * SCRIPTED_SHARE), random)]
-        examples += augment.long_reports(int(len(train) * REPORT_SHARE), epoch)
+        started = time.process_time()
+        examples = _draw(train, replay, augment, random)
         batches = list(_batches(items(examples, tokenizer), random))
         random.shuffle(batches)
         network.train()
-        losses = []
-        for step, batch in enumerate(batches):
-            _set_rates(optimizer, (epoch + (step + 1) / len(batches)) / epochs)
+        total = 0.0
+        for done, batch in enumerate(batches, 1):
             loss = _loss(_pool(network, batch), batch)
-            # Every card counts the same, whether it shares a batch with four others or with sixty.
-            (loss * len(batches) / len(examples)).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-            optimizer.step()
-            optimizer.zero_grad()
-            losses.append(loss.item())
-        accuracy = _accuracy(network, items(dev, tokenizer))
-        seconds = time.monotonic() - started
-        print(f"epoch {epoch + 1}: loss {sum(losses) / len(examples):.3f}, dev {accuracy:.1%}, {seconds:.0f} s")
+            # Every card counts the same, whether it shares a batch with two others or with sixty.
+            (loss * len(batches) / len(examples) / BATCHES_A_STEP).backward()
+            total += loss.item()
+            if done % BATCHES_A_STEP == 0:
+                _step(optimizer, network, (epoch + done / len(batches)) / epochs)
+        yield f"epoch {epoch + 1}: loss {total / len(examples):.3f}, {time.process_time() - started:.0f} s"
+
+
+def _draw(train: list[Example], replay: float, augment: Augmenter, random: Random) -> list[Example]:
+    families = {family for family in sorted({example.family for example in train}) if random.random() < replay}
+    short = [example for example in train if not example.agent and example.family in families]
+    drawn = [example for example in train if example.agent] + short + scripted(int(len(short) * SCRIPTED_SHARE), random)
+    seed = random.getrandbits(32)
+    return [*(augment(example, seed) for example in drawn), *augment.long_reports(int(len(short) * REPORT_SHARE), seed)]
 
 
 def _optimizer(network: Network) -> torch.optim.Optimizer:
@@ -78,9 +89,12 @@ def _optimizer(network: Network) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
 
-def _set_rates(optimizer: torch.optim.Optimizer, done: float) -> None:
+def _step(optimizer: torch.optim.Optimizer, network: Network, done: float) -> None:
     for group in optimizer.param_groups:
         group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
+    torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+    optimizer.step()
+    optimizer.zero_grad()
 
 
 def _batches(all_items: list[Item], random: Random) -> Iterator[list[Item]]:
@@ -89,12 +103,13 @@ def _batches(all_items: list[Item], random: Random) -> Iterator[list[Item]]:
     Twins go together too: what they share then cancels in the gradient, and what parts them is left.
     """
     twins: dict[tuple[str, int], list[Item]] = defaultdict(list)
-    for index, (window, example) in enumerate(all_items):
-        twins[example.family or str(index), len(window.ids).bit_length()].append((window, example))
+    for index, item in enumerate(all_items):
+        family = "" if item.example.agent else item.example.family
+        twins[family or str(index), _longest([item]).bit_length()].append(item)
     batch: list[Item] = []
     for group in sorted(twins.values(), key=lambda group: _longest(group) * random.uniform(0.95, 1.05)):
         batch += group
-        if len(batch) * _longest(batch) >= BATCH_PIECES:
+        if sum(len(item.windows) for item in batch) * _longest(batch) >= BATCH_PIECES:
             yield batch
             batch = []
     if batch:
@@ -102,7 +117,7 @@ def _batches(all_items: list[Item], random: Random) -> Iterator[list[Item]]:
 
 
 def _longest(batch: list[Item]) -> int:
-    return max(len(window.ids) for window, _ in batch)
+    return max(len(window.ids) for item in batch for window in item.windows)
 
 
 def _padded(arrays: list[np.ndarray]) -> Tensor:
@@ -110,31 +125,43 @@ def _padded(arrays: list[np.ndarray]) -> Tensor:
 
 
 def _pool(network: Network, batch: list[Item]) -> Pooled:
-    windows = [window for window, _ in batch]
+    """The encoder reads each window alone. The pieces of all a card's windows then share one softmax."""
+    windows = [window for item in batch for window in item.windows]
     real = _padded([np.ones(len(window.ids), bool) for window in windows])
-    outputs = network(_padded([w.ids for w in windows]), _padded([w.marks for w in windows]), real)
-    weights = outputs[..., WEIGHT].masked_fill(~real, -torch.inf).softmax(1)
+    ids = _padded([window.ids for window in windows])
+    if network.training and ids.shape[1] > MASKED_FROM:
+        ids = ids.masked_fill(torch.rand(ids.shape) < MASKED_SHARE, _MASK)
+    pieces = network(ids, _padded([window.marks for window in windows]), real)[real]
+    lengths = [sum(len(window.ids) for window in item.windows) for item in batch]
+    outputs = pad_sequence(pieces.split(lengths), batch_first=True)
+    own = _padded([np.ones(length, bool) for length in lengths])
+    weights = outputs[..., WEIGHT].masked_fill(~own, -torch.inf).softmax(1)
     votes = (weights[..., None] * outputs).sum(1)
     return Pooled(votes[:, GRADE_VOTES], votes[:, TRAIT_VOTES], weights)
 
 
 def _grades(batch: list[Item]) -> Tensor:
-    return torch.tensor([GRADES.index(example.grade) for _, example in batch])
+    return torch.tensor([GRADES.index(item.example.grade) for item in batch])
+
+
+def _candidates(item: Item) -> np.ndarray:
+    """Weight on a bystander, or on the start and end tokens, would make the wrong line the card's reason."""
+    return ~np.isin(np.concatenate([window.lines for window in item.windows]), [-1, *item.example.bystanders])
 
 
 def _loss(pooled: Pooled, batch: list[Item]) -> Tensor:
-    traits = torch.tensor([TRAITS.index(example.trait) for _, example in batch])
-    # Weight on a bystander, or on the start and end tokens, would make the wrong line the card's reason.
-    candidates = _padded([~np.isin(window.lines, [-1, *example.bystanders]) for window, example in batch])
+    traits = torch.tensor([TRAITS.index(item.example.trait) for item in batch])
+    # Few agents' cards were labelled for traits, so one without a trait may still have it.
+    labelled = torch.tensor([bool(item.example.trait) or not item.example.agent for item in batch])
     return (
         functional.cross_entropy(pooled.grades, _grades(batch), label_smoothing=SMOOTHING, reduction="sum")
-        + TRAIT_LOSS * functional.cross_entropy(pooled.traits, traits, reduction="sum")
-        - BYSTANDER_LOSS * ((pooled.weights * candidates).sum(1) + 1e-3).log().sum()
+        + TRAIT_LOSS * functional.cross_entropy(pooled.traits[labelled], traits[labelled], reduction="sum")
+        - BYSTANDER_LOSS * ((pooled.weights * _padded(list(map(_candidates, batch)))).sum(1) + 1e-3).log().sum()
     )
 
 
 @torch.no_grad()
-def _accuracy(network: Network, dev: list[Item]) -> float:
+def accuracy(network: Network, dev: list[Item]) -> float:
     network.eval()
     right = [_pool(network, batch).grades.argmax(1) == _grades(batch) for batch in _batches(dev, Random(0))]
     return torch.cat(right).float().mean().item()

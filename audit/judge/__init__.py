@@ -11,6 +11,8 @@ from audit.errors import AuditError
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
+CALIBRATION = Path(__file__).with_name("calibration.json")
+"""How the votes that the weights give become chances, and the chances a reading."""
 LIKENESS = Path(__file__).with_name("likeness.safetensors")
 """A second, smaller change to the same base model, which brings wordings of one condition close together."""
 
@@ -20,7 +22,7 @@ class ModelUnavailable(AuditError):
 
 
 @cache
-def version(weights: Path = WEIGHTS) -> str:
-    """Names the embedded judge. It changes with the weights file, which holds the thresholds too."""
-    with weights.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
+def version(*files: Path) -> str:
+    """Names some files by their content; by default those that make the embedded judge what it is."""
+    content = b"".join(file.read_bytes() for file in files or (WEIGHTS, CALIBRATION))
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -1,22 +1,22 @@
 """Hashed words, word pairs and word fragments: the features of the linear model that seconds the encoder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from audit.judge import numbers
+from audit.judge.numbers import Rounded
 
 BUCKETS = 2**17
 _WORD = re.compile(r"\w+|[^\w\s.,:;()'\"-]")
 
 
-def buckets(text: str) -> NDArray[np.int64]:
-    """The distinct features of a window's text."""
-    found = {crc32(term.encode()) % BUCKETS for line in text.splitlines() for term in _terms(line)}
+def buckets(lines: Iterable[Rounded]) -> NDArray[np.int64]:
+    """The distinct features of a card."""
+    found = {crc32(term.encode()) % BUCKETS for line in lines for term in _terms(line)}
     return np.array(sorted(found), np.int64)
 
 
@@ -26,10 +26,11 @@ def weighted(found: NDArray[np.int64], rarity: NDArray[np.float32]) -> NDArray[n
     return values / np.float32(np.linalg.norm(values) or 1)
 
 
-def _terms(line: str) -> Iterator[str]:
-    for number in reversed(list(numbers.find(line))):
-        line = f"{line[: number.start]} {number.word()} {line[number.end :]}"
-    words = _WORD.findall(line)
+def _terms(line: Rounded) -> Iterator[str]:
+    text = line.text
+    for start, end, size in reversed(line.sizes):
+        text = f"{text[:start]} {size.word()} {text[end:]}"
+    words = _WORD.findall(text)
     yield from words
     yield from map(" ".join, pairwise(words))
     for word in filter(str.isalpha, words):

@@ -1,6 +1,7 @@
 """Turns a body into what the encoder reads: windows of word pieces, each with its line and the size of its number."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -40,7 +41,6 @@ _NOISE = [
 class Passage:
     """A stretch of a body that the encoder reads at once. The arrays have one row for each piece."""
 
-    text: str
     ids: NDArray[np.int64]
     marks: NDArray[np.float32]
     lines: NDArray[np.int64]
@@ -53,6 +53,11 @@ class _Run:
 
     line: int
     pieces: list[str]
+    marks: NDArray[np.float32]
+
+
+Lines = tuple[numbers.Rounded, ...]
+"""All that the judge knows of a body. Bodies with equal lines get equal readings."""
 
 
 def plain(line: str) -> str:
@@ -71,10 +76,15 @@ class Tokenizer:
         """The first pieces of a text, as the base model was trained to see them."""
         return self._ids(self._split(text.encode(errors="ignore").decode())[: limit - 2])
 
-    def windows(self, body: str) -> Iterator[Passage]:
+    def lines(self, body: str) -> Lines:
+        # In the vocabulary's own normal form, a line is exactly its pieces joined, so that places in it can be marked.
+        normal = (self._pieces.normalize(plain(line)).replace("▁", " ") for line in body.splitlines())
+        return tuple(map(numbers.rounded, normal))
+
+    def windows(self, lines: Lines) -> Iterator[Passage]:
         """The whole body, cut between lines where it can be. An empty body has no window."""
         runs: list[_Run] = []
-        for run in self._runs(body):
+        for run in self._runs(lines):
             if _length(runs) + len(run.pieces) > WINDOW:
                 yield self._window(runs)
                 runs = []
@@ -82,20 +92,20 @@ class Tokenizer:
         if runs:
             yield self._window(runs)
 
-    def _runs(self, body: str) -> Iterator[_Run]:
-        for index, line in enumerate(body.splitlines()):
-            pieces = self._split(plain(line))
+    def _runs(self, lines: Lines) -> Iterator[_Run]:
+        for index, line in enumerate(lines):
+            pieces = self._split(line.text)
+            marks = _marks(pieces, line)
             # The parts of an overlong line overlap, so that no sentence is seen only in halves.
             overlap = WINDOW // 8
             for start in range(0, max(len(pieces) - overlap, bool(pieces)), WINDOW - overlap):
-                yield _Run(index, pieces[start : start + WINDOW])
+                yield _Run(index, pieces[start : start + WINDOW], marks[start : start + WINDOW])
 
     def _window(self, runs: list[_Run]) -> Passage:
         edge = np.zeros((1, MARKS), np.float32)
         return Passage(
-            text="\n".join(_text(run.pieces).strip() for run in runs),
             ids=self._ids([piece for run in runs for piece in run.pieces]),
-            marks=np.concatenate([edge, *(_marks(run.pieces) for run in runs), edge]),
+            marks=np.concatenate([edge, *(run.marks for run in runs), edge]),
             lines=np.array([-1, *(run.line for run in runs for _ in run.pieces), -1]),
         )
 
@@ -113,15 +123,10 @@ def _length(runs: list[_Run]) -> int:
     return sum(len(run.pieces) for run in runs)
 
 
-def _text(pieces: list[str]) -> str:
-    return "".join(pieces).replace("▁", " ")
-
-
-def _marks(pieces: list[str]) -> NDArray[np.float32]:
+def _marks(pieces: list[str], line: numbers.Rounded) -> NDArray[np.float32]:
     marks = np.zeros((len(pieces), MARKS), np.float32)
-    marks[0, 0] = 1
-    ends = np.array(list(accumulate(map(len, pieces))))
-    for number in numbers.find(_text(pieces)):
-        first, last = np.searchsorted(ends, [number.start, number.end - 1], side="right")
-        marks[first : last + 1, 1:] = number.features()
+    marks[:1, 0] = 1
+    ends = list(accumulate(map(len, pieces)))
+    for start, end, size in line.sizes:
+        marks[bisect_right(ends, start) : bisect_right(ends, end - 1) + 1, 1:] = size.features()
     return marks

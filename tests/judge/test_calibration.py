@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from audit.judge.heads import Calibration, Votes
+from audit.judge.calibration import Calibration, Doubt
+from audit.judge.heads import Votes
 
-CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, other_doubt=0.25)
+DOUBT = Doubt(act_from=0.3, act_doubt=0.1, act_sure=0.85, other_doubt=0.25)
+CALIBRATION = Calibration(DOUBT, 1, 0, np.zeros(4), np.zeros((4, 2)))
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,14 @@ CALIBRATION = Calibration(1, 0, act_from=0.3, act_doubt=0.1, act_sure=0.85, othe
     ],
 )
 def test_doubt_leans_towards_act(chances, grade, plausible):
-    reading = CALIBRATION.reading(Votes(np.log(chances), np.zeros(4), 0, None))
+    reading = CALIBRATION.reading(Votes(np.log(chances), np.zeros(4), 0, None, np.ones(2)))
     assert (reading.grade, reading.plausible) == (grade, plausible)
     assert reading.confidence in chances
+    assert reading.danger == chances[0]
+
+
+def test_a_saved_calibration_reads_the_same(tmp_path):
+    calibration = Calibration(DOUBT, 0.7, 0.5, np.array([0.25, 0, -1, 0]), np.arange(8).reshape(4, 2) / 8)
+    calibration.save(tmp_path / "calibration.json")
+    votes = Votes(np.array([2, 0, 1, 0]), np.array([1, 1, 0, 0]), 0, None, np.array([1, -2]))
+    assert Calibration.load(tmp_path / "calibration.json").reading(votes) == calibration.reading(votes)

@@ -49,8 +49,14 @@ def test_one_bad_line_decides_a_report_and_is_its_reason(judge, before, after):
     assert (reading.grade, lines[reading.line]) == ("act", BAD_LINE)
 
 
-def test_a_long_healthy_report_is_routine(judge):
-    assert judge.read(["\n".join(HEALTHY * 30)])[0].grade == "fyi"
+def test_length_alone_makes_no_alarm(judge):
+    for reading in judge.read(["\n".join(HEALTHY * times) for times in (1, 10, 30, 120)]):
+        assert reading.plausible == {"fyi"}
+
+
+def test_danger_is_the_chance_of_act_whatever_the_grade(judge):
+    down, routine = judge.read([BAD_LINE, "\n".join(HEALTHY)])
+    assert down.danger == down.confidence > 0.5 > 0.1 > routine.danger > 0
 
 
 @pytest.mark.parametrize(
@@ -67,7 +73,9 @@ def test_traits(judge, body, trait):
 
 def test_a_result_does_not_depend_on_the_batch(judge):
     bodies = [*CARDS, "x " * 300, *CARDS]
-    assert judge.read(bodies) == [judge.read([body])[0] for body in bodies]
+    bodies += [f"Root filesystem of atlas: {used}% used" for used in (81, 83)]
+    one_by_one = EmbeddedJudge()
+    assert judge.read(bodies)[::-1] == [one_by_one.read([body])[0] for body in reversed(bodies)]
     assert np.array_equal(judge.embed(bodies), np.concatenate([judge.embed([body]) for body in bodies]))
 
 

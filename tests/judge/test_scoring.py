@@ -7,10 +7,10 @@ from training.score import figures
 def test_figures_on_a_set_small_enough_to_count():
     labels = {"The site is down": "act", "0 of 912 sent": "act", "No error today": "fyi", "Report sent": "fyi"}
     rows = [{"text": text, "grade": grade} for text, grade in labels.items()]
-    found = figures(rows, grade_texts(list(labels), KeywordJudge()))
-    assert found["Accuracy"] == "50.0% (2/4)"
-    assert found["act confidently called fyi or resolved"] == "50.0% (1/2)"
-    assert found["Confident act precision at 5% act"] == "5.0%"
+    rows.append({"text": "One upload failed", "grade": "watch", "also_ok": ["act"]})
+    found = figures(rows, grade_texts([row["text"] for row in rows], KeywordJudge()))
+    assert found["Accuracy"] == "60.0% (3/5)"
+    assert found["act buried"] == found["Harmless called act"] == "50.0% (1/2)"
     assert found["Claimed urgency read right"] == "no cases"
 
 

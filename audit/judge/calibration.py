@@ -1,0 +1,69 @@
+"""From a card's votes to a chance for each grade, and from those to a reading."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from audit.judge.heads import Floats, Votes, softmax
+from audit.model.cards import GRADES, Grade, Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Where a chance becomes a grade, and where it stops being plausible."""
+
+    act_from: float
+    """The chance of `act` from which it is the grade, even if another is likelier: missing one is the worst error."""
+    act_doubt: float
+    """The chance of `act` from which it stays plausible for a card that would otherwise be put aside as harmless."""
+    act_sure: float
+    """The chance of `act` from which nothing else is plausible."""
+    other_doubt: float
+    """The chance from which any other grade stays plausible."""
+
+    def settle(self, chance: dict[Grade, float]) -> tuple[Grade, frozenset[Grade]]:
+        """The grade, and all that are plausible."""
+        rival = max(GRADES[1:], key=chance.__getitem__)
+        grade: Grade = "act" if chance["act"] >= self.act_from else rival
+        plausible = {grade}
+        if chance["act"] < self.act_sure:
+            plausible |= {rival, *(other for other in GRADES[1:] if chance[other] >= self.other_doubt)}
+        if grade != "watch" and chance["act"] >= self.act_doubt:
+            plausible.add("act")
+        return grade, frozenset(plausible)
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    doubt: Doubt
+    encoder_weight: float
+    lexical_weight: float
+    bias: Floats
+    gist_weights: Floats
+    """For each grade, a correction to the encoder's vote, which was learnt from written cards alone."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        saved = json.loads(path.read_bytes())
+        arrays = {name: np.array(saved[name], np.float32) for name in ("bias", "gist_weights")}
+        return cls(**saved | arrays | {"doubt": Doubt(**saved["doubt"])})
+
+    def save(self, path: Path) -> None:
+        fields = (f' "{name}": {json.dumps(value, default=_rounded)}' for name, value in asdict(self).items())
+        path.write_text("{\n" + ",\n".join(fields) + "\n}\n", "utf-8")
+
+    def chances(self, votes: Votes) -> Floats:
+        blend = self.encoder_weight * votes.encoder_votes + self.lexical_weight * votes.lexical_votes
+        return softmax(blend + self.bias + np.einsum("gw,w->g", self.gist_weights, votes.gist))
+
+    def reading(self, votes: Votes) -> Reading:
+        chance = dict(zip(GRADES, self.chances(votes).tolist(), strict=True))
+        grade, plausible = self.doubt.settle(chance)
+        return Reading(grade, round(chance[grade], 3), plausible, votes.line, votes.trait, round(chance["act"], 3))
+
+
+def _rounded(array: Floats) -> object:
+    return array.astype(float).round(4).tolist()
