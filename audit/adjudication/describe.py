@@ -18,16 +18,18 @@ MEANING: dict[Grade, str] = {
     "fyi": "needing no decision",
     "resolved": "already over",
 }
-_TITLE_LENGTH, _NAME_LENGTH, _SHORT_LINE = 140, 40, 60
+_TITLE_LENGTH, _NAME_LENGTH, _SHORT_LINE, _LEAD_IN = 140, 40, 60, 25
 _SENTENCE_END = re.compile(r"(?<=\w{3}|.[\w%][)”\"%])[.!?] |[。！？]")
 
 
 def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> str:
-    """What happened, after the name of the job. A short line from no known job takes the card's heading."""
+    """What happened, after the name of the job. Where no job is known, a report or a short line takes the heading."""
     at = telling_line(card.body, card.reading, grade)
     line = _with_subject(card, in_context(card.body, at)) or card.body
-    name = card.source.job or (heading_of(card.body) if at and len(line) < _SHORT_LINE else "")
-    title = line if name.casefold() in line[:length].casefold() else f"{clip(name, _NAME_LENGTH)}: {line}"
+    name = card.source.job or (heading_of(card.body) if at and (len(line) < _SHORT_LINE or grade == "fyi") else "")
+    title = (
+        line if name.casefold() in line[: len(name) + _LEAD_IN].casefold() else f"{clip(name, _NAME_LENGTH)}: {line}"
+    )
     whole = [end.start() for end in _SENTENCE_END.finditer(title, length // 2, length)]
     return title[: whole[-1] + 1] if whole and len(title) > length else clip(title, length)
 

@@ -10,6 +10,9 @@ from audit.delivery.movement import ranges_of
 from audit.model.cards import Card
 from audit.model.conditions import Movement
 
+_LARGEST = 1e10
+"""A longer number is a telephone's or an account's."""
+
 
 def state_of(firings: Sequence[Card], lead: Card) -> tuple[Literal["frozen", "moving"] | None, Movement | None]:
     """A single card has no state. Only a figure in the lead's deciding line is shown: others are beside the point."""
@@ -32,7 +35,7 @@ def _in_deciding_line(alike: Sequence[Card], lead: Card) -> Movement | None:
     changes = {
         slot: (high - low) / max(abs(low), abs(high))
         for (_, slot), (low, high) in ranges_of(alike).items()
-        if start <= slot < end and low != high
+        if start <= slot < end and low != high and high < _LARGEST
     }
     if not changes:
         return None

@@ -19,10 +19,10 @@ from audit.render.entries import (
 )
 from audit.render.headline import headline, volume_sentence
 from audit.render.page import Block, Entry, Page, Section, Table
-from audit.text.phrases import count, listing, moment, period, share, span
+from audit.text.phrases import clip, count, listing, moment, period, share, span
 
 BRIEF_CONDITIONS = 10
-_MOST_DOUBTS = 3
+_MOST_DOUBTS, _OVERSTATED_TITLE = 3, 68
 _NEEDS, _DOUBTS, _OVERSTATED, _PATTERNS = "Needs you now", "In doubt", "Overstated", "Patterns to fix"
 
 
@@ -100,7 +100,8 @@ def _sort(audit: Audit) -> _Sorted:
 
 def _overstated(condition: Condition, audit: Audit) -> Entry:
     fitting = FITTING_CLAIM[condition.grade or "fyi"]
-    return short_entry(condition, audit, f"{condition.claimed}, should be {fitting}:")
+    entry = short_entry(condition, audit, f"{condition.claimed}, should be {fitting}:")
+    return replace(entry, title=clip(entry.title, _OVERSTATED_TITLE))
 
 
 def title_for(name: str, audit: Audit) -> str:

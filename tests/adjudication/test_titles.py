@@ -91,6 +91,7 @@ def test_a_long_title_ends_with_a_sentence(fleet):
 @pytest.mark.parametrize(
     ("cards", "line", "state", "moved"),
     [
+        ([f"The text to +{phone} was refused" for phone in (15550100123, 15550100987)], 0, "moving", None),
         ([f"Photos: {mb} MB copied\nThe archive failed" for mb in (330, 294)], 1, "moving", None),
         ([f"Photos: {mb} MB copied\n{n} files are corrupt" for mb, n in ((10, 8), (900, 9))], 1, "moving", ("8", "9")),
         (

@@ -46,7 +46,7 @@ def test_it_shows_the_night_the_month_and_the_client_meeting(copy_sample, cli, t
     assert night.startswith("The night: forum-audit ask")
     assert "Needs you now" in night
     assert "The month-end invoices, worth €18,650, have not gone out." in night
-    assert "Of 2 fixes" in month
+    assert "held CRM sync: the lookup cache was cold" in month
     assert "New since October" in month
     assert len(result.stdout.splitlines()) < 90
     assert "Robin Specimen muted Birch Dental / Front desk and has 38 unread." in meeting

@@ -92,7 +92,7 @@ def test_how_long_each_fault_waited_and_what_the_client_asked_meanwhile(fleet, v
     assert "2 messages went unanswered. 2 real faults, 1 still open." in shown
     assert "Answered after 30 h." in shown
     assert "Unanswered for 48 h so far." in shown
-    assert "What to change fix The till is down." in shown
+    assert "What to change • fix The till is down." in shown
     assert "Payroll" not in shown
 
 

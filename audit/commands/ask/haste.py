@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, zip_longest
+from time import process_time
 from typing import NamedTuple
 
 from audit.archive.readings import Readable
@@ -17,7 +18,7 @@ from audit.pipeline import Auditor
 from audit.text.phrases import count, moment
 
 GRADING_SECONDS = 2.0
-"""Of CPU. Starting up, loading the models and grouping what was graded take the rest of five."""
+"""Of CPU, to find and grade cards. Starting up, loading the models and grouping take the rest of five."""
 DEEP_SECONDS = 15
 
 
@@ -45,7 +46,9 @@ def read_first(
 ) -> tuple[Backlog | None, list[Gap]]:
     """Prepare a window as far as the time allows: first the cards `asked` about, and those since `recent`."""
     archive, period = auditor.archive, auditor.with_history(window)
+    started = process_time()
     auditor.read_messages(period)
+    seconds = max(seconds / 2, seconds - (process_time() - started))
     wordings = archive.cards.wordings()
     order = partial(_by_urgency, wordings=wordings, recent=recent, asked=asked)
     try:

@@ -57,7 +57,9 @@ def screen_page(review: Review, *, brief: bool = False) -> Page:
 
 
 def _one_line(block: Block) -> Block:
-    return Entry(clip(block.title, _BRIEF_TITLE), block.tag, block.tone) if isinstance(block, Entry) else block
+    if not isinstance(block, Entry):
+        return block
+    return Entry(clip(block.title, _BRIEF_TITLE).replace(".…", "."), block.tag, block.tone)
 
 
 def _comparison(review: Review) -> list[Block]:

@@ -44,6 +44,8 @@ def fixes_sentence(fixes: Sequence[Fix]) -> str:
     outcomes = Counter(_OUTCOMES[fix.answer][0] for fix in fixes)
     if len(fixes) == 1:
         return f"The one fix {next(iter(outcomes))}."
+    if len(outcomes) == 1:
+        return f"{'Both' if len(fixes) == 2 else f'All {len(fixes):,}'} fixes {next(iter(outcomes))}."
     return f"Of {len(fixes):,} fixes, {listing([f'{number:,} {what}' for what, number in outcomes.items()])}."
 
 
