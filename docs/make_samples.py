@@ -39,9 +39,11 @@ def write_reports(workspace: Workspace) -> None:
 
 
 def take_picture() -> None:
-    """The review from its top down to the first chart."""
+    """The review from its top down to the changes."""
     with chromium() as browser, opened(browser, SAMPLES / "review.html", WIDTH) as page:
-        clip = {"x": 0, "y": 0, "width": WIDTH, "height": page.locator(".split").first.bounding_box()["y"] - 1}
+        page.evaluate("document.querySelectorAll('details').forEach(it => it.open = false)")
+        bottom = page.locator("section:has(.changes)").bounding_box()["y"]
+        clip = {"x": 0, "y": 0, "width": WIDTH, "height": bottom - 1}
         picture = Image.open(BytesIO(page.screenshot(clip=clip, full_page=True)))
     picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(ROOT / "docs" / "review.png", optimize=True)
 

@@ -19,7 +19,7 @@ MEANING: dict[Grade, str] = {
     "resolved": "already over",
 }
 _TITLE_LENGTH, _NAME_LENGTH, _SHORT_LINE, _LEAD_IN = 140, 40, 60, 25
-_SENTENCE_END = re.compile(r"(?<=\w{3}|.[\w%][)”\"%])[.!?] |[。！？]")
+_SENTENCE_END = re.compile(r"(?<=\w[\w)”\"%])[.!?] |[。！？]")
 
 
 def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> str:
@@ -76,7 +76,8 @@ def next_step_for(
     if lead.pattern == "loop":
         return "Find what it was stuck on, and have it give up after a few tries."
     if hermes.HALT.match(lead.card.body) and is_firing(lead):
-        return f"Fix the tool call that keeps failing, and give {source} a budget of tries. Leave the guardrail on."
+        budget = f"give {source} a budget of tries. Leave the guardrail on"
+        return f"Fix the tool call that keeps failing, and {budget}. Then `forum-audit rule {condition_id} --fixed`."
     if verdict == "unsure":
         return f"Read it and decide: `forum-audit rule {condition_id} act` (or watch, or fyi)."
     if lead.grade != "act":
