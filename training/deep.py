@@ -10,7 +10,7 @@ fit is slow. Empty it after a change to the prompt, the layers or the pooling.
 import argparse
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -21,13 +21,16 @@ from sklearn.linear_model import LogisticRegression
 
 from audit.cards import read_notices
 from audit.cli.output import StatusLine
+from audit.judge.calibration import Doubt
 from audit.judge.deep import HEAD, DeepCache
-from audit.judge.deep.head import Cutoffs, Features, Head
+from audit.judge.deep.head import Features, Head, Trust
 from audit.judge.deep.reader import Extractor
+from audit.judge.embedded import EmbeddedJudge
 from audit.model.cards import GRADES, Grade, Notice, Reading, verdict_of
 from training.corpus import CORPUS, read_rows
 
-CUTOFFS = Cutoffs(act_from=0.45, act_doubt=0.15, other_doubt=0.35)
+DOUBT = Doubt(act_from=0.4, act_doubt=0.1, act_sure=0.6, other_doubt=0.35)
+TRUST = Trust(deep=0.7, small=0.6)
 SLACK = 0.002
 """Logistic regression's C. There are more features than cards, so it is small."""
 REAL_WEIGHT = 2.0
@@ -36,23 +39,23 @@ ALSO_OK_SHARE = 0.3
 MOST_ALIKE = 3
 """How many real messages to take of each condition and grade."""
 WRITTEN = {
-    "fleet-faults": 300,
-    "fleet-reports": 150,
-    "reenacted-1": 150,
-    "reenacted-2": 300,
-    "agent-reports-1": 120,
-    "agent-reports-2": 60,
-    "reports": 80,
-    "agents": 100,
-    "traps": 160,
+    "fleet-faults": 250,
+    "fleet-reports": 290,
+    "reenacted-1": 90,
+    "reenacted-2": 200,
+    "agent-reports-1": 100,
+    "agent-reports-2": 40,
+    "reports": 130,
+    "agents": 60,
+    "traps": 120,
     "loud-and-quiet": 80,
-    "monitors": 80,
-    "money": 80,
-    "everyday": 120,
-    "degraded": 70,
+    "monitors": 50,
+    "money": 70,
+    "everyday": 70,
+    "degraded": 40,
     "data-security": 60,
-    "delivery-home": 50,
-    "routine": 40,
+    "delivery-home": 30,
+    "routine": 20,
 }
 """How many cards to take from each file of the corpus. Reading all of it would take hours."""
 
@@ -167,7 +170,7 @@ def _regress(
 
 
 def fit(cards: list[Labelled]) -> Head:
-    return Head(*fit_grades(cards), fit_line(cards), CUTOFFS)
+    return Head(*fit_grades(cards), fit_line(cards), DOUBT, TRUST)
 
 
 def folds(cards: list[Labelled]) -> list[int]:
@@ -177,12 +180,12 @@ def folds(cards: list[Labelled]) -> list[int]:
     return [fleets.index(card.fleet) if card.fleet else crc32(card.kind[0].encode()) % count for card in cards]
 
 
-def left_out(cards: list[Labelled]) -> Iterator[tuple[Labelled, Reading]]:
-    """Each card's reading by a head that saw nothing of its fold."""
+def left_out(cards: list[Labelled]) -> Iterator[tuple[Labelled, Head]]:
+    """Each card, with a head that saw nothing of its fold."""
     placed = list(zip(cards, folds(cards), strict=True))
     for fold in {it for _, it in placed}:
         head = fit([card for card, it in placed if it != fold])
-        yield from ((card, head.reading([card.features])) for card, it in placed if it == fold)
+        yield from ((card, head) for card, it in placed if it == fold)
 
 
 def figures(read: list[tuple[Labelled, Reading]]) -> dict[str, list[bool]]:
@@ -208,11 +211,19 @@ def main() -> None:
     cards = load([*written_rows(), *real_rows(arguments.labelled)], arguments.states)
     if arguments.write:
         fit(cards).save(HEAD)
-    read = list(left_out(cards))
-    for origin, real in (("real", True), ("written", False)):
-        for name, outcomes in figures([pair for pair in read if bool(pair[0].fleet) == real]).items():
+    tried = list(left_out(cards))
+    firsts = EmbeddedJudge().read([card.notice.body for card, _ in tried])
+    # The small model learnt from most of the written cards, so it has no say on those.
+    blocks: dict[str, list[tuple[Labelled, Reading]]] = {"real": [], "real, alone": [], "written, alone": []}
+    for (card, head), first in zip(tried, firsts, strict=True):
+        alone = replace(head, trust=Trust(deep=1, small=0)).reading([card.features], first)
+        blocks["real, alone" if card.fleet else "written, alone"].append((card, alone))
+        if card.fleet:
+            blocks["real"].append((card, head.reading([card.features], first)))
+    for title, read in blocks.items():
+        for name, outcomes in figures(read).items():
             if outcomes:
-                print(f"{origin:8} {name:21} {np.mean(outcomes):6.1%}  {sum(outcomes)} of {len(outcomes)}")
+                print(f"{title:15} {name:21} {np.mean(outcomes):6.1%}  {sum(outcomes)} of {len(outcomes)}")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,9 @@ import huggingface_hub
 import numpy as np
 import pytest
 
+from audit.judge.calibration import Doubt
 from audit.judge.deep import DeepCache
-from audit.judge.deep.head import Cutoffs, Head
+from audit.judge.deep.head import Head, Trust
 from audit.progress import Progress
 from tests.deep.tiny import WIDTH, Tiny
 
@@ -45,7 +46,7 @@ def write_head(tmp_path):
     def write(bias, grades=((0,) * 3 * WIDTH,) * 4, line=(0,) * WIDTH):
         tensors = (np.array(it, np.float32) for it in (grades, bias, line))
         path = tmp_path / "head.safetensors"
-        Head(*tensors, Cutoffs(act_from=0.4, act_doubt=0.1, other_doubt=0.3)).save(path)
+        Head(*tensors, Doubt(0.4, 0.1, 0.7, 0.3), Trust(deep=2, small=1)).save(path)
         return path
 
     return write

@@ -5,13 +5,16 @@ import pytest
 
 from audit.judge.deep import HEAD, prompt
 from audit.judge.deep.checkpoint import SMOLLM3
-from audit.judge.deep.head import Cutoffs, Head, pooled
+from audit.judge.deep.head import Head, pooled
 from audit.judge.deep.network import Network
 from audit.judge.deep.prompt import Prompt
 from audit.judge.deep.reader import DeepReader, Extractor
+from audit.model.cards import GRADES, Reading
+from tests.deep.tiny import WIDTH
 
 HEALTHY = "all hosts are up and serving"
 BROKEN = "RAID ARRAY FAILED!"
+UNDECIDED = Reading("fyi", 0.25, frozenset(GRADES), danger=0.25)
 
 
 def test_the_8_bit_network_with_a_cached_opening_follows_the_reference(tiny, installed):
@@ -56,31 +59,33 @@ def test_one_bad_line_at_the_end_of_a_long_card_decides_and_is_quoted(installed,
     line = np.linalg.lstsq(bad.by_line, bad.lines == 150)[0]
     reader = DeepReader(installed, write_head([bias, -9, 0, -9], np.outer([1, 0, 0, 0], toward), line))
 
-    reading = reader.read(body)
+    reading = reader.read(body, UNDECIDED)
 
     assert (reading.grade, reading.plausible, reading.line, reading.judge) == ("act", {"act"}, 150, "deep")
 
 
 @pytest.mark.parametrize("body", ["", " \n-----\n"])
 def test_a_card_without_words_is_never_cleared(installed, write_head, body):
-    assert "act" in DeepReader(installed, write_head([0, 0, 9, 0])).read(body).plausible
+    assert "act" in DeepReader(installed, write_head([0, 0, 9, 0])).read(body, UNDECIDED).plausible
 
 
 @pytest.mark.parametrize(
-    ("chances", "grade", "plausible"),
+    ("bias", "first", "grade", "danger"),
     [
-        ([0.9, 0.05, 0.05, 0], "act", {"act"}),
-        ([0.45, 0, 0.55, 0], "act", {"act", "fyi"}),
-        ([0.15, 0.05, 0.8, 0], "fyi", {"act", "fyi"}),
-        ([0.02, 0.58, 0.4, 0], "watch", {"watch", "fyi"}),
-        ([0.01, 0.01, 0.08, 0.9], "resolved", {"resolved"}),
+        pytest.param([0, 0, 0, 0], ("watch", 0.7, 0.2), "watch", 0.2, id="the small model settles a tie"),
+        pytest.param([1, 0, 0, 0], ("act", 0.5, 0.5), "act", 0.881, id="two doubts make a certainty"),
+        pytest.param([0, 0, 5, 0], ("act", 1.0, 1.0), "fyi", 0.009, id="a sure alarm can be outvoted"),
+        pytest.param([5, 0, 0, 0], ("fyi", 1.0, 0.0), "act", 0.991, id="so can a sure all-clear"),
     ],
 )
-def test_chances_become_a_grade_and_its_doubts(chances, grade, plausible):
-    reading = Cutoffs(act_from=0.4, act_doubt=0.1, other_doubt=0.3).reading(np.array(chances))
-    assert (reading.grade, reading.plausible, reading.danger) == (grade, plausible, chances[0])
+def test_both_models_have_a_vote(write_head, bias, first, grade, danger):
+    said, confidence, feared = first
+    stretch = pooled(np.zeros((2, WIDTH), np.float32), np.array([0]))
+    first = Reading(said, confidence, frozenset({said}), trait="chatter", danger=feared)
+    reading = Head.load(write_head(bias)).reading([stretch], first)
+    assert (reading.grade, reading.danger, reading.trait) == (grade, danger, "chatter")
 
 
 def test_the_head_that_ships_fits_the_real_models_width():
-    reading = Head.load(HEAD).reading([pooled(np.zeros((5, SMOLLM3.width), np.float32), np.array([3, 4]))])
+    reading = Head.load(HEAD).reading([pooled(np.zeros((5, SMOLLM3.width), np.float32), np.array([3, 4]))], UNDECIDED)
     assert reading.line == 3

@@ -18,12 +18,12 @@ def asked(cache_of, hub, write_head, monkeypatch):
     """The bodies that the deep reader has read. The owner interrupts it at any that says so."""
     head, bodies, read = write_head([0, 9, 0, 0]), [], DeepReader.read
 
-    def listen(self, body):
+    def listen(self, body, first):
         if "Ctrl-C" in body and "Ctrl-C" not in bodies:
             bodies.append("Ctrl-C")
             raise KeyboardInterrupt
         bodies.append(body)
-        return read(self, body)
+        return read(self, body, first)
 
     monkeypatch.setattr("audit.judge.choice.DeepCache", cache_of)
     monkeypatch.setattr("audit.judge.choice.SecondReader", lambda *given: SecondReader(*given, head))

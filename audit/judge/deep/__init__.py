@@ -3,7 +3,6 @@
 Importing this package loads no model and no numerical library.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,7 +45,7 @@ class SecondReader:
             return first
         if not self._stopped:
             try:
-                return replace(self._reader.read(body), trait=first.trait).given(status)
+                return self._reader.read(body, first).given(status)
             except ModelUnavailable as error:
                 self.stop(str(error))
             except KeyboardInterrupt:

@@ -10,10 +10,20 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from audit.judge.deep.graph import Floats
-from audit.model.cards import DEEP, GRADES, SEVERITY, Grade, Reading
+from audit.judge.calibration import Doubt
+from audit.judge.heads import Floats, softmax
+from audit.model.cards import DEEP, GRADES, SEVERITY, Reading
 
 _TENSORS = ("grades", "bias", "line")
+_LEAST_CHANCE = 0.005
+"""However sure the small model is, the deep reader can outvote it."""
+
+
+class Trust(NamedTuple):
+    """How much each model's votes count. They err on different cards, so together they beat either."""
+
+    deep: float
+    small: float
 
 
 class Features(NamedTuple):
@@ -35,61 +45,46 @@ def pooled(states: Floats, lines: NDArray[np.int64]) -> Features:
 
 
 @dataclass(frozen=True, slots=True)
-class Cutoffs:
-    """Where chances become grades."""
-
-    act_from: float
-    """The chance of `act` from which it is the grade, even if another is likelier."""
-    act_doubt: float
-    """The chance of `act` from which it stays plausible."""
-    other_doubt: float
-    """The chance from which any other grade stays plausible."""
-
-    def reading(self, chances: Floats) -> Reading:
-        """`chances` are in the order of GRADES."""
-        chance = dict(zip(GRADES, chances.tolist(), strict=True))
-        rival = max(GRADES[1:], key=chance.__getitem__)
-        grade: Grade = "act" if chance["act"] >= self.act_from else rival
-        doubts = {it for it in GRADES if chance[it] >= (self.act_doubt if it == "act" else self.other_doubt)}
-        plausible = frozenset({grade, *doubts})
-        return Reading(grade, round(chance[grade], 3), plausible, danger=round(chance["act"], 4), judge=DEEP)
-
-
-@dataclass(frozen=True, slots=True)
 class Head:
     """Two linear maps: from a stretch to the chances of the grades, and from a line to how much it decides."""
 
     grades: Floats
     bias: Floats
     line: Floats
-    cutoffs: Cutoffs
+    doubt: Doubt
+    trust: Trust
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with safe_open(path, "numpy") as file:
             grades, bias, line = map(file.get_tensor, _TENSORS)
-            return cls(grades, bias, line, Cutoffs(**json.loads(file.metadata()["cutoffs"])))
+            doubt, trust = json.loads(file.metadata()["settings"])
+        return cls(grades, bias, line, Doubt(**doubt), Trust(*trust))
 
     def save(self, path: Path) -> None:
         tensors = {name: getattr(self, name) for name in _TENSORS}
-        save_file(tensors, path, {"cutoffs": json.dumps(asdict(self.cutoffs))})
+        save_file(tensors, path, {"settings": json.dumps([asdict(self.doubt), self.trust])})
 
-    def reading(self, stretches: list[Features]) -> Reading:
-        """The worst stretch decides, and doubt about any other counts if it could make the card worse."""
+    def reading(self, stretches: list[Features], first: Reading) -> Reading:
+        """`first` is the small model's. The worst stretch decides, and doubt about any other counts if it is worse."""
         if not stretches:
             return Reading("fyi", 1 / len(GRADES), frozenset(GRADES), judge=DEEP)
-        readings = list(map(self._reading, stretches))
+        readings = [self._reading(stretch, first) for stretch in stretches]
         worst = max(readings, key=lambda reading: (SEVERITY[reading.grade], reading.danger))
         worse = {grade for it in readings for grade in it.plausible if SEVERITY[grade] > SEVERITY[worst.grade]}
         return replace(worst, plausible=worst.plausible | worse)
 
-    def _reading(self, stretch: Features) -> Reading:
-        """No line decides that a card is plainly routine, so its first one stands for it."""
-        reading = self.cutoffs.reading(self._chances(stretch))
-        deciding = 0 if reading.plausible == {"fyi"} else (stretch.by_line @ self.line).argmax()
-        return replace(reading, line=int(stretch.lines[deciding]))
+    def _reading(self, stretch: Features, first: Reading) -> Reading:
+        votes = self.trust.deep * (self.grades @ stretch.whole + self.bias) + self.trust.small * _votes(first)
+        chance = dict(zip(GRADES, softmax(votes).tolist(), strict=True))
+        grade, plausible = self.doubt.settle(chance)
+        # No line decides that a card is plainly routine, so its first one stands for it.
+        line = int(stretch.lines[0 if plausible == {"fyi"} else (stretch.by_line @ self.line).argmax()])
+        return Reading(grade, round(chance[grade], 3), plausible, line, first.trait, round(chance["act"], 3), DEEP)
 
-    def _chances(self, stretch: Features) -> Floats:
-        votes = self.grades @ stretch.whole + self.bias
-        raised: Floats = np.exp(votes - votes.max())
-        return raised / np.float32(raised.sum())
+
+def _votes(reading: Reading) -> Floats:
+    """A reading keeps the chances of its grade and of `act`. The other grades share what is left."""
+    known = {"act": reading.danger, reading.grade: reading.confidence}
+    rest = (1 - sum(known.values())) / (len(GRADES) - len(known))
+    return np.log([max(known.get(grade, rest), _LEAST_CHANCE) for grade in GRADES], dtype=np.float32)

@@ -41,6 +41,6 @@ class DeepReader:
     def __init__(self, cache: DeepCache, head: Path) -> None:
         self._extractor, self._head = Extractor(cache), Head.load(head)
 
-    def read(self, body: str) -> Reading:
-        """It depends on that body alone."""
-        return self._head.reading(self._extractor.features(body))
+    def read(self, body: str, first: Reading) -> Reading:
+        """It depends only on the body, and on the small model's reading of that body."""
+        return self._head.reading(self._extractor.features(body), first)
