@@ -58,6 +58,8 @@ WRITTEN = {
     "routine": 20,
 }
 """How many cards to take from each file of the corpus. Reading all of it would take hours."""
+TWINS = Path(__file__).with_name("deep-twins.jsonl")
+"""Cards that differ in one line, since the language model's states follow a card's tone more than its facts."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class Labelled:
 
 
 def written_rows() -> Iterator[dict]:
+    yield from read_rows(TWINS)
     for name, most in WRITTEN.items():
         yield from _shuffled(CORPUS / f"{name}.jsonl")[:most]
 
