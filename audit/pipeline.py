@@ -135,7 +135,7 @@ class Auditor:
             if self._llm:
                 gaps += self._llm.read(period, self.scope, read_locally)
             read_locally()
-            gaps += reread_cards(self.archive, self.judges.deep, since, until, progress)
+            gaps += reread_cards(self.archive, self.judges.deep, since, until, progress, self.query.deep_seconds)
             group_cards(self.archive, self.judges.embedded.embed, progress)
         except ModelUnavailable as error:
             gaps.append(Gap(None, f"Cards could not be graded. {error}"))

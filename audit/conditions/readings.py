@@ -97,7 +97,8 @@ def reading_key(body: str, status: Status | None) -> str:
 
 
 def _discard_outdated(archive: Archive) -> None:
-    for judge, name, current in ((EMBEDDED, "judge", version()), (DEEP, "deep", version(HEAD))):
+    """The small model has a vote in each deep reading, so a change to either outdates those."""
+    for judge, name, current in ((EMBEDDED, "judge", version()), (DEEP, "deep", version() + version(HEAD))):
         if archive.state.get(name) != current:
             archive.readings.discard(judge)
             archive.state.put(name, current)

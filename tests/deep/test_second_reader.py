@@ -89,6 +89,14 @@ def test_an_interrupted_run_reports_what_it_has_and_the_next_goes_on(fleet, aske
     assert asked == ["Site is down", "Ctrl-C", "Ctrl-C here", "Backup failed"]
 
 
+def test_a_run_with_little_time_reads_what_matters_most_and_says_what_it_left(fleet, asked):
+    fleet.post(0, "Backup failed", "act")
+    fleet.post(HOUR, "Site is down", "act")
+    found = fleet.audit(until=DAY, judge="deep", deep_seconds=0)
+    assert asked == ["Site is down"]
+    assert "did not read 1 card" in found.coverage.gaps[0].reason
+
+
 def test_without_the_model_the_small_models_grade_stands_and_coverage_says_so(fleet, asked, hub, cli):
     hub.allowance = 0
     fleet.post(0, "Site is down", "act")
