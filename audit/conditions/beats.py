@@ -11,6 +11,8 @@ _MOST_MISSED = 4
 """A longer gap says nothing about the beat: the job was paused, or has drifted."""
 _STEADY = 0.6
 """The share of gaps that must be on the beat."""
+_DENSE = 0.4
+"""The share of gaps that must skip no slot, where the beat is the only evidence."""
 _LATEST = 20 * MINUTE
 """However long its period, a run ends about this close to its time."""
 
@@ -36,6 +38,12 @@ def fill_gaps(times: Sequence[int], others: Sequence[int], period: int, leeway: 
             at = earlier if own else later
             on_beat[at] = on_beat.get(at, True) and _slots(later - earlier, period, leeway) > 0
     return _mostly(list(on_beat.values()))
+
+
+def is_dense(times: Sequence[int], period: int, leeway: float) -> bool:
+    """Whether sorted times mostly follow each other slot by slot. A few scattered ones may be on a beat by chance."""
+    slots = [_slots(later - earlier, period, leeway) for earlier, later in pairwise(times)]
+    return slots.count(1) >= _DENSE * len(slots)
 
 
 def _is_telling(gap: int, period: int) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from audit.archive.conditions import ConditionStore, Posting
 from audit.conditions import reasons
-from audit.conditions.beats import fill_gaps, period_of
+from audit.conditions.beats import fill_gaps, is_dense, period_of
 from audit.conditions.specimens import title_of, tokens
 from audit.model.cards import Wording, job_key
 from audit.model.history import RoomKey
@@ -105,7 +105,10 @@ def _take_turns(series: _Series, job: _Series, rooms_period: int | None) -> bool
     if periods and max(periods) > 3 * min(periods):
         return False  # a daily job may well run in a slot that an hourly one skipped
     period = min(periods) if periods else rooms_period if series.is_prose and job.is_prose else None
-    return period is not None and fill_gaps(series.times, job.times, period, REPORT_LEEWAY)
+    if period is None or not fill_gaps(series.times, job.times, period, REPORT_LEEWAY):
+        return False
+    # An agent may stay silent on most runs, but a monitor's separate checks share a beat without being one report.
+    return (series.is_prose and job.is_prose) or is_dense(sorted(series.times + job.times), period, REPORT_LEEWAY)
 
 
 def _merge(store: ConditionStore, job: _Series, other: _Series) -> None:

@@ -177,3 +177,9 @@ def test_a_fault_that_names_no_job_ends_with_the_next_success_only_if_it_took_a_
     fleet.repeat([0, HOUR, 2 * HOUR, 4 * HOUR], "Leads: 3 new, all handed to sales.", "fyi")
     fleet.post(3 * HOUR + late, "The spreadsheet rejected my credentials.", "act")
     assert any(it.needs_owner for it in fleet.audit(4 * HOUR + MINUTE).conditions) != ended
+
+
+def test_two_checks_that_now_and_then_speak_on_one_beat_stay_apart(fleet):
+    north = fleet.repeat([hour * HOUR for hour in (0, 1, 2, 12, 20, 31)], "Cold room North: 4 °C", "fyi")
+    parcels = fleet.repeat([hour * HOUR for hour in (5, 9, 16, 23, 27)], "Parcels packed: 1482", "fyi")
+    assert parts(fleet, north, parcels)

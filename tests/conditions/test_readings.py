@@ -96,3 +96,11 @@ def test_new_weights_read_every_card_again(fleet, monkeypatch):
     assert graded(fleet, Counting())[0].reading.grade == "fyi"
     monkeypatch.setattr("audit.conditions.readings.version", lambda *files: "retrained")
     assert graded(fleet, Counting())[0].reading.grade == "act"
+
+
+def test_cards_that_the_model_reads_alike_are_stored_once(fleet):
+    for hour in range(20):
+        fleet.post(hour * HOUR, f"Backup finished, {5000 + hour} files")
+    graded(fleet, EmbeddedJudge())
+    with fleet.workspace.archive() as archive:
+        assert len(archive.readings.all()) == 1
