@@ -59,8 +59,8 @@ def is_about(line: str, known: Set[str]) -> bool:
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> frozenset[str]:
-    """All of them, since "not" and "failed" are news too, and the signs that stand for words."""
-    return frozenset(it for it in _saying(_SLOT.sub(" ", text)) if not any(map(str.isdigit, it)))
+    """All of them, since "not" and "0" are news too, and the signs that stand for words."""
+    return frozenset(it for it in _saying(_SLOT.sub(" ", text)) if it == "0" or not any(map(str.isdigit, it)))
 
 
 @lru_cache(maxsize=65536)

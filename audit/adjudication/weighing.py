@@ -20,8 +20,8 @@ from audit.model.conditions import Judged
 from audit.text.phrases import count
 
 ACT_FROM = 0.4
-"""The chance of `act` from which it is the grade, as it is for the judge: missing one is the worst error."""
-_CLEARED_BELOW = 0.1
+"""The chance of `act` from which history makes it the grade. It is below a half, as missing one is the worst error."""
+_LOWERED_BELOW, _CLEARED_BELOW = 0.3, 0.1
 _PULL = 0.6
 """How far any number of other cards can draw a reading towards theirs. One model read them all, with one bias."""
 _HEALTHY = frozenset({"fyi"})
@@ -68,26 +68,32 @@ def _among_faults(judged: Judged, earlier: Iterable[Judged]) -> Judged | None:
         return None
     # The judge makes the same of the same words, so a repeat is no further evidence.
     others = {it.card.wording.id: it for it in earlier if it.card.wording.id != judged.card.wording.id}.values()
-    if not others or (danger := _pooled(judged, others)) < ACT_FROM or state_slots(word(judged.card.quote).template):
+    alarms = sum(it.grade == "act" for it in others)
+    if not alarms or (danger := _pooled(judged, others)) < ACT_FROM or state_slots(word(judged.card.quote).template):
         return None
-    reason = f"Alone it reads as less, but {count(len(others), 'card')} before it told of the same fault."
+    reason = f"Alone it reads as less, but {count(alarms, 'earlier card')} about the same thing read as broken."
     return reweigh(judged, "act", judged.plausible, danger, reason)
 
 
 def _among_reports(judged: Judged, earlier: Iterable[Judged], factor: float) -> Judged | None:
-    """A doubtful card that says what healthy reports said is one more of them. With any new word, a doubt stays."""
+    """A doubtful card that says what healthy reports said is one more of them. With anything new, a doubt stays."""
     card = judged.card
     if not {"act", "fyi"} <= judged.plausible:
         return None
     alike = [it for it in earlier if likeness(card.wording.template, it.card.wording.template) >= _ALIKE]
     healthy = [it.card for it in alike if it.plausible == _HEALTHY]
-    if len(healthy) < _FEWEST_REPORTS or (danger := _pooled(judged, alike)) >= min(judged.danger, ACT_FROM):
+    if len(healthy) < _FEWEST_REPORTS or (danger := _pooled(judged, alike)) >= min(judged.danger, _LOWERED_BELOW):
         return None
     new, deciding = _new_words(card, healthy), words(card.quote)
-    cleared = not new and danger < _CLEARED_BELOW
-    if not cleared and (judged.grade != "act" or len(new & deciding) > _MOST_NEW * len(deciding)):
+    if "0" in new or len(new & deciding) > _MOST_NEW * len(deciding) or (new and judged.grade != "act"):
         return None
-    if is_worse(card, carried_over(ranges_of(healthy), card.wording.template), factor):
+    usual = carried_over(ranges_of(healthy), card.wording.template)
+    figures = [(card.figures[slot], low, high) for (_, slot), (low, high) in usual.items()]
+    # "Sent 3 of 400" has no new word, and no figure that rose.
+    if is_worse(card, usual, factor) or any(0 <= value * factor < low for value, low, _ in figures):
+        return None
+    cleared = danger < _CLEARED_BELOW and not new and all(low <= value <= high for value, low, high in figures)
+    if not cleared and judged.grade != "act":
         return None
     reason = f"Alone it is doubtful, but it says what {count(len(healthy), 'healthy report')} before it said."
     return reweigh(judged, "fyi", () if cleared else judged.plausible, danger, reason)

@@ -14,7 +14,7 @@ from audit.conditions.specimens import is_long
 from audit.model.cards import Wording
 
 _NEIGHBOURS = 5
-"""So many wordings on either side, of the same source and room, show how the job is doing."""
+"""So many earlier wordings of its source and room show how the job is doing. Later ones may not be pulled yet."""
 
 
 def lean_healthy(archive: Archive, among: Collection[int], wordings: Collection[Wording]) -> dict[int, Wording]:
@@ -36,7 +36,7 @@ def _without_side(among: Collection[int], wordings: Collection[Wording]) -> Iter
     for stream in streams.values():
         for place, wording in enumerate(stream):
             if wording.side is None and wording.id in among:
-                yield wording, stream[max(place - _NEIGHBOURS, 0) : place + _NEIGHBOURS + 1]
+                yield wording, stream[max(place - _NEIGHBOURS, 0) : place]
 
 
 def _is_calm(wording: Wording, neighbours: Sequence[Wording]) -> bool:

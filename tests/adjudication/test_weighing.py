@@ -31,9 +31,12 @@ def standing(audit):
         ("No errors: checked the mirror and the mail queue.", ("fyi", True, None)),
         ("Checked the mail queue and the mirror twice: no errors seen.", ("fyi", False, "doubt")),
         ("The mirror was wiped overnight.\nChecked the mail queue: no errors.", ("act", False, "needs")),
+        (ROUND.format("mail", 47), ("fyi", False, "doubt")),
         (ROUND.format("mail", 97), ("act", False, "needs")),
+        (ROUND.format("mail", 3), ("act", False, "needs")),
+        (ROUND.format("mail", 0), ("act", False, "needs")),
     ],
-    ids=["nothing new", "a new word or two", "a new line", "a worse figure"],
+    ids=["nothing new", "a new word or two", "a new line", "a new figure", "a worse one", "one that collapsed", "none"],
 )
 def test_one_doubtful_card_among_thirty_is_no_outage_unless_it_says_something_new(fleet, text, expected):
     healthy_rounds(fleet)

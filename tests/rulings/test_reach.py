@@ -128,7 +128,8 @@ def test_a_ruling_of_format_1_is_not_trusted_with_an_outage_among_reports(fleet,
     breach = fleet.post(HOUR, hermes("risk", BREACH), "act")
     merge_all(fleet, cli, DAY)
     rule(only(fleet.audit(DAY)).id, "fyi", "--all")
-    old = json.loads(rulings_copy(workspace.archive_path).read_text())
+    lines = map(json.loads, rulings_copy(workspace.archive_path).read_text().splitlines())
+    old = next(line for line in lines if "forum_audit_ruling" in line)
     del old["forum_audit_ruling"]["covers"]
     rule("--undo", "r1")
 
