@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -60,6 +61,7 @@ Lines = tuple[numbers.Rounded, ...]
 """All that the judge knows of a body. Bodies with equal lines get equal readings."""
 
 
+@lru_cache(maxsize=16_384)  # a line is wanted twice in a row: for its stored key, and for the model
 def plain(line: str) -> str:
     """A line without its capitals, markup, times and ids, so that neither shouting nor the clock moves a grade."""
     line = line.lower()
