@@ -98,6 +98,7 @@ def test_an_answer_to_the_first_card_of_the_ladder_holds(fleet, tick):
         assert told(tick(hour * HOUR - MINUTE)) == []
         fleet.post(hour * HOUR, DOWN, "act")
         assert told(tick(hour * HOUR + MINUTE)) == []
+    assert [len(it.episodes) for it in fleet.audit(49 * HOUR).conditions if it.grade == "act"] == [1]
 
 
 @pytest.mark.parametrize("grade", ["fyi", "watch"])
