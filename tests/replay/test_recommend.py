@@ -38,15 +38,16 @@ def test_it_becomes_briefs_for_the_sources_that_it_changes(noisy, run, home):
     assert briefs[0]["text"] in next(home.glob("reports/*-briefs.md")).read_text()
 
 
-def test_the_page_and_the_file_hold_the_five_largest_changes(fleet, run, cli, home):
+def test_the_page_and_the_file_hold_five_changes_and_not_only_the_commonest_kind(fleet, run, cli, home):
     for job in range(1, 9):
         fleet.repeat(range(0, job * DAY, DAY), hermes(f"Job {job}", "Copied all records.", f"{job:012}"), "fyi")
-    assert len(run("replay")["briefs"]) == 8
+    fleet.repeat([0, MINUTE, 2 * MINUTE], DOWN, "act")
+    assert len(run("replay")["briefs"]) == 9
 
     page = cli("replay", "--offline", now=START + 30 * DAY).stdout
 
-    assert re.findall(r"Job (\d) \(Bot\): say nothing", page) == list("87654")
-    assert "3 more sources, of up to 3 cards" in page
+    assert re.findall(r"• (.+) \(Bot\): ", page) == ["Job 8", "Job 7", "Shop", "Job 6", "Job 5"]
+    assert "4 more sources" in page
     assert next(home.glob("reports/*-briefs.md")).read_text().count("# Fix brief") == 5
 
 

@@ -44,7 +44,7 @@ def render_brief(brief: Brief, window: Window) -> str:
         _data(f"{key}: {_quoted(value)}" for key, value in names if value),
     ]
     for number, change in enumerate(brief.changes, 1):
-        parts += _change(number, change)
+        parts += [part for part in _change(number, change) if not (part.startswith("```") and part in parts)]
     parts += ["## What must stay loud", _ALWAYS_LOUD]
     if brief.keep_loud:
         parts += ["These have called for action. Never silence them:", _conditions(brief.keep_loud)]

@@ -62,8 +62,8 @@ class Brief:
 
     @property
     def lead(self) -> Remedy:
-        """The change that concerns the most cards."""
-        return max((it for it in self.changes if it.conditions), key=lambda it: it.count)
+        """A repair, or else the change that concerns the most cards."""
+        return max((it for it in self.changes if it.conditions), key=lambda it: (it.kind == "repair", it.count))
 
 
 def brief_on(workspace: Workspace, query: Query, answer: Answer) -> tuple[Brief, Audit]:
@@ -171,6 +171,8 @@ class Briefer:
         problem = f"{count(len(cards), 'card')} needed no decision."
         if leaks := sum(map(is_leak, cards)):
             problem += f" {leaks:,} of them only said that there was nothing to say."
+        if loud := sum(judged.card.claimed != "routine" for judged in cards):
+            problem += f" {loud:,} came as a warning or as critical."
         source = routine[0].source
         instruction = remedies.silence_contract(source, self._runtime(source))
         outcomes = (text for it in routine for text in _samples(it.cards, _SAMPLES if len(routine) == 1 else 1))

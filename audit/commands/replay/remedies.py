@@ -35,7 +35,7 @@ CHATTER = (
 REPAIR = (
     "Start from the job's own logs and latest runs. Find the cause, repair it, and run the job once to show that it "
     "works. Do not quieten or reword the alarm in place of a repair. If the repair needs a decision, money or access "
-    "that you do not have, stop and ask the owner."
+    "that you do not have, stop and ask the owner. If nothing is wrong, the audit misread it: say so, and stop."
 )
 STUCK = (
     "Stop the job, find what it keeps retrying, and check what the repeats did. Then have it give up after a few tries "

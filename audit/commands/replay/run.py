@@ -1,7 +1,9 @@
 """`replay` from end to end."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from audit.commands.replay import diagnosis
 from audit.commands.replay.briefs import Brief, Briefer
@@ -16,7 +18,7 @@ from audit.model.audit import Audit
 from audit.model.policy import Flag, Policy, ReasonCount
 from audit.pipeline import auditing
 
-_LEADING = 5
+_LEADING, _OF_A_KIND = 5, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +37,13 @@ class Replay:
 
     @property
     def leading(self) -> Sequence[Brief]:
-        """As many as an owner will act on."""
-        return self.briefs[:_LEADING]
+        """As many as an owner will act on. Routine reports win on volume, so other kinds of change get a turn."""
+        seen: Counter[str] = Counter()
+        ranked = []
+        for brief in self.briefs:
+            seen[brief.lead.kind] += 1
+            ranked.append((seen[brief.lead.kind] > _OF_A_KIND, brief))
+        return [brief for _, brief in sorted(ranked, key=itemgetter(0))[:_LEADING]]
 
 
 def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool) -> Replay:

@@ -151,9 +151,8 @@ def _changes(replay: Replay) -> list[Block]:
         )
         for brief in replay.leading
     ]
-    if rest := replay.briefs[len(blocks) :]:
-        sizes = f"{count(len(rest), 'more source')}, of up to {count(rest[0].lead.count, 'card')}"
-        blocks.append(f"--json has the briefs for {sizes}.")
+    if rest := len(replay.briefs) - len(blocks):
+        blocks.append(f"--json has the briefs for {count(rest, 'more source')}.")
     return blocks
 
 
