@@ -34,15 +34,15 @@ def main(path: str, most: str = "40") -> None:
     texts = random.Random(0).sample(texts, min(int(most), len(texts)))
     # The small model's two encoders are in memory during a real run too.
     small = EmbeddedJudge()
-    small.read(texts[:1])
+    firsts = small.read(texts)
     small.embed(texts[:1])
     (cache := DeepCache()).install(Printed())
 
     marks = [clocks()]
     reader = DeepReader(cache, HEAD)
     marks.append(clocks())
-    for text in texts:
-        reader.read(text)
+    for text, first in zip(texts, firsts, strict=True):
+        reader.read(text, first)
         marks.append(clocks())
 
     print(f"{len(texts)} cards of {statistics.mean(map(len, texts)):.0f} characters on average")
