@@ -60,8 +60,8 @@ def _open(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.use_env_allocators", "1")
-    # A finished layer's threads would otherwise keep spinning on the cores that the next layer needs.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Threads that spin while they wait would take the cores from the next layer, and from the owner's agents.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
