@@ -29,7 +29,7 @@ from audit.judge.embedded import EmbeddedJudge
 from audit.model.cards import GRADES, Grade, Notice, Reading, verdict_of
 from training.corpus import CORPUS, read_rows
 
-DOUBT = Doubt(act_from=0.35, act_doubt=0.05, act_sure=0.55, other_doubt=0.35)
+DOUBT = Doubt(act_from=0.35, act_doubt=0.07, act_sure=0.75, other_doubt=0.35)
 TRUST = Trust(deep=0.8, small=0.6)
 SLACK = 0.002
 """Logistic regression's C. There are more features than cards, so it is small."""
