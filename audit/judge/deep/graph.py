@@ -17,6 +17,7 @@ from onnx import TensorProto, helper, numpy_helper
 from audit.judge.deep.checkpoint import Checkpoint
 
 Floats = NDArray[np.float32]
+Shape = tuple[int | str, ...]
 
 MOST_TOKENS = 2048
 _FUSED = "com.microsoft"
@@ -59,8 +60,8 @@ class _Layer:
         inner = self._node("Mul", gate, self._linear(normed, "up"))
         self._nodes.append(helper.make_node("Add", [x, self._linear(self._rounded(inner), "down")], ["next_states"]))
 
-        states = [1, "tokens", self._checkpoint.width]
-        before, after = ([1, self._checkpoint.shared_heads, n, self._checkpoint.head_width] for n in ("past", "all"))
+        states: Shape = (1, "tokens", self._checkpoint.width)
+        before, after = ((1, self._checkpoint.shared_heads, n, self._checkpoint.head_width) for n in ("past", "all"))
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in ends.items()]
             for ends in (
