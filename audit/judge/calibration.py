@@ -1,6 +1,7 @@
 """From a card's votes to a chance for each grade, and from those to a reading."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -9,6 +10,11 @@ import numpy as np
 
 from audit.judge.heads import Floats, Votes, softmax
 from audit.model.cards import GRADES, Grade, Reading
+
+_ALARMING_LINE = 0.8
+"""The chance of `act` from which a line that was read alone has a say in its card's reading."""
+_LINE_SAY = 1 / 3
+"""How much say. The rest stays with the whole card, which may show that the line is news or history."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +65,22 @@ class Calibration:
         blend = self.encoder_weight * votes.encoder_votes + self.lexical_weight * votes.lexical_votes
         return softmax(blend + self.bias + np.einsum("gw,w->g", self.gist_weights, votes.gist))
 
-    def reading(self, votes: Votes) -> Reading:
-        chance = dict(zip(GRADES, self.chances(votes).tolist(), strict=True))
+    def reading(self, votes: Votes, suspects: Iterable[Votes] = ()) -> Reading:
+        """`suspects` are the votes of some of the card's lines, each read alone. They can only raise it."""
+        chances, line = self.chances(votes), votes.line
+        danger, worst = max(((self.chances(it)[0], it.line) for it in suspects), default=(0, line))
+        if danger >= max(_ALARMING_LINE, chances[0]):
+            chances, line = _towards(chances, danger), worst
+        chance = dict(zip(GRADES, chances.tolist(), strict=True))
         grade, plausible = self.doubt.settle(chance)
-        return Reading(grade, round(chance[grade], 3), plausible, votes.line, votes.trait, round(chance["act"], 3))
+        return Reading(grade, round(chance[grade], 3), plausible, line, votes.trait, round(chance["act"], 3))
+
+
+def _towards(chances: Floats, danger: float) -> Floats:
+    """Moves the odds of `act` part of the way to those of `danger`. The other grades keep their proportions."""
+    act = chances[0] ** (1 - _LINE_SAY) * danger**_LINE_SAY
+    moved: Floats = np.append(act, chances[1:] * ((1 - danger) / chances[1:].sum()) ** _LINE_SAY)
+    return moved / np.float32(moved.sum())
 
 
 def _rounded(array: Floats) -> object:

@@ -26,6 +26,7 @@ _THREADS = min(os.cpu_count() or 1, 4)
 _EMBEDDED_PIECES = 128
 """The base model was trained on no more than this."""
 _REMEMBERED = 50_000
+_REPORT_LINES = 4
 _NOTHING_TO_READ = Reading("fyi", 1 / len(GRADES), frozenset(GRADES), danger=1 / len(GRADES))
 
 
@@ -59,21 +60,23 @@ class EmbeddedJudge:
         inputs = [self._tokenizer.lines(body) for body in bodies]
         keys = [hashlib.blake2s(ascii(lines).encode()).digest() for lines in inputs]
         unread = {key: lines for key, lines in zip(keys, inputs, strict=True) if key not in self._readings}
-        for key, votes in zip(unread, self._weigh(list(unread.values())), strict=True):
-            self._readings[key] = self._calibration.reading(votes) if votes else _NOTHING_TO_READ
+        if unread:
+            read = partial(_read, self._weigh, self._heads, self._calibration)
+            self._readings.update(zip(unread, _each(read, list(unread.values())), strict=True))
         return [self._readings[key] for key in keys]
 
     def weigh(self, bodies: Sequence[str]) -> list[Votes | None]:
         """The uncalibrated votes in each body; None in an empty one."""
-        return self._weigh([self._tokenizer.lines(body) for body in bodies])
+        return _each(self._weigh, [self._tokenizer.lines(body) for body in bodies])
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Unit vectors, close for texts about the same fault or report."""
         vectors = _each(partial(_embed, self._tokenizer, self._likeness), texts) if texts else []
         return np.array(vectors, np.float32).reshape(-1, base.WIDTH)
 
-    def _weigh(self, inputs: Sequence[Lines]) -> list[Votes | None]:
-        return _each(partial(_weigh, self._tokenizer, self._tuned, self._heads), inputs) if inputs else []
+    @cached_property
+    def _weigh(self) -> Callable[[Lines], Votes | None]:
+        return partial(_weigh, self._tokenizer, self._tuned, self._heads)
 
     @cached_property
     def _calibration(self) -> Calibration:
@@ -106,6 +109,17 @@ def _each(work: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Outp
     finally:
         pool.shutdown(cancel_futures=True)
     return [results[one] for one in inputs]
+
+
+def _read(weigh: Callable[[Lines], Votes | None], heads: Heads, calibration: Calibration, lines: Lines) -> Reading:
+    """A healthy report can drown one bad line, so its two likeliest lines are also read alone."""
+    if not (votes := weigh(lines)):
+        return _NOTHING_TO_READ
+    whole = calibration.reading(votes)
+    if whole.plausible == {"act"} or sum(bool(line.text) for line in lines) < _REPORT_LINES:
+        return whole
+    alone = {index: weigh((lines[index],)) for index in {votes.line, heads.worst_worded(lines)}}
+    return calibration.reading(votes, (found._replace(line=index) for index, found in alone.items() if found))
 
 
 def _weigh(tokenizer: Tokenizer, encoder: Encoder, heads: Heads, lines: Lines) -> Votes | None:

@@ -57,15 +57,24 @@ class Heads:
         weights = softmax(np.einsum("pw,w->p", states, self._head[WEIGHT]))
         gist = np.einsum("p,pw->w", weights, states)
         votes = np.einsum("w,ow->o", gist, self._head) + self._head_bias
-        found, in_text = lexical.buckets(lines), line_of_piece >= 0
-        words = np.einsum("b,bg->g", lexical.weighted(found, self._rarity), self._words[found])
+        in_text = line_of_piece >= 0
         return Votes(
             encoder_votes=votes[GRADE_VOTES],
-            lexical_votes=words + self._words_bias,
+            lexical_votes=self._lexical_votes(lines),
             line=int(np.bincount(line_of_piece[in_text], weights[in_text], minlength=1).argmax()),
             trait=TRAITS[votes[TRAIT_VOTES].argmax()],
             gist=gist,
         )
+
+    def worst_worded(self, lines: Lines) -> int:
+        """The line whose words, whatever surrounds them, speak most for `act`."""
+        written = (index for index, line in enumerate(lines) if line.text)
+        return max(written, key=lambda index: softmax(self._lexical_votes((lines[index],)))[0])
+
+    def _lexical_votes(self, lines: Lines) -> Floats:
+        found = lexical.buckets(lines)
+        votes: Floats = np.einsum("b,bg->g", lexical.weighted(found, self._rarity), self._words[found])
+        return votes + self._words_bias
 
 
 def softmax(votes: Floats) -> Floats:

@@ -32,3 +32,16 @@ def test_a_saved_calibration_reads_the_same(tmp_path):
     calibration.save(tmp_path / "calibration.json")
     votes = Votes(np.array([2, 0, 1, 0]), np.array([1, 1, 0, 0]), 0, None, np.array([1, -2]))
     assert Calibration.load(tmp_path / "calibration.json").reading(votes) == calibration.reading(votes)
+
+
+@pytest.mark.parametrize(
+    ("whole", "alone", "grade", "line"),
+    [(0.2, 0.95, "act", 7), (0.2, 0.7, "fyi", 0), (0.002, 0.95, "fyi", 7), (0.9, 0.01, "act", 0)],
+)
+def test_only_an_alarming_line_raises_its_card_and_the_whole_still_counts(whole, alone, grade, line):
+    def votes(danger, line):
+        return Votes(np.log([danger, 1e-6, 1 - danger, 1e-6]), np.zeros(4), line, None, np.ones(2))
+
+    reading = CALIBRATION.reading(votes(whole, 0), [votes(alone, 7)])
+    assert (reading.grade, reading.line) == (grade, line)
+    assert whole <= reading.danger <= max(whole, alone)
