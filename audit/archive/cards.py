@@ -84,7 +84,10 @@ class CardStore(Store):
             "SELECT id, source_id, subject, status, template, condition, why, job, side, room FROM wordings"
         )
         room = cache(stored_room)
-        return {id: Wording(id, sources[source_id], *(*rest, room(place))) for id, source_id, *rest, place in rows}
+        return {
+            id: Wording(id, sources[source_id], subject, status, template, condition, why, job, side, room(place))
+            for id, source_id, subject, status, template, condition, why, job, side, place in rows
+        }
 
     def between(self, since: int, until: int, wording_ids: Iterable[int] | None = None) -> list[Card]:
         """The cards of a period, oldest first; all of them, or those of some wordings."""

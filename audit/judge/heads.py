@@ -73,8 +73,9 @@ class Heads:
 
     def _lexical_votes(self, lines: Lines) -> Floats:
         found = lexical.buckets(lines)
-        votes: Floats = np.einsum("b,bg->g", lexical.weighted(found, self._rarity), self._words[found])
-        return votes + self._words_bias
+        values = lexical.weighted(found, self._rarity)
+        votes: Floats = np.einsum("b,bg->g", values, self._words[found]) + self._words_bias
+        return votes
 
 
 def softmax(votes: Floats) -> Floats:

@@ -35,6 +35,6 @@ def _terms(line: Rounded) -> Iterator[str]:
     yield from map(" ".join, pairwise(words))
     for word in filter(str.isalpha, words):
         # Chinese and Japanese have no spaces, and their words are about two characters long.
-        size = 2 if word[0] >= "\u3000" else 4
+        width = 2 if word[0] >= "\u3000" else 4
         padded = f"<{word}>"
-        yield from (f"#{padded[start : start + size]}" for start in range(len(padded) - size + 1))
+        yield from (f"#{padded[start : start + width]}" for start in range(len(padded) - width + 1))
