@@ -30,8 +30,8 @@ ACT_FROM = 0.33
 OTHER_DOUBT = 0.3
 DOUBTED = 0.19
 """The share of agents' harmless cards on which `act` stays plausible. Less would bury faults, more would be noise."""
-FALSELY_SURE = 0.05
-"""The share of the cards that are surely `act` which may deserve less."""
+ACT_SURE = 0.75
+"""A sure `act` goes under "Needs you now". On left-out fleets, most false entries lay just below this."""
 KEPT = 0.98
 """The share of `act` cards that a second reader should be shown."""
 
@@ -85,14 +85,8 @@ def _head(cases: list[Case]) -> Calibration:
 
 
 def _doubt(cases: list[Case], chances: np.ndarray) -> Doubt:
-    danger = chances[:, 0]
     harmless = [it.weight * (it.agent and {it.grade, *it.also_ok} <= {"fyi", "resolved"}) for it in cases]
-    act_doubt = _quantile(danger, 1 - DOUBTED, harmless)
-    order = np.argsort(-danger)
-    weights = np.array([case.weight for case in cases])[order]
-    false = np.array(["act" not in (case.grade, *case.also_ok) for case in cases])[order]
-    act_sure = danger[order][np.cumsum(weights * false) <= FALSELY_SURE * np.cumsum(weights)].min(initial=1)
-    return Doubt(ACT_FROM, min(act_doubt, ACT_FROM), max(round(float(act_sure), 3), 0.5), OTHER_DOUBT)
+    return Doubt(ACT_FROM, min(_quantile(chances[:, 0], 1 - DOUBTED, harmless), ACT_FROM), ACT_SURE, OTHER_DOUBT)
 
 
 def _quantile(values: np.ndarray, share: float, weights: list[float]) -> float:

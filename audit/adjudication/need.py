@@ -10,8 +10,6 @@ from audit.model.cards import Card
 from audit.model.conditions import OWNER, Episode, Judged
 from audit.model.history import RoomKey
 
-_BET_FROM = 0.6
-"""The chance of `act` from which a card's words alone put it on the list."""
 _DOUBT_FROM = 0.25
 """From this chance of `act`, a fault that was graded `watch` may not wait, and a report is no likely success."""
 
@@ -74,4 +72,4 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
 
 def is_bet(judged: Judged) -> bool:
     """Where a card states that a run failed or an alert fires, it is a real fault, and only its urgency is in doubt."""
-    return judged.grade == "act" and (judged.sure or judged.danger >= _BET_FROM or bool(judged.card.wording.status))
+    return judged.grade == "act" and (judged.sure or bool(judged.card.wording.status))
