@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from audit.commands.triage.questions import Question
+from audit.commands.triage.questions import TriageQuestion
 from audit.commands.triage.session import Triage
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -53,7 +53,7 @@ class Owner:
         self.triage = Triage(workspace, Query(since="2000-01-01", offline=True))
         self._rows = rows
 
-    def press(self, question: Question) -> str:
+    def press(self, question: TriageQuestion) -> str:
         """The worst grade on the screen, unless a real fault there stands behind a false one."""
         lead = question.condition.lead
         shown = [it for it in (lead, question.typical, *question.others) if it]

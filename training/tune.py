@@ -13,7 +13,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from audit.judge.heads import GRADE_VOTES, TRAIT_VOTES, TRAITS, WEIGHT
-from audit.judge.tokens import Passage, Tokenizer
+from audit.judge.tokens import Tokenizer, TokenWindow
 from audit.model.cards import GRADES
 from training.augment import Augmenter
 from training.corpus import Example
@@ -36,7 +36,7 @@ _MASK = 250_001
 
 
 class Item(NamedTuple):
-    windows: list[Passage]
+    windows: list[TokenWindow]
     example: Example
 
 

@@ -4,7 +4,7 @@ import click
 
 from audit.cli.options import json_option, query_options
 from audit.cli.output import exit_if_gaps, print_json, say
-from audit.commands.rooms import ListedChat, ListedRoom, kind_of, list_rooms
+from audit.commands.rooms import ChatRow, ListedRoom, kind_of, list_rooms
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.text.phrases import clip
@@ -44,7 +44,7 @@ def rooms(workspace: Workspace, query: Query, as_json: bool) -> None:
     exit_if_gaps([listed for listed in chats if listed.problem])
 
 
-def _print_chat(listed: ListedChat) -> None:
+def _print_chat(listed: ChatRow) -> None:
     from rich.cells import set_cell_size
 
     chat = listed.chat
@@ -68,7 +68,7 @@ def _state(room: ListedRoom) -> str:
     return ", ".join([unread, *(name for name, holds in flags.items() if holds)])
 
 
-def _chat_document(listed: ListedChat) -> dict[str, object]:
+def _chat_document(listed: ChatRow) -> dict[str, object]:
     chat = listed.chat
     return {
         "chat_id": chat.id,
@@ -80,7 +80,7 @@ def _chat_document(listed: ListedChat) -> dict[str, object]:
     }
 
 
-def _room_document(listed: ListedChat, room: ListedRoom) -> dict[str, object]:
+def _room_document(listed: ChatRow, room: ListedRoom) -> dict[str, object]:
     mark, topic = room.mark, room.topic
     return {
         "chat_id": listed.chat.id,

@@ -20,7 +20,7 @@ class ListedRoom:
 
 
 @dataclass(frozen=True, slots=True)
-class ListedChat:
+class ChatRow:
     chat: Chat
     audited: bool
     """Whether a report covers it when no chat is named."""
@@ -28,7 +28,7 @@ class ListedChat:
     problem: str | None
 
 
-def list_rooms(workspace: Workspace, query: Query) -> list[ListedChat]:
+def list_rooms(workspace: Workspace, query: Query) -> list[ChatRow]:
     """The named chats, or all of them with the audited ones first."""
     with workspace.archive() as archive:
         problems = _refresh(workspace, archive, query)
@@ -43,9 +43,9 @@ def list_rooms(workspace: Workspace, query: Query) -> list[ListedChat]:
             if not topic.deleted:
                 topics[key.chat_id].append(ListedRoom(topic, marks.get(key)))
 
-    def listed(chat: Chat) -> ListedChat:
+    def listed(chat: Chat) -> ChatRow:
         rooms = topics[chat.id] if chat.has_topics else [ListedRoom(None, marks.get(RoomKey(chat.id, NO_TOPIC)))]
-        return ListedChat(chat, chat.id in audited, tuple(rooms), problems.get(chat.id))
+        return ChatRow(chat, chat.id in audited, tuple(rooms), problems.get(chat.id))
 
     return sorted(map(listed, shown), key=lambda it: (not it.audited, not it.chat.has_topics, it.chat.title.casefold()))
 

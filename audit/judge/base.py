@@ -70,11 +70,16 @@ def _download(name: str, progress: Progress) -> Path:
         return Path(hub.hf_hub_download(NAME, name, revision=REVISION, force_download=damaged, tqdm_class=bar))
     # The hub's errors share no base class: each major version raises those of a different HTTP library.
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        cause = hub_failure(error)
         raise ModelUnavailable(
             f"The judge's base model (476 MB, needed once) could not be downloaded: {cause}. "
             f"Try again with a network, or fetch it on another machine. {_HOW_TO_GET_IT}"
         ) from error
+
+
+def hub_failure(error: Exception) -> str:
+    """The hub's errors run to many lines, or have no words at all."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def _bar(progress: Progress) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from audit.judge import lexical
-from audit.judge.tokens import Lines, Passage
+from audit.judge.tokens import Lines, TokenWindow
 from audit.model.cards import Trait
 
 Floats = NDArray[np.float32]
@@ -42,7 +42,7 @@ class Heads:
                 for name in ("marks", "head.weight", "head.bias", "lexical.weight", "lexical.bias", "lexical.rarity")
             )
 
-    def marked(self, window: Passage) -> Floats:
+    def marked(self, window: TokenWindow) -> Floats:
         """What the marks add to each piece's word vector."""
         added = np.zeros((len(window.ids), self._marks.shape[1]), np.float32)
         rows = window.marks.any(axis=1)

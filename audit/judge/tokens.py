@@ -39,7 +39,7 @@ _NOISE = [
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class TokenWindow:
     """A stretch of a body that the encoder reads at once. The arrays have one row for each piece."""
 
     ids: NDArray[np.int64]
@@ -83,7 +83,7 @@ class Tokenizer:
         normal = (self._pieces.normalize(plain(line)).replace("▁", " ") for line in body.splitlines())
         return tuple(map(numbers.rounded, normal))
 
-    def windows(self, lines: Lines) -> Iterator[Passage]:
+    def windows(self, lines: Lines) -> Iterator[TokenWindow]:
         """The whole body, cut between lines where it can be. An empty body has no window."""
         runs: list[_Run] = []
         for run in self._runs(lines):
@@ -103,9 +103,9 @@ class Tokenizer:
             for start in range(0, max(len(pieces) - overlap, bool(pieces)), WINDOW - overlap):
                 yield _Run(index, pieces[start : start + WINDOW], marks[start : start + WINDOW])
 
-    def _window(self, runs: list[_Run]) -> Passage:
+    def _window(self, runs: list[_Run]) -> TokenWindow:
         edge = np.zeros((1, MARKS), np.float32)
-        return Passage(
+        return TokenWindow(
             ids=self._ids([piece for run in runs for piece in run.pieces]),
             marks=np.concatenate([edge, *(run.marks for run in runs), edge]),
             lines=np.array([-1, *(run.line for run in runs for _ in run.pieces), -1]),

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from audit.archive.messages import Arrivals
 from audit.model.audit import Audit
 from audit.model.history import MessageClass
-from audit.model.review import Held, Load
+from audit.model.review import HeldStretch, Load
 from audit.model.thresholds import Thresholds
 from audit.model.volume import CLASSES
 
@@ -18,7 +18,7 @@ def sleeping_hours(limits: Thresholds) -> tuple[int, ...]:
     return tuple((limits.sleep_from_hour + hour) % 24 for hour in range(length))
 
 
-def measure_load(audit: Audit, held: Held, arrivals: Iterable[Arrivals], limits: Thresholds) -> Load:
+def measure_load(audit: Audit, held: HeldStretch, arrivals: Iterable[Arrivals], limits: Thresholds) -> Load:
     local = audit.window.local
     first, last = local(held.since).date(), local(held.until - 1).date()
     days: dict[date, dict[MessageClass, int]] = {

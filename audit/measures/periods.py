@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 
 from audit.model.history import Chat, Reach
-from audit.model.review import Held
+from audit.model.review import HeldStretch
 from audit.model.time import Window
 
 
-def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Reach], slack: int) -> Held:
+def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Reach], slack: int) -> HeldStretch:
     """`slack` is how many seconds may be missing at the end, and at the start of an export.
 
     An export's reach is known only from its first and last message, which never fall on the stroke of midnight.
@@ -27,9 +27,9 @@ def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Re
         if held.problem or not (starts and ends):
             lacking.append(chat)
     if not lacking:
-        return Held(window.since, window.until, ())
+        return HeldStretch(window.since, window.until, ())
     starts_at, ends_at = zip(*([it for it in stretches if it[0] < it[1]] or [(window.since,) * 2]), strict=True)
-    return Held(min(starts_at), max(ends_at), tuple(lacking))
+    return HeldStretch(min(starts_at), max(ends_at), tuple(lacking))
 
 
 def period_before(window: Window) -> Window:

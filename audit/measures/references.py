@@ -7,7 +7,7 @@ from math import ceil
 
 from audit.model.audit import Audit
 from audit.model.cards import Source
-from audit.model.review import Held, References
+from audit.model.review import HeldStretch, References
 from audit.model.time import DAY, HOUR, MINUTE
 
 SHIFT = 12 * HOUR
@@ -17,7 +17,7 @@ FLOOD_CARDS = 10
 STALE = DAY
 
 
-def measure_references(audit: Audit, held: Held) -> References:
+def measure_references(audit: Audit, held: HeldStretch) -> References:
     real, false = Counter[Source](), Counter[Source]()
     for judged in audit.cards:
         if judged.card.claimed == "critical" and judged.verdict not in ("unsure", None):

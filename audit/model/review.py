@@ -22,7 +22,7 @@ Merit = Literal["act", "watch", "fyi", "unsure"]
 
 
 @dataclass(frozen=True, slots=True)
-class Held:
+class HeldStretch:
     """The stretch of a period from the first moment that any chat's history covers to the last."""
 
     since: int
@@ -71,7 +71,7 @@ class Period:
 
     unit: Unit
     audit: Audit
-    held: Held
+    held: HeldStretch
     read_as_of: int | None
     """The pull whose read state the audit uses; None where there is no read state."""
     undeserved: Undeserved

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 
 from audit.judge.deep import prompt
-from audit.judge.deep.checkpoint import Checkpoint, Span
+from audit.judge.deep.checkpoint import ByteRange, Checkpoint
 
 LAYERS, WIDTH, HEADS, SHARED_HEADS = 4, 128, 4, 2
 PATTERN = r"[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -80,7 +80,7 @@ def _raw(tensors):
 
 
 def _span(file, start, content):
-    return Span(file, start, len(content), hashlib.sha256(content).hexdigest())
+    return ByteRange(file, start, len(content), hashlib.sha256(content).hexdigest())
 
 
 def _norm(x):

@@ -6,7 +6,7 @@ A card holds no time that counts from the present, so it needs an edit only when
 from collections.abc import Iterator, Mapping, Sequence
 
 from audit.adjudication.describe import MEANING, quote_from, title_of
-from audit.commands.bot.draft import Button, Draft, Line
+from audit.commands.bot.draft import Button, Draft, Styled
 from audit.commands.bot.memory import Owed
 from audit.commands.bot.scene import Standing, Status
 from audit.commands.verify.outcome import verify
@@ -18,7 +18,7 @@ from audit.model.time import END_OF_TIME
 from audit.render.page import Entry
 from audit.text.phrases import clip, count, moment, span
 
-GONE = Draft([Line("This alarm's cards were erased, or moved to another condition. /now shows what needs you.")])
+GONE = Draft([Styled("This alarm's cards were erased, or moved to another condition. /now shows what needs you.")])
 
 _MARKS: dict[Status, str] = {
     "open": "🔴",
@@ -38,10 +38,10 @@ def card(standing: Standing, audit: Audit, state: State, limits: Thresholds) -> 
     notes = [*_status_notes(standing, audit), *_fix_notes(standing, audit, limits), *_quiet(standing, audit, state)]
     lines = [
         *_happening(standing, _MARKS[standing.status]),
-        Line(_extent(standing, audit)),
+        Styled(_extent(standing, audit)),
         _link(standing, audit),
-        *map(Line, notes),
-        Line("\n".join(_occurrences(standing, audit)), "blockquote expandable"),
+        *map(Styled, notes),
+        Styled("\n".join(_occurrences(standing, audit)), "blockquote expandable"),
     ]
     return Draft(lines, [row] if (row := _buttons(standing)) else [])
 
@@ -52,7 +52,7 @@ def reminder(standing: Standing, audit: Audit, now: int) -> Draft:
     state = f"Open for {lasted}{' with no answer' * (post.owed == 'reminder' and not post.fix)}."
     lines = [
         *_happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status]),
-        Line(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
+        Styled(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
         _link(standing, audit),
     ]
     return Draft(lines)
@@ -68,10 +68,10 @@ def board(standings: Sequence[Standing], why: Mapping[str, Owed | None], audit: 
     first, rest = standings[:_ON_BOARD], standings[_ON_BOARD:]
     pressing = [it for it in standings if it.needs_owner]
     head = f"🔴 {count(len(pressing), 'condition needs', 'conditions need')} you" if pressing else "None needs you now"
-    lines = [Line(head, "b"), *(Line(entry(it), link=_link(it, audit).link) for it in first)]
+    lines = [Styled(head, "b"), *(Styled(entry(it), link=_link(it, audit).link) for it in first)]
     if rest:
-        lines.append(Line(f"And {len(rest):,} more. Send an id to see one."))
-        lines.append(Line("\n".join(f"{it.condition.id} {entry(it)}" for it in rest), "blockquote expandable"))
+        lines.append(Styled(f"And {len(rest):,} more. Send an id to see one."))
+        lines.append(Styled("\n".join(f"{it.condition.id} {entry(it)}" for it in rest), "blockquote expandable"))
     buttons = [[Button(clip(title(it), 40), f"show:{it.post.key}")] for it in first if it.post.until == END_OF_TIME]
     if pressing:
         buttons.append([Button("Dismiss all", "dismiss-all")])
@@ -85,14 +85,14 @@ def title(standing: Standing) -> str:
     return condition.title if lead is condition.lead and lead.grade == "act" else title_of(lead.card, "act")
 
 
-def _happening(standing: Standing, mark: str) -> Iterator[Line]:
+def _happening(standing: Standing, mark: str) -> Iterator[Styled]:
     """A lock screen shows the first line or two."""
     condition, lead, headline = standing.condition, standing.lead, title(standing)
-    yield Line(f"{mark} {headline}", "b")
+    yield Styled(f"{mark} {headline}", "b")
     quote = condition.quote if lead is condition.lead else quote_from(lead.card, "act")
     if Entry(headline, quote=quote).further_quote:
         opening = headline.removeprefix(f"{lead.card.source.job}: ").removesuffix("…")
-        yield Line(f"“{clip('…' + quote.removeprefix(opening) if quote.startswith(opening) else quote, 300)}”")
+        yield Styled(f"“{clip('…' + quote.removeprefix(opening) if quote.startswith(opening) else quote, 300)}”")
 
 
 def _extent(standing: Standing, audit: Audit) -> str:
@@ -108,10 +108,10 @@ def _room(standing: Standing, audit: Audit) -> str:
     return clip(room.title, 40) if room else "another room"
 
 
-def _link(standing: Standing, audit: Audit) -> Line:
+def _link(standing: Standing, audit: Audit) -> Styled:
     card = standing.lead.card
     where = f"{clip(card.source.sender, 40)} in {_room(standing, audit)}"
-    return Line(where, link=audit.link(card) if card.room in audit.rooms else None)
+    return Styled(where, link=audit.link(card) if card.room in audit.rooms else None)
 
 
 def _status_notes(standing: Standing, audit: Audit) -> Iterator[str]:

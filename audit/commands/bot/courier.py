@@ -7,8 +7,8 @@ from dataclasses import replace
 from audit.commands.bot import cards
 from audit.commands.bot.api import BotApi, BotStopped, MessageGone, TryLater
 from audit.commands.bot.digest import digest, released
-from audit.commands.bot.draft import Draft, Line, plain
-from audit.commands.bot.memory import Board, BotMemory, Post, store
+from audit.commands.bot.draft import Draft, Styled, plain
+from audit.commands.bot.memory import AlarmCard, Board, BotMemory, store
 from audit.commands.bot.scene import Scene, Standing
 from audit.commands.gate.held import Release, mark_released
 from audit.commands.gate.summary import kept_back
@@ -175,7 +175,7 @@ class Courier:
         memory.posts = {key: standing.post for key, standing in standings.items()}
         memory.boards = [it for it in memory.boards if any(it.message_id == own.board for own in memory.posts.values())]
 
-    def _edit(self, sent: Post | Board, draft: Draft) -> bool:
+    def _edit(self, sent: AlarmCard | Board, draft: Draft) -> bool:
         """False if the owner has deleted the message."""
         if sent.message_id and sent.shown != (checksum := draft.checksum):
             try:
@@ -193,7 +193,7 @@ class Courier:
         lasted = span(self.workspace.now() - memory.watch.failing_since)
         if memory.health == "failing" and self.problem:  # one that is over by now is not worth a sound
             warning = f"⚠️ The bot's audit has been failing for {lasted}, so alarms may be missed."
-            self.say(Draft([Line(warning, "b"), Line(clip(self.problem, 600))]), sound=True)
+            self.say(Draft([Styled(warning, "b"), Styled(clip(self.problem, 600))]), sound=True)
         elif memory.health == "recovered":
             self.say(plain(f"The bot's audit is working again, after {lasted}, and has read what it missed."))
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit.commands.bot.draft import GAP, Draft, Line
+from audit.commands.bot.draft import GAP, Draft, Styled
 from audit.commands.bot.scene import Scene
 from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import watched
@@ -30,21 +30,21 @@ def digest(scene: Scene, state: State, since: int, gate: Sequence[str]) -> Draft
     }
     went = f" {count(beat.came_and_went, 'real alarm')} came and went." if beat.came_and_went else ""
     read = f"Read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
-    lines, listed = [Line("Daily digest", "b"), Line(read), *map(Line, gate)], set[str]()
+    lines, listed = [Styled("Daily digest", "b"), Styled(read), *map(Styled, gate)], set[str]()
     for label, group in groups.items():
         lines += _listed(label, [it for it in group if it.id not in listed])
         listed |= {it.id for it in group}
-    return Draft(lines if listed else [*lines, Line("Nothing needs you.")])
+    return Draft(lines if listed else [*lines, Styled("Nothing needs you.")])
 
 
-def _listed(label: str, conditions: Sequence[Condition]) -> Iterator[Line]:
+def _listed(label: str, conditions: Sequence[Condition]) -> Iterator[Styled]:
     if conditions:
-        yield from (GAP, Line(label, "b"))
+        yield from (GAP, Styled(label, "b"))
     for condition in conditions[:_LISTED]:
         named = "" if condition.link else f" (id {condition.id})"
-        yield Line(f"• {clip(condition.title, _LONGEST_TITLE)}{named}", link=condition.link)
+        yield Styled(f"• {clip(condition.title, _LONGEST_TITLE)}{named}", link=condition.link)
     if rest := conditions[_LISTED:]:
-        yield Line(f"For the rest, send an id: {listing([it.id for it in rest], 20)}.")
+        yield Styled(f"For the rest, send an id: {listing([it.id for it in rest], 20)}.")
 
 
 def released(releases: Sequence[Release], now: int) -> Draft:
@@ -53,5 +53,5 @@ def released(releases: Sequence[Release], now: int) -> Draft:
     for release in releases:
         header, _, text = released_text(release, now).partition("\n")
         share = 1800 // len(releases) - len(header)
-        lines += [Line(text if len(text) <= share else clip(text, share)), Line(header, "i")]
+        lines += [Styled(text if len(text) <= share else clip(text, share)), Styled(header, "i")]
     return Draft(lines)

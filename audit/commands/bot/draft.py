@@ -13,13 +13,13 @@ LONGEST_TEXT, LONGEST_CAPTION = 4096, 1024
 _CUT = "…"
 
 
-class Line(NamedTuple):
+class Styled(NamedTuple):
     text: str
     tag: Literal["", "b", "i", "pre", "blockquote expandable"] = ""
     link: str | None = None
 
 
-GAP = Line("")
+GAP = Styled("")
 
 
 class Button(NamedTuple):
@@ -33,7 +33,7 @@ class Attachment(NamedTuple):
 
 
 class Draft(NamedTuple):
-    lines: Sequence[Line]
+    lines: Sequence[Styled]
     """What matters most comes first, since a draft that is too long loses its end."""
     buttons: Sequence[Sequence[Button]] = ()
     attachment: Attachment | None = None
@@ -57,14 +57,14 @@ class Draft(NamedTuple):
 
 
 def plain(*sentences: str) -> Draft:
-    return Draft([Line(sentence) for sentence in sentences if sentence])
+    return Draft([Styled(sentence) for sentence in sentences if sentence])
 
 
 def harmless(text: str) -> str:
     return printable(mask_secrets(text))
 
 
-def _marked(line: Line, text: str) -> str:
+def _marked(line: Styled, text: str) -> str:
     html = escape(text, quote=False)
     if line.link:
         html = f'<a href="{escape(line.link)}">{html}</a>'

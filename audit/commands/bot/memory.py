@@ -19,7 +19,7 @@ Owed = Literal["first", "worse", "reminder", "card"]
 """Why a message is due. `card` is due without sound."""
 
 
-class Fix(BaseModel):
+class FixRequest(BaseModel):
     at: int
     agent: str | None
     """None if the owner was given the brief to paste."""
@@ -27,7 +27,7 @@ class Fix(BaseModel):
     """False from before the brief leaves until it is known to have arrived."""
 
 
-class Post(BaseModel):
+class AlarmCard(BaseModel):
     """One alarm of one condition, and its card."""
 
     condition: str
@@ -44,7 +44,7 @@ class Post(BaseModel):
     dismissed: bool = False
     reopened: bool = False
     """The owner does not believe that it is over."""
-    fix: Fix | None = None
+    fix: FixRequest | None = None
     failed_fix: int | None = None
     """When the alarm before this one was handed over to be fixed."""
 
@@ -72,7 +72,7 @@ class BotMemory(BaseModel):
     bot: int = 0
     owner: int | None = None
     """Kept here too, so that the bot can report an archive that it cannot open."""
-    posts: dict[str, Post] = {}
+    posts: dict[str, AlarmCard] = {}
     boards: list[Board] = []
     behind: bool = False
     """Set while a card may not say what the audit does."""
@@ -87,7 +87,7 @@ class BotMemory(BaseModel):
     """When it last had nothing left to send."""
     chat_closed: bool = False
 
-    def post_on(self, condition: str) -> Post | None:
+    def post_on(self, condition: str) -> AlarmCard | None:
         return next((it for it in self.posts.values() if it.condition == condition and it.until == END_OF_TIME), None)
 
 

@@ -7,9 +7,9 @@ from telegram import CallbackQuery
 
 from audit.commands.ask.answer import Answer, ask
 from audit.commands.bot.courier import Courier
-from audit.commands.bot.draft import LONGEST_TEXT, Attachment, Button, Draft, Line
+from audit.commands.bot.draft import LONGEST_TEXT, Attachment, Button, Draft, Styled
 from audit.commands.bot.handoff import agent_for, hand_over
-from audit.commands.bot.memory import Fix
+from audit.commands.bot.memory import FixRequest
 from audit.commands.bot.scene import Standing
 from audit.commands.gate.held import dismiss
 from audit.commands.replay.brief_view import render_brief
@@ -119,7 +119,7 @@ class Press:
             agent = agent_for(workspace, archive, standing.lead.card.room)
         self._toast(f"Sending the brief to {agent}." if agent else "Writing the brief.")
         brief = self._brief(standing)
-        post.fix = Fix(at=workspace.now(), agent=agent)
+        post.fix = FixRequest(at=workspace.now(), agent=agent)
         self._courier.save()
         if agent:
             hand_over(workspace, agent, brief, f"forum-audit-{self._courier.api.id}-{post.condition}-{post.since}")
@@ -149,7 +149,7 @@ class Press:
         self._toast(f"Ruled {grade}.")
         ruling, words = self._add_ruling(card, grade)
         first, *rest = words.splitlines()
-        draft = Draft([Line(first, "b"), *map(Line, rest)], [[Button("Undo", f"undo:{ruling.id}:{ruling.at}")]])
+        draft = Draft([Styled(first, "b"), *map(Styled, rest)], [[Button("Undo", f"undo:{ruling.id}:{ruling.at}")]])
         self._courier.say(draft, reply_to=self._message_id)
         return None
 
@@ -168,14 +168,14 @@ class Press:
         self._courier.look_again()
         self._toast("Undone.")
         if self._message_id:
-            self._courier.api.edit(self._courier.owner, self._message_id, Draft([Line(f"Ruling r{id} was undone.")]))
+            self._courier.api.edit(self._courier.owner, self._message_id, Draft([Styled(f"Ruling r{id} was undone.")]))
 
 
 def _to_paste(brief: str, condition: str) -> Draft:
     """A tap copies a code block. A brief that does not fit in one comes whole, as a file."""
-    ask = Line("Paste this to the agent that owns the room:")
+    ask = Styled("Paste this to the agent that owns the room:")
     if len(brief.encode("utf-16-le")) // 2 < LONGEST_TEXT - 100:
-        return Draft([ask, Line(brief.strip(), "pre")])
+        return Draft([ask, Styled(brief.strip(), "pre")])
     return Draft([ask], attachment=Attachment(f"fix-{condition}.md", brief))
 
 

@@ -12,7 +12,7 @@ from audit.commands.ask.overview import overview
 from audit.commands.ask.overview_view import overview_page
 from audit.commands.ask.view import answer_page, matches_page, pasted_page
 from audit.commands.bot.courier import Courier
-from audit.commands.bot.draft import Attachment, Button, Draft, Line, plain
+from audit.commands.bot.draft import Attachment, Button, Draft, Styled, plain
 from audit.commands.bot.pages import page_lines
 from audit.commands.bot.presses import ruling_buttons
 from audit.commands.grade import grade_loose
@@ -35,7 +35,7 @@ _WORDS_IN_A_CARD = 5
 _SAME_TEXT = 0.8
 
 
-class Question:
+class OwnerQuestion:
     def __init__(self, courier: Courier, message: telegram.Message) -> None:
         self._courier, self._message, self._workspace = courier, message, courier.workspace
         self._text = (message.text or message.caption or "").strip()
@@ -45,7 +45,9 @@ class Question:
     def answer(self) -> None:
         draft = self._draft()
         if self._courier.problem and draft not in (HELP, _OWN):
-            draft = draft._replace(lines=[Line("The last pull failed, so this may be out of date.", "i"), *draft.lines])
+            draft = draft._replace(
+                lines=[Styled("The last pull failed, so this may be out of date.", "i"), *draft.lines]
+            )
         self._courier.say(draft, reply_to=self._message.message_id)
 
     def _draft(self) -> Draft:
@@ -134,8 +136,8 @@ class Question:
         return Draft(
             [
                 *lines,
-                Line("It was found in no audited chat, so there is nothing to rule on."),
-                *(Line(it.reason) for it in gaps),
+                Styled("It was found in no audited chat, so there is nothing to rule on."),
+                *(Styled(it.reason) for it in gaps),
             ]
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from audit.commands.bot.memory import BotMemory, Owed, Post
+from audit.commands.bot.memory import AlarmCard, BotMemory, Owed
 from audit.commands.watch.alarms import Alarm, Due
 from audit.delivery.decisions import Reason
 from audit.model.audit import Audit
@@ -18,7 +18,7 @@ _OWED: dict[Reason, Owed] = {Reason.FIRST: "first", Reason.REMINDER: "reminder"}
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    post: Post
+    post: AlarmCard
     condition: Condition
     episode: Episode | None
     """The last of this alarm's."""
@@ -51,7 +51,7 @@ class Scene:
                 post.until = since
             if (not post or post.until < END_OF_TIME) and (reason or self._conditions[id].needs_owner):
                 failed_fix = post.fix.at if post and post.fix and post.fix.taken else None
-                post = Post(condition=id, since=since, owed="card", failed_fix=failed_fix)
+                post = AlarmCard(condition=id, since=since, owed="card", failed_fix=failed_fix)
                 memory.posts[post.key] = post
             if post and reason:
                 post.owed = post.owed if post.owed in ("first", "worse") else _OWED.get(reason, "worse")
@@ -59,7 +59,7 @@ class Scene:
             if post and post.until == END_OF_TIME and post.last_at != alarms[-1].active_at:
                 post.last_at, post.reopened = alarms[-1].active_at, False
 
-    def standing(self, post: Post) -> Standing | None:
+    def standing(self, post: AlarmCard) -> Standing | None:
         """None if its cards were erased, regrouped, or are older than the audit."""
         if not (condition := self._conditions.get(post.condition)):
             return None
@@ -78,7 +78,7 @@ class Scene:
         return Standing(post, condition, episode, firings, lead, status)
 
 
-def _status(post: Post, alarm: Alarm | None, episode: Episode | None, lead: Judged) -> Status:
+def _status(post: AlarmCard, alarm: Alarm | None, episode: Episode | None, lead: Judged) -> Status:
     healed = alarm.sighting.healed if alarm else episode and episode.healed
     if healed and not (post.reopened and post.until == END_OF_TIME):
         return "recovered"

@@ -14,7 +14,7 @@ from audit.commands.bot.courier import Courier
 from audit.commands.bot.draft import plain
 from audit.commands.bot.memory import blank_memory, recall_bot
 from audit.commands.bot.presses import Press
-from audit.commands.bot.questions import Question
+from audit.commands.bot.questions import OwnerQuestion
 from audit.commands.watch.tick import tick
 from audit.errors import AuditError
 from audit.home.query import Query
@@ -150,7 +150,7 @@ class Bot:
                 if update.callback_query:
                     Press(courier, update.callback_query).act()
                 elif update.message:
-                    Question(courier, update.message).answer()
+                    OwnerQuestion(courier, update.message).answer()
             except (TryLater, BotStopped):
                 raise
             except Exception as error:  # it must not come back at every poll

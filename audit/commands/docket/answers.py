@@ -21,7 +21,7 @@ from audit.text.phrases import clip
 _NAMES = ("condition", "id", "link")
 
 
-class Answer(NamedTuple):
+class DocketAnswer(NamedTuple):
     about: str
     """The condition or the card, as the docket names it."""
     condition: str
@@ -31,7 +31,7 @@ class Answer(NamedTuple):
 
 
 class Filled(NamedTuple):
-    answers: Sequence[Answer] = ()
+    answers: Sequence[DocketAnswer] = ()
     moves: Sequence[Move] = ()
 
 
@@ -58,10 +58,10 @@ def read_line(book: Book, record: Record, agent: str) -> Filled:
             raise AuditError(f"condition {condition} no longer holds the cards of this line. Write a new docket.")
         settled = {name_of(card) for card, _, _ in graded}
         if rest := at_issue(sorted((it for it in shown if name_of(it) not in settled), key=lambda it: it.at)):
-            answers.append(Answer(condition, condition, ruling(rest, grade, "alike"), bool(record.get("last"))))
+            answers.append(DocketAnswer(condition, condition, ruling(rest, grade, "alike"), bool(record.get("last"))))
     for card, own, entry in sorted(graded, key=lambda it: SEVERITY[it[1]]):
         made = replace(ruling([card], own, "twins"), note=as_prose(text_in(entry, "note")))
-        answers.append(Answer(name_of(card), card.wording.condition or condition, made, dated=False))
+        answers.append(DocketAnswer(name_of(card), card.wording.condition or condition, made, dated=False))
 
     moves = [move_to(book, [card], to, grade_in(entry) or grade) for card, entry in listed if (to := _target(entry))]
     if to := _target(record):
@@ -117,7 +117,7 @@ def _between(cards: Sequence[Card], record: Record) -> list[Card]:
     return [card for card in cards if first <= card.at <= last]
 
 
-def _in_its_words(answers: Sequence[Answer], record: Record, shown: Sequence[Card]) -> list[Answer]:
+def _in_its_words(answers: Sequence[DocketAnswer], record: Record, shown: Sequence[Card]) -> list[DocketAnswer]:
     """A line's note, headline, quote and next step explain its worst grade."""
     if quote := text_in(record, "quote"):
         found = next(filter(None, (find_quote(quote, card.text) for card in shown)), None)

@@ -16,7 +16,7 @@ from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
 
 
-class Alarm(NamedTuple):
+class PastAlarm(NamedTuple):
     """An episode that, with hindsight, called for action or may have."""
 
     condition: Condition
@@ -32,7 +32,7 @@ class Alarm(NamedTuple):
 
 
 class Fate(NamedTuple):
-    alarm: Alarm
+    alarm: PastAlarm
     outcome: Literal["on-time", "delayed", "already-open", "lost"]
     delay: int | None
     reason: Reason
@@ -76,7 +76,7 @@ def _message(card: Card) -> tuple[int, int]:
     return card.chat_id, card.message_ids[0]
 
 
-def _alarms(audit: Audit) -> Iterator[Alarm]:
+def _alarms(audit: Audit) -> Iterator[PastAlarm]:
     place_of = {(*_message(it.card), it.card.part): place for place, it in enumerate(audit.cards)}
     for condition in audit.conditions:
         for number, episode in enumerate(condition.episodes):
@@ -86,10 +86,10 @@ def _alarms(audit: Audit) -> Iterator[Alarm]:
             if grave := acts or [place for place in places if "act" in audit.cards[place].plausible]:
                 onward = places[places.index(grave[0]) :]
                 paused = number > 0 and condition.episodes[number - 1].ending == "stopped"
-                yield Alarm(condition, bool(acts), audit.cards[grave[0]], places[0], onward, paused)
+                yield PastAlarm(condition, bool(acts), audit.cards[grave[0]], places[0], onward, paused)
 
 
-def _was_open(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> bool:
+def _was_open(alarm: PastAlarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> bool:
     """Whether the owner knew of the fault, as gravely, from the episode before, and never heard that it had ended."""
     first, opening = decisions[alarm.places[0]].reason, decisions[alarm.opening].reason
     carried_on = opening is Reason.FLAP or (opening is Reason.REPEAT and alarm.follows_pause)
@@ -97,7 +97,7 @@ def _was_open(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Dec
     return carried_on and as_grave and first in (Reason.FLAP, Reason.REPEAT)
 
 
-def _fate(alarm: Alarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> Fate:
+def _fate(alarm: PastAlarm, arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> Fate:
     reason = decisions[alarm.places[0]].reason
     if _was_open(alarm, arrivals, decisions):
         return Fate(alarm, "already-open", 0, reason)

@@ -15,7 +15,7 @@ from audit.measures.load import measure_load, sleeping_hours
 from audit.measures.months import compare, measure_turnover
 from audit.measures.periods import measure_held
 from audit.measures.references import measure_references
-from audit.model.review import Held, Period, Review, Unit
+from audit.model.review import HeldStretch, Period, Review, Unit
 from audit.model.time import HOUR, Window
 from audit.pipeline import Auditor, auditing
 from audit.text.dates import month_of, parse_time, week_of
@@ -65,7 +65,7 @@ def _last_covered(auditor: Auditor, latest: Window, unit: Unit) -> Window:
     return max(held, key=lambda window: (held[window].whole, held[window].whole or held[window].days))
 
 
-def _held(auditor: Auditor, window: Window) -> Held:
+def _held(auditor: Auditor, window: Window) -> HeldStretch:
     slack = auditor.workspace.thresholds.stale_archive_hours * HOUR
     return measure_held(window, auditor.scope.chats.values(), auditor.archive.chats.reach(), slack)
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from audit.archive.corrections import GROUPING_KEY
-from audit.commands.docket.answers import Answer, Filled, read_line
+from audit.commands.docket.answers import DocketAnswer, Filled, read_line
 from audit.commands.docket.fields import Record
 from audit.commands.docket.moves import regroup
 from audit.commands.rule.book import Book
@@ -97,8 +97,8 @@ def _filled(book: Book, record: Record, agent: str) -> Filled:
     return read_line(book, record, agent)
 
 
-def _one_each(name: str, answers: Sequence[tuple[str, Answer]]) -> list[Answer]:
-    first: dict[str, tuple[str, Answer]] = {}
+def _one_each(name: str, answers: Sequence[tuple[str, DocketAnswer]]) -> list[DocketAnswer]:
+    first: dict[str, tuple[str, DocketAnswer]] = {}
     problems = []
     for place, answer in answers:
         other, earlier = first.setdefault(answer.about, (place, answer))
@@ -109,7 +109,7 @@ def _one_each(name: str, answers: Sequence[tuple[str, Answer]]) -> list[Answer]:
     return [answer for _, answer in first.values()]
 
 
-def _said_before(answer: Answer, held: Sequence[Ruling]) -> bool:
+def _said_before(answer: DocketAnswer, held: Sequence[Ruling]) -> bool:
     """Whether it is this agent's present word. An old file, taken again, must not settle what has reopened since."""
 
     def subject(ruling: Ruling) -> object:

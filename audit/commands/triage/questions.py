@@ -18,7 +18,7 @@ _DANGER = attrgetter("danger")
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class TriageQuestion:
     """One screen."""
 
     condition: Condition
@@ -65,7 +65,7 @@ def _is_owners_alarm(condition: Condition) -> bool:
     return any(judged.grade == "act" and judged.judge == OWNER for judged in condition.episodes[-1].firings)
 
 
-def question_on(condition: Condition) -> Question:
+def question_on(condition: Condition) -> TriageQuestion:
     worst, typical = condition.lead, _typical(condition.cards)
     doubts = (it for it in condition.cards if not is_all_clear(it) and it.judge != OWNER)
     by_wording = {it.card.wording.id: it for it in sorted(doubts, key=_DANGER)}
@@ -73,7 +73,7 @@ def question_on(condition: Condition) -> Question:
         by_wording.pop(whole.card.wording.id, None)
     lines = {it.card.quote: it for it in by_wording.values() if it.card.quote != worst.card.quote}
     others = sorted(lines.values(), key=_DANGER, reverse=True)[:_MOST_LINES]
-    return Question(condition, typical if typical.card.body != worst.card.body else None, others)
+    return TriageQuestion(condition, typical if typical.card.body != worst.card.body else None, others)
 
 
 def _typical(cards: Sequence[Judged]) -> Judged:

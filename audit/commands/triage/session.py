@@ -8,7 +8,7 @@ from typing import NamedTuple
 from audit.adjudication.novelty import stems
 from audit.archive import Archive
 from audit.commands.rule.book import Book
-from audit.commands.triage.questions import Question, question_on, waiting
+from audit.commands.triage.questions import TriageQuestion, question_on, waiting
 from audit.conditions import corrections
 from audit.errors import UsageError
 from audit.home.query import Query
@@ -59,14 +59,14 @@ class Triage:
         return sorted(conditions, key=lambda it: (it.id != self._resumed, put_off.get(it.id, -1)))
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> TriageQuestion | None:
         return next(map(question_on, self.queue), None)
 
     @property
     def answers(self) -> int:
         return sum(step.is_answer for step in self._steps)
 
-    def rule(self, question: Question, grade: Grade | None, mark: Mark | None) -> Settled:
+    def rule(self, question: TriageQuestion, grade: Grade | None, mark: Mark | None) -> Settled:
         id, before = question.condition.id, self.audit
         with self._book() as book:
             draft = book.draft(question.shown(grade), grade, mark)
@@ -76,7 +76,7 @@ class Triage:
         ended = _pressing(before) - _pressing(self.audit) - {id}
         return Settled(doubts, any(it.id == id for it in self.queue), len(ended))
 
-    def split(self, question: Question) -> None:
+    def split(self, question: TriageQuestion) -> None:
         """The worst card, and those that say the same, become a condition of their own."""
         id, leaving = question.condition.id, question.leaving()
         if not leaving:
@@ -85,10 +85,10 @@ class Triage:
             )
         self._regroup(question, lambda archive: corrections.split_wordings(archive, id, leaving)[1].id)
 
-    def merge(self, question: Question, other: Condition) -> None:
+    def merge(self, question: TriageQuestion, other: Condition) -> None:
         self._regroup(question, lambda archive: corrections.merge(archive, [other.id, question.condition.id])[0].id)
 
-    def _regroup(self, question: Question, correct: Callable[[Archive], str]) -> None:
+    def _regroup(self, question: TriageQuestion, correct: Callable[[Archive], str]) -> None:
         """`correct` returns the condition that the worst card is in afterwards, which stays on the screen."""
         with self._book() as book, book.regrouping():
             before = book.archive.corrections.snapshot()
@@ -101,7 +101,7 @@ class Triage:
         self._done(question.condition, take_back)
         self._resumed = id
 
-    def candidates(self, question: Question) -> list[Condition]:
+    def candidates(self, question: TriageQuestion) -> list[Condition]:
         """What a condition could be the same as: those of its job first, then of its sender, then the rest."""
         card = question.condition.lead.card
 
@@ -112,7 +112,7 @@ class Triage:
 
         return sorted((it for it in self.audit.conditions if it.id != question.condition.id), key=distance)
 
-    def skip(self, question: Question) -> None:
+    def skip(self, question: TriageQuestion) -> None:
         id, before = question.condition.id, self._skipped
         known = {condition.id for condition in self.audit.conditions}
         self._passed.add(id)

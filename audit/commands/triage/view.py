@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.utils import get_cwidth
 
-from audit.commands.triage.questions import Question, waiting
+from audit.commands.triage.questions import TriageQuestion, waiting
 from audit.commands.triage.session import Settled
 from audit.model.audit import Audit
 from audit.model.cards import Grade
@@ -24,7 +24,7 @@ _SAID_ROWS = 2
 _FEWEST_CARD_ROWS = 2
 
 
-def question(asked: Question, audit: Audit, left: int, width: int, height: int) -> StyleAndTextTuples:
+def question(asked: TriageQuestion, audit: Audit, left: int, width: int, height: int) -> StyleAndTextTuples:
     condition = asked.condition
     entry = condition_entry(condition, audit)
     style = "class:alarm" if condition.needs_owner else "class:doubt"
@@ -50,7 +50,7 @@ def question(asked: Question, audit: Audit, left: int, width: int, height: int) 
     return _lines(rows)
 
 
-def pages(asked: Question, audit: Audit, width: int, height: int) -> list[StyleAndTextTuples]:
+def pages(asked: TriageQuestion, audit: Audit, width: int, height: int) -> list[StyleAndTextTuples]:
     """Every card of a question in full, a screen at a time."""
     cards = [*_labelled(asked, audit).items(), *(("Another card", judged) for judged in asked.others)]
     rows = [row for label, judged in cards for row in (("class:dim", label), *_card(judged, width))]
@@ -58,7 +58,7 @@ def pages(asked: Question, audit: Audit, width: int, height: int) -> list[StyleA
     return [_lines(rows[start : start + size]) for start in range(0, len(rows), size)]
 
 
-def _labelled(asked: Question, audit: Audit) -> dict[str, Judged]:
+def _labelled(asked: TriageQuestion, audit: Audit) -> dict[str, Judged]:
     cards = {"The worst card": asked.condition.lead, "A typical card": asked.typical}
     return {f"{label}, {moment(it.card.at, audit.window)}": it for label, it in cards.items() if it}
 
@@ -97,7 +97,7 @@ def _wrapped(text: str, width: int, most: int | None = None) -> list[str]:
     return textwrap.wrap(text, max(int(width / cells) - 1, 10), max_lines=most, placeholder="…")
 
 
-def choices(asked: Question, others: Sequence[Condition]) -> StyleAndTextTuples:
+def choices(asked: TriageQuestion, others: Sequence[Condition]) -> StyleAndTextTuples:
     fragments: StyleAndTextTuples = [("bold", printable(f"“{clip(asked.condition.title, 60)}” is the same as\n\n"))]
     for number, it in enumerate(others, 1):
         fragments += [("class:key", f"{number} "), ("", printable(f"{clip(it.title, 64)} ({len(it.cards):,})\n"))]

@@ -7,7 +7,7 @@ from platformdirs import user_cache_path
 
 from audit.judge import ModelUnavailable
 from audit.judge.deep import download
-from audit.judge.deep.checkpoint import SMOLLM3, Checkpoint, Span
+from audit.judge.deep.checkpoint import SMOLLM3, ByteRange, Checkpoint
 from audit.progress import Progress
 
 _LAYOUT = 2
@@ -59,7 +59,7 @@ class DeepCache:
                 "free some space, or set XDG_CACHE_HOME to a folder that you can write to."
             ) from error
 
-    def _missing(self) -> dict[Path, Span]:
+    def _missing(self) -> dict[Path, ByteRange]:
         model = self.checkpoint
         paths, spans = [self.vocabulary, self.words, *self.layers], [model.vocabulary, model.words, *model.layers]
         return {path: span for path, span in zip(paths, spans, strict=True) if not path.exists()}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     """A run of bytes in one of the model's files."""
 
     file: str
@@ -24,9 +24,9 @@ class Checkpoint:
     heads: int
     shared_heads: int
     """Heads of keys and values. Each serves several heads of queries."""
-    vocabulary: Span
-    words: Span
-    layers: tuple[Span, ...]
+    vocabulary: ByteRange
+    words: ByteRange
+    layers: tuple[ByteRange, ...]
 
     @property
     def head_width(self) -> int:
@@ -79,9 +79,9 @@ SMOLLM3 = Checkpoint(
     inner_width=11008,
     heads=16,
     shared_heads=4,
-    vocabulary=Span(
+    vocabulary=ByteRange(
         "tokenizer.json", 0, 17_208_819, "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"
     ),
-    words=Span(_TENSORS, 29_952, 525_336_576, "fbea6eac3ed69502188230eafb49eb340f6a4ba2f90239fb1148cc9d08d07030"),
-    layers=tuple(Span(_TENSORS, start, _LAYER_BYTES, sha256) for start, sha256 in _LAYERS),
+    words=ByteRange(_TENSORS, 29_952, 525_336_576, "fbea6eac3ed69502188230eafb49eb340f6a4ba2f90239fb1148cc9d08d07030"),
+    layers=tuple(ByteRange(_TENSORS, start, _LAYER_BYTES, sha256) for start, sha256 in _LAYERS),
 )

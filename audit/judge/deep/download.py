@@ -6,13 +6,14 @@ from http import HTTPStatus
 from pathlib import Path
 
 from audit.judge import ModelUnavailable
-from audit.judge.deep.checkpoint import Checkpoint, Span
+from audit.judge.base import hub_failure
+from audit.judge.deep.checkpoint import ByteRange, Checkpoint
 
 _CHUNK = 1 << 20
 _PATIENCE_SECONDS = 30
 
 
-def local_file(checkpoint: Checkpoint, span: Span, model_dir: Path | None) -> Path | None:
+def local_file(checkpoint: Checkpoint, span: ByteRange, model_dir: Path | None) -> Path | None:
     import huggingface_hub as hub
 
     if model_dir and (path := model_dir.expanduser() / span.file).is_file():
@@ -22,7 +23,7 @@ def local_file(checkpoint: Checkpoint, span: Span, model_dir: Path | None) -> Pa
 
 
 def fetch(
-    checkpoint: Checkpoint, span: Span, model_dir: Path | None, target: Path, tell: Callable[[int], None]
+    checkpoint: Checkpoint, span: ByteRange, model_dir: Path | None, target: Path, tell: Callable[[int], None]
 ) -> None:
     """Completes `target`, which may hold the span's start already, and checks it. `tell` hears how long it is."""
     local = local_file(checkpoint, span, model_dir)
@@ -61,7 +62,7 @@ def _download(checkpoint: Checkpoint, name: str, start: int, end: int) -> Iterat
             yield from response.iter_bytes()
     # The hub's errors share no base class: each major version raises those of a different HTTP library.
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        cause = hub_failure(error)
         raise ModelUnavailable(
             f"The deep reader's model could not be downloaded: {cause}. Try again, and it goes on where it stopped. "
             f"Or fetch it on another machine. {_how_to_get_it(checkpoint)}"

@@ -7,7 +7,7 @@ from typing import Any
 from audit.home.workspace import Workspace
 from audit.judge.llm.endpoint import NamedLlm, endpoint_of
 from audit.judge.llm.program import ProgramChannel, command_of
-from audit.judge.llm.request import Channel, Failure, Request, Tally, as_json
+from audit.judge.llm.request import Channel, Failure, Request, Spending, as_json
 
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 1.0
@@ -29,7 +29,7 @@ class Caller:
         self._halted: Failure | None = None
         self.place = self._channel.place
         self.batch_cards = settings.batch_cards or (_OLLAMA_BATCH_CARDS if llm.provider == "ollama" else _BATCH_CARDS)
-        self.tally = Tally()
+        self.tally = Spending()
 
     @property
     def obstacle(self) -> Failure | None:

@@ -9,7 +9,7 @@ from pydantic_ai.models import Model
 from pydantic_ai.usage import RunUsage
 
 from audit.judge.llm.endpoint import Endpoint
-from audit.judge.llm.request import Failure, Shape, Tally, misshapen
+from audit.judge.llm.request import Failure, Shape, Spending, misshapen
 from audit.text.phrases import clip
 from audit.text.secrets import MASK, mask_secrets
 
@@ -61,7 +61,7 @@ class ApiChannel:
                 self._model = OpenAIChatModel(llm.model, provider=OpenAIProvider(openai_client=client))
             yield
 
-    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Tally) -> Shape:
+    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Spending) -> Shape:
         output = NativeOutput(shape) if self._is_held_to_a_schema() else ToolOutput(shape, name="answer")
         agent = Agent(self._model, output_type=output, instructions=instructions, retries=0)
         usage = RunUsage()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from audit.errors import AuditError, nearest
 from audit.home.workspace import Workspace
-from audit.judge.llm.request import Failure, Shape, Tally, estimate_tokens, misshapen
+from audit.judge.llm.request import Failure, Shape, Spending, estimate_tokens, misshapen
 from audit.text.phrases import clip
 from audit.text.secrets import mask_secrets
 
@@ -67,7 +67,7 @@ class ProgramChannel:
     def open(self) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 
-    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Tally) -> Shape:
+    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Spending) -> Shape:
         # Some programs attach the file that `@PATH` names. To JSON, the escape is the same text.
         inert = data.replace("@", r"\u0040")
         prompt = f"{instructions}\n\nThe data:\n{inert}\n"

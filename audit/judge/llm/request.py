@@ -46,7 +46,7 @@ class Request(ABC, Generic[Shape]):
 
 
 @dataclass
-class Tally:
+class Spending:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -61,7 +61,7 @@ class Channel(Protocol):
 
     def open(self) -> AbstractAsyncContextManager[Any]: ...
 
-    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Tally) -> Shape:
+    async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Spending) -> Shape:
         """One call, whose tokens it adds to the tally. Raises Failure."""
 
 

@@ -11,7 +11,7 @@ from audit.judge.llm.caller import Caller
 from audit.judge.llm.endpoint import NamedLlm, identity_of
 from audit.judge.llm.rank import recorded_score, result_of, sit_exam
 from audit.judge.llm.reading import Group, Question, Questioner
-from audit.judge.llm.request import Tally
+from audit.judge.llm.request import Spending
 from audit.judge.llm.talk import TalkRequest
 from audit.model.audit import Gap, LlmUsage
 from audit.model.cards import Source
@@ -29,7 +29,7 @@ class LlmSession:
         self.identity = identity_of(workspace, llm)
         self._workspace = workspace
         self._problem = ""
-        self._tally = Tally()
+        self._tally = Spending()
         self._answered = self._fell_back = 0
 
     @cached_property

@@ -102,13 +102,13 @@ class Cast:
     fixes: tuple[ScriptFix, ...]
 
 
-class Said(NamedTuple):
+class ScriptedMessage(NamedTuple):
     """One message, before it has an id."""
 
     at: datetime
     line: ScriptLine
     text: str
-    parent: "Said | None"
+    parent: "ScriptedMessage | None"
 
 
 class _Run(NamedTuple):
@@ -122,19 +122,19 @@ def duration(text: str) -> timedelta:
     return timedelta(**{_UNITS[text[-1]]: int(text[:-1])})
 
 
-def perform(post: Post) -> Iterator[Said]:
+def perform(post: Post) -> Iterator[ScriptedMessage]:
     """Every message of every run. Each post has its own dice, so that editing one leaves the others as they were."""
     dice = Random(f"{post.at}{post.text[0]}")
     starts = list(_starts(post))
     for index, start in enumerate(starts):
         run = _Run(start, index + 1, index / max(len(starts) - 1, 1))
         at = start + duration(post.jitter) * dice.random()
-        scene: list[Said] = []
+        scene: list[ScriptedMessage] = []
         for line in (post, *post.then, *(post.at_last if start == starts[-1] else ())):
             at += duration(line.after)
             others = [said for said in scene if said.line.sender != line.sender]
             for text in _messages(line, _fill(line.text[index % len(line.text)], run, dice)):
-                scene.append(Said(at, line, text, others[-1] if line.reply else None))
+                scene.append(ScriptedMessage(at, line, text, others[-1] if line.reply else None))
                 at += timedelta(seconds=2)
         yield from (said for said in scene if said.at < END)
 
