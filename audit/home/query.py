@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit.archive import Archive
 from audit.errors import AuditError, UsageError
@@ -28,6 +28,9 @@ class Query:
     """Audited beside the usual chats, such as the one that a link points into."""
     deep_seconds: float = math.inf
     """How long the deep reader may take. A scheduled tick sets it, so that a backlog cannot hold up an alarm."""
+
+    def hurried(self, deep_seconds: float) -> "Query":
+        return replace(self, deep_seconds=min(self.deep_seconds, deep_seconds))
 
     def window(self, workspace: Workspace, end: int | None = None) -> Window:
         """The period asked for. With no `--until` it runs to `end`, or through the present second."""

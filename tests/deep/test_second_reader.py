@@ -5,8 +5,10 @@ import json
 import pytest
 
 import audit
+from audit.home.config import load_config
 from audit.judge.deep import SecondReader
 from audit.judge.deep.reader import DeepReader
+from audit.judge.exam import exam_cards
 from audit.model.time import DAY, HOUR
 from tests.fleet import START
 
@@ -95,6 +97,43 @@ def test_a_run_with_little_time_reads_what_matters_most_and_says_what_it_left(fl
     found = fleet.audit(until=DAY, judge="deep", deep_seconds=0)
     assert asked == ["Site is down"]
     assert "did not read 1 card" in found.coverage.gaps[0].reason
+
+
+def test_a_watch_tick_stops_at_its_time_limit_and_the_next_goes_on(fleet, asked, cli, home, monkeypatch):
+    monkeypatch.setattr("audit.commands.watch.tick.TICK_DEEP_SECONDS", 0)
+    fleet.post(0, "Backup failed", "act")
+    fleet.post(HOUR, "Site is down", "act")
+    fleet.save(DAY)
+    (home / "audit.toml").write_text('judge = "deep"')
+
+    first = cli("watch", "--offline", now=START + DAY)
+    assert asked == ["Site is down"]
+    assert "did not read 1 card" in first.stdout
+
+    second = cli("watch", "--offline", now=START + DAY + HOUR)
+    assert asked == ["Site is down", "Backup failed"]
+    assert second.stdout == "[SILENT]\n"
+
+
+def test_judge_deep_marks_the_deep_readers_answers_and_saves_it(asked, cli, home):
+    run = cli("judge", "deep", "--json")
+
+    said = json.loads(run.stdout)
+    assert (run.exit_code, said["judge"], said["saved"]) == (0, "deep", True)
+    assert load_config(home / "audit.toml").judge == "deep"
+    alarms = [card.text for card in exam_cards() if card.grades == ["act"]]
+    assert said["exam"]["buried"] == len(alarms) > 0  # this head calls them all `watch`
+    assert set(alarms) <= set(asked)
+
+
+def test_judge_deep_saves_nothing_if_the_model_cannot_be_had(asked, hub, cli, home):
+    hub.allowance = 0
+
+    run = cli("judge", "deep")
+
+    assert run.exit_code == 1
+    assert "could not be downloaded" in " ".join(run.stderr.split())
+    assert load_config(home / "audit.toml").judge == "embedded"
 
 
 def test_without_the_model_the_small_models_grade_stands_and_coverage_says_so(fleet, asked, hub, cli):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from audit.archive import Archive
 from audit.archive.search import Hit
-from audit.commands.ask.haste import GRADING_SECONDS, read_first
-from audit.commands.ask.overview import Overview, hurried, present, usual_window
+from audit.commands.ask.haste import DEEP_SECONDS, GRADING_SECONDS, read_first
+from audit.commands.ask.overview import Overview, present, usual_window
 from audit.commands.finder import Finder
 from audit.conditions.lookup import find_condition, linked_message
 from audit.errors import AuditError
@@ -84,7 +84,7 @@ def ask(workspace: Workspace, query: Query, question: str | None, *, in_haste: b
     if link:
         query = replace(query, also_chats=(link.chat,), rooms=())
     since = usual_window(workspace, query).since
-    with auditing(workspace, hurried(query) if in_haste else query, since) as auditor:
+    with auditing(workspace, query.hurried(DEEP_SECONDS) if in_haste else query, since) as auditor:
         seconds = GRADING_SECONDS if in_haste else math.inf
         if link:
             return about_message(auditor, _fetched_message(auditor, link), seconds)

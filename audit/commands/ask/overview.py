@@ -63,14 +63,10 @@ class Overview:
 
 def overview(workspace: Workspace, query: Query) -> Overview:
     """Without `since` in the query, the period is last night and the time after it."""
-    with auditing(workspace, hurried(query), usual_window(workspace, query).since) as auditor:
+    with auditing(workspace, query.hurried(DEEP_SECONDS), usual_window(workspace, query).since) as auditor:
         window, since = present(auditor)
         backlog, gaps = read_first(auditor, window, since)
         return Overview(auditor.assess(window, gaps), since, backlog)
-
-
-def hurried(query: Query) -> Query:
-    return replace(query, deep_seconds=min(query.deep_seconds, DEEP_SECONDS))
 
 
 def usual_window(workspace: Workspace, query: Query, end: int | None = None) -> Window:

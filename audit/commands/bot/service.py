@@ -15,7 +15,7 @@ from audit.commands.bot.draft import plain
 from audit.commands.bot.memory import blank_memory, recall_bot
 from audit.commands.bot.presses import Press
 from audit.commands.bot.questions import OwnerQuestion
-from audit.commands.watch.tick import tick
+from audit.commands.watch.tick import TICK_DEEP_SECONDS, tick
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -27,8 +27,6 @@ from audit.text.secrets import cause_of
 
 _POLL_SECONDS = 25
 _PAUSE_SECONDS = 10
-_DEEP_SECONDS = 60
-"""A backlog of deep reading must hold up neither an alarm nor a press."""
 
 
 @contextmanager
@@ -39,7 +37,7 @@ def open_bot(workspace: Workspace, query: Query, sleep: Callable[[float], None] 
 
 class Bot:
     def __init__(self, workspace: Workspace, query: Query, api: BotApi, sleep: Callable[[float], None]) -> None:
-        memory, query = recall_bot(workspace), replace(query, deep_seconds=_DEEP_SECONDS)
+        memory, query = recall_bot(workspace), query.hurried(TICK_DEEP_SECONDS)  # for presses and questions too
         owner = _owner(workspace, query, memory.owner)
         if (memory.bot or api.id, memory.owner or owner) != (api.id, owner):  # its message ids are another chat's
             memory = blank_memory(workspace)

@@ -25,6 +25,8 @@ from audit.text.secrets import cause_of
 
 MOST_AT_ONCE = 6
 """One Telegram message holds about this many alarms. The rest stay due for the next tick."""
+TICK_DEEP_SECONDS = 60
+"""A backlog of deep reading must not hold up an alarm. The next tick goes on with it."""
 _TICKS_KEPT = 12
 _IN_A_ROW = 2
 """One failure is not yet an outage, and one success is not yet a recovery."""
@@ -79,7 +81,7 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
     limits, problem = Thresholds(), None
     try:
         limits = workspace.thresholds
-        with auditing(workspace, query) as auditor:
+        with auditing(workspace, query.hurried(TICK_DEEP_SECONDS)) as auditor:
             if news.now >= memory.rests_until or memory.rests_on != _fingerprint(auditor):
                 memory.rests_until = 0
                 audit = auditor.audit()
