@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator, Set
 from functools import lru_cache
 
-from audit.cards.wording import word
+from audit.cards.wording import SLOT, word
 from audit.conditions.vocabulary import COMMON, PHASES
 from audit.model.cards import Card
 
 Saying = tuple[str, ...]
 """A line's words and signs in order, without its figures, markup or filler."""
 
-_SLOT = re.compile(r"‹\w+›")
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+")
-_WORD_OR_SIGN = re.compile(rf"{_SLOT.pattern}|{_WORD.pattern}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_WORD_OR_SIGN = re.compile(rf"{SLOT.pattern}|{_WORD.pattern}|[\u2600-\u27bf\U0001f300-\U0001faff]")
 _FILLER = frozenset({"a", "an", "the", "is", "are", "still", "again"})
 _FEWEST_WORDS = 3
 _STEM = 5
@@ -33,7 +32,7 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
     above = ""
     for index, line in enumerate(text.splitlines()):
         if _saying(line):
-            is_short = sum(map(str.isalpha, _saying(_SLOT.sub("", word(line).template)))) < _FEWEST_WORDS
+            is_short = sum(map(str.isalpha, _saying(SLOT.sub("", word(line).template)))) < _FEWEST_WORDS
             yield index, f"{above}\n{line}".strip() if is_short else line
             above = line
 
@@ -45,7 +44,7 @@ def _saying(template: str) -> Saying:
 @lru_cache(maxsize=8192)
 def stems(text: str) -> frozenset[str]:
     """The beginnings of the words that say what a text is about."""
-    words = _WORD.findall(_SLOT.sub(" ", text.casefold()))
+    words = _WORD.findall(SLOT.sub(" ", text.casefold()))
     return frozenset(
         it.removesuffix("s")[:_STEM] for it in words if it.isalpha() and it not in COMMON and it not in PHASES
     )
@@ -60,7 +59,7 @@ def is_about(line: str, known: Set[str]) -> bool:
 @lru_cache(maxsize=8192)
 def words(text: str) -> frozenset[str]:
     """All of them, since "not" and "0" are news too, and the signs that stand for words."""
-    return frozenset(it for it in _saying(_SLOT.sub(" ", text)) if it == "0" or not any(map(str.isdigit, it)))
+    return frozenset(it for it in _saying(SLOT.sub(" ", text)) if it == "0" or not any(map(str.isdigit, it)))
 
 
 @lru_cache(maxsize=65536)

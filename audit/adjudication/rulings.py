@@ -174,10 +174,6 @@ def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
     return wording.status == "resolved" or (judged.grade == "resolved" and wording.template not in misread)
 
 
-def has_outgrown(judged: Judged, extent: Extent) -> bool:
-    return extent.objection_to_grade(judged) is not None
-
-
 def _raises(extent: Extent, judged: Judged, disputed: bool) -> bool:
     """Whether a grade goes on to a card that reads as less. `disputed`: a ruling before it called such cards less."""
     ruling = extent.ruling

@@ -12,6 +12,8 @@ from audit.cards.slots import NUMBER, Slot, find_slots
 from audit.model.time import DAY, HOUR, MINUTE
 
 STATE, SPAN, COUNT = "‹n›", "‹span›", "‹count›"
+SLOT = re.compile(r"‹\w+›")
+"""Any masked part of a template."""
 """The numeric slots: a measured figure, elapsed time, and a counter of repeats. Only the first is state."""
 
 _MARKS = {"time": "‹time›", "id": "‹id›", "bracket": "<"}

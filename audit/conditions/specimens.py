@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from audit.archive.specimens import Debut
-from audit.cards.wording import COUNT, SPAN, STATE
+from audit.cards.wording import COUNT, SLOT, SPAN, STATE
 from audit.conditions.vocabulary import COMMON, PHASES, RECOVERED, THINGS, UP_OR_DOWN
 from audit.model.cards import GRADES, Grade, Reading, Wording
 
@@ -18,7 +18,6 @@ _LONGEST = 1500
 GIST = 300
 """So much is embedded. More costs time and tells no more."""
 _LINE_OPENING = re.compile(r"\W*(?:[\u2e80-\ud7ff]{1,2}|\w+)?")
-_SLOT = re.compile(r"‹\w+›")
 _STAND_INS = {STATE: "5", COUNT: "5", SPAN: "5 min"}
 _SIGNS = "✅❌⚠🔴🟢🟡"
 # A longer item is a sentence, and one with a label or a sign has news of its own.
@@ -92,7 +91,7 @@ class Specimen:
     @cached_property
     def masked(self) -> str:
         """The template with `#` for every slot and its unit."""
-        return _PLURAL.sub(r"\1", _QUANTITY.sub("#", _SLOT.sub("#", self.text)))
+        return _PLURAL.sub(r"\1", _QUANTITY.sub("#", SLOT.sub("#", self.text)))
 
     @cached_property
     def outline(self) -> str:
@@ -148,7 +147,7 @@ def is_long(wording: Wording) -> bool:
 
 def as_prose(template: str) -> str:
     """A template as an encoder can read it."""
-    return _SLOT.sub(lambda slot: _STAND_INS.get(slot[0], ""), template[:_LONGEST])
+    return SLOT.sub(lambda slot: _STAND_INS.get(slot[0], ""), template[:_LONGEST])
 
 
 def tokens(text: str) -> tuple[str, ...]:

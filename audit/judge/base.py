@@ -28,10 +28,16 @@ _SHA256 = {
     VOCABULARY: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
 }
 _PATIENCE_SECONDS = 5
-_HOW_TO_GET_IT = (
-    f"Download {TENSORS} and {VOCABULARY} from https://huggingface.co/{NAME}/tree/{REVISION} into one folder, "
-    "and name that folder as model_dir in audit.toml or in FORUM_AUDIT_MODEL_DIR."
-)
+
+
+def how_to_get(name: str, revision: str, tensors: str, vocabulary: str) -> str:
+    return (
+        f"Download {tensors} and {vocabulary} from https://huggingface.co/{name}/tree/{revision} into one folder, "
+        "and name that folder as model_dir in audit.toml or in FORUM_AUDIT_MODEL_DIR."
+    )
+
+
+_HOW_TO_GET_IT = how_to_get(NAME, REVISION, TENSORS, VOCABULARY)
 
 
 def fetch(name: str, model_dir: Path | None, progress: Progress) -> Path:

@@ -21,7 +21,7 @@ def measure_undeserved(conditions: Iterable[Condition], audit: Audit) -> Undeser
 def _undeserved(condition: Condition, audit: Audit) -> Iterator[tuple[str, Judged]]:
     """Each card with its field of `Undeserved`. A card whose sound or mute state is unknown is taken to sound."""
     for judged in condition.cards:
-        doubtful = judged.grade is None or ("act" in judged.plausible and not judged.sure)
+        doubtful = judged.may_have_deserved
         if judged.deserved and not doubtful:
             continue
         if "wanted" in condition.marks:

@@ -61,7 +61,7 @@ class Ruling:
     last_at: int = 0
     """When the newest card that it was made on was sent."""
     knew_history: bool = False
-    """Its history had already made it `act`. An LLM that answered before that is asked again."""
+    """Nothing reads it. It stays because stored and exported rulings carry it."""
     title: str = ""
     """The condition's title at the time, for an archive that does not hold its cards."""
     headline: str = ""
@@ -114,6 +114,11 @@ class Judged(NamedTuple):
     @property
     def sure(self) -> bool:
         return len(self.plausible) == 1
+
+    @property
+    def may_have_deserved(self) -> bool:
+        """Whether it deserved to interrupt is unknown: it has no grade, or `act` is one of several plausible ones."""
+        return self.grade is None or ("act" in self.plausible and not self.sure)
 
     @property
     def place(self) -> tuple[int, int, int]:

@@ -9,8 +9,6 @@ from typing import NamedTuple
 from audit.errors import AuditError
 
 MASK = "[secret]"
-MASKING_VERSION = 2
-"""Raise this when the rules change, so that archives mask their stored cards afresh."""
 
 
 class _Rule(NamedTuple):

@@ -127,7 +127,7 @@ def _interruption(answer: Answer) -> str:
     judged = answer.judged
     local = answer.window.local(judged.card.at)
     when = f"at {local:%H:%M} on {local:%a} {local.day} {local:%b %Y} ({answer.window.zone.key})"
-    if judged.grade is None or ("act" in judged.plausible and not judged.sure):
+    if judged.may_have_deserved:
         return f"It may have deserved to interrupt {when}."
     if judged.deserved:
         return f"It deserved to interrupt {when}."

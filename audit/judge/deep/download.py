@@ -6,7 +6,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from audit.judge import ModelUnavailable
-from audit.judge.base import hub_failure
+from audit.judge.base import how_to_get, hub_failure
 from audit.judge.deep.checkpoint import ByteRange, Checkpoint
 
 _CHUNK = 1 << 20
@@ -70,8 +70,4 @@ def _download(checkpoint: Checkpoint, name: str, start: int, end: int) -> Iterat
 
 
 def _how_to_get_it(checkpoint: Checkpoint) -> str:
-    return (
-        f"Download {checkpoint.words.file} and {checkpoint.vocabulary.file} from "
-        f"https://huggingface.co/{checkpoint.name}/tree/{checkpoint.revision} into one folder, "
-        "and name that folder as model_dir in audit.toml or in FORUM_AUDIT_MODEL_DIR."
-    )
+    return how_to_get(checkpoint.name, checkpoint.revision, checkpoint.words.file, checkpoint.vocabulary.file)
