@@ -15,7 +15,7 @@ from audit.model.history import Chat
 from audit.progress import Progress
 
 _VERSION = 2
-"""Raise this when a change to this package, or to the masking of secrets, should make archives read their messages again."""
+"""Raise this when a change to this package or to secret masking should make archives read their messages again."""
 _BATCH = 20_000
 
 
