@@ -95,6 +95,8 @@ def replay(
 
     given = {name: value for name, value in rules.items() if value not in (None, ())}
     policy = _policy(path, given)
+    if adopt:  # what the gate never silences today stays so
+        policy = policy.never_silencing(list(workspace.config.policy.never_silence))
     if recommend and (others := policy.rules.keys() - {"quiet_hours", "never_silence"}):
         raise UsageError(f"--recommend chooses {', '.join(sorted(others))} itself. Drop one or the other.")
     result = run_replay(workspace, query, policy, recommended=recommend or not (path or given))

@@ -70,6 +70,17 @@ def test_adopting_keeps_the_other_settings_and_what_was_pinned_still_speaks(flee
     assert [gate(2 * DAY, HEALTHY, source=it)["reason"] for it in ("backups", "other")] == ["pinned", "below-grade"]
 
 
+def test_adopting_again_unpins_nothing_and_names_the_rules_that_went(fleet, cli, workspace, settings):
+    settings('[policy]\nnever_silence = ["payroll"]\ndaily_limit = 9\n')
+    fleet.post(HOUR, hermes("backups", HEALTHY), "fyi")
+    fleet.audit(DAY)
+
+    said = cli("replay", "--adopt", "--min-grade", "act", "--offline", now=START + DAY).stdout
+
+    assert load_config(workspace.config_path).policy.rules == {"never_silence": ("payroll",), "min_grade": "act"}
+    assert "it has no `daily_limit`" in said
+
+
 def test_watch_releases_a_held_card_once_and_its_heartbeat_covers_the_gate(run, gate, settings):
     settings('[policy]\nmin_grade = "act"\nquiet_hours = "22:00-08:00"\n')
     run(0, "watch")

@@ -21,8 +21,11 @@ def adopt_policy(workspace: Workspace, policy: Policy, conditions: Sequence[Cond
     by_id = {condition.id: condition for condition in conditions}
     words = {entry: _words_for(by_id[entry]) for entry in policy.never_silence if entry in by_id}
     entries = [it for entry in policy.never_silence for it in words.get(entry, [entry])]
+    dropped = [f"`{rule}`" for rule in workspace.config.policy.rules if rule not in policy.rules]
     save_policy(workspace.config_path, replace(policy, never_silence=()).never_silencing(entries))
     yield f"Adopted: `forum-audit gate` now follows [policy] in {workspace.config_path}."
+    if dropped:
+        yield f"Unlike the policy that it replaces, it has no {listing(dropped)}."
     for id, pinned in words.items():
         yield f"For condition {id}, it never silences a source or card with {listing([f'“{it}”' for it in pinned])}."
 
