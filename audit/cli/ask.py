@@ -1,6 +1,5 @@
 """`ask`: what needs me, and was this urgency right?"""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -10,7 +9,7 @@ from audit.cli.output import exit_if_gaps, print_json, say
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.text.files import decode
+from audit.text.files import decode, standard_input
 
 if TYPE_CHECKING:
     from audit.commands.ask.answer import Answer
@@ -100,7 +99,7 @@ def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: boo
     from audit.text.secrets import mask_secrets
 
     if text == "-":
-        text = decode(sys.stdin.buffer.read(), "Standard input")
+        text = decode(standard_input(), "Standard input")
     if not text.strip():
         raise UsageError("--text is empty. Paste the card in quotes, or pipe it in with `--text -`.")
     found, gaps = grade_loose(workspace, [text], judges_named(workspace, judge))

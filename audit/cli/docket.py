@@ -32,6 +32,7 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
     from audit.commands.docket.cases import write_docket
     from audit.commands.rule.exchange import check_output
 
+    output = None if output == Path("-") else output
     if output:
         check_output(workspace, output)
     dossiers, conditions, gaps = write_docket(workspace, query, everything=everything)

@@ -13,6 +13,7 @@ from audit.cli.output import print_json, say
 from audit.cli.unattended import stderr_closed
 from audit.commands.gate.passage import TIMEOUT_SECONDS, Call, pass_through
 from audit.home.workspace import Workspace
+from audit.text.files import standard_input
 
 _FORMAT = 1
 
@@ -52,7 +53,7 @@ def gate(
     Example:
       ./check-backups.sh | forum-audit gate --source backups --quiet-token ''
     """
-    card = sys.stdin.buffer.read() if sys.stdin else b""
+    card = standard_input()
     threads = threading.active_count()
     with stderr_closed():
         passage = pass_through(workspace, card, Call(source, policy, shadow, at, timeout))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from audit.errors import AuditError, nearest
@@ -62,12 +63,12 @@ class BotSettings:
     agents: Mapping[str, Agent] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.api_url and not _ADDRESS.fullmatch(self.api_url):
+        if self.api_url and not _is_address(self.api_url):
             raise ValueError('`bot.api_url` must be the address of a Bot API server, like "http://127.0.0.1:8081".')
         if not self.pull_minutes:
             raise ValueError("`bot.pull_minutes` must be 1 or more.")
         for name, it in self.agents.items():
-            if (it.hermes and it.openclaw) or not (_ADDRESS.fullmatch(it.hermes or it.openclaw) and it.secret_env):
+            if (it.hermes and it.openclaw) or not (_is_address(it.hermes or it.openclaw) and it.secret_env):
                 raise ValueError(
                     f"[bot.agents.{name}] needs `secret_env`, and the http address of its hook in either `hermes` or "
                     "`openclaw`."
@@ -90,6 +91,13 @@ class Config:
     policy: Policy = field(default_factory=Policy)
     """What `gate` enforces."""
     bot: BotSettings = field(default_factory=BotSettings)
+
+
+def _is_address(text: str) -> bool:
+    try:
+        return bool(_ADDRESS.fullmatch(text)) and urlsplit(text).port != 0
+    except ValueError:  # the port is no number, or out of range
+        return False
 
 
 def load_config(path: Path) -> Config:

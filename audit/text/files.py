@@ -1,6 +1,7 @@
 """Reading the files that an owner writes, and writing the ones that only the owner may read."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +15,17 @@ LARGEST_INPUT_MB = 200
 
 def decode(data: bytes, name: str) -> str:
     try:
-        text = data.decode("utf-8-sig")
+        # UTF-16 with no byte order mark passes for UTF-8, but for its zero bytes. A judge would see no word in it.
+        text = data.replace(b"\0", b"\xff").decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise AuditError(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8 and try again.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def standard_input() -> bytes:
+    """Empty if it is closed, as some schedulers leave it."""
+    return sys.stdin.buffer.read() if sys.stdin else b""
 
 
 def read_text(path: Path) -> str:

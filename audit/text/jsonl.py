@@ -2,13 +2,12 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.errors import AuditError
-from audit.text.files import decode, read_text
+from audit.text.files import decode, read_text, standard_input
 
 _SEPARATOR = re.compile(r"(?:[\s\ufeff]+|```[a-z]*)*+")
 """Between objects: white space, the marks of files that were joined, and the code fence of an agent's reply."""
@@ -24,7 +23,7 @@ class Line(NamedTuple):
 def read_input(path: Path) -> tuple[str, str]:
     """A file's text and what to call it. `-` is standard input."""
     if str(path) == "-":
-        return decode(sys.stdin.buffer.read(), "standard input"), "standard input"
+        return decode(standard_input(), "standard input"), "standard input"
     return read_text(path), str(path)
 
 

@@ -137,6 +137,11 @@ class Book:
         """Returns the number of rulings, and that of merged or split conditions."""
         check_output(self.workspace, path)
         rulings, corrections = self.rulings(), corrections_of(self.archive)
+        if not (rulings or corrections) and path.exists() and path.stat().st_size:
+            raise UsageError(
+                f"There is no ruling to export, so {path} was left as it is. "
+                f"To take rulings from it: forum-audit rule --from {shlex.quote(str(path))}"
+            )
         write_text(path, export_text(rulings, corrections))
         return len(rulings), len(corrections)
 

@@ -111,7 +111,11 @@ def _as_written_today(line: str) -> str:
 
 
 def check_output(workspace: Workspace, path: Path) -> None:
-    """A file is replaced whole, which must not happen to a login, an archive, the rulings' copy or a device."""
+    """A file is replaced whole, which must not happen to a login, an archive, the settings or a device."""
+    if path == Path("-"):
+        raise UsageError("This goes to a file, not to standard output. Name one, such as rulings.jsonl.")
+    if path.resolve() in (workspace.config_path.resolve(), workspace.env_path.resolve()):
+        raise UsageError(f"{path} holds your settings. Write to another file.")
     if not path.parent.is_dir():
         raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
     if path.resolve().parent == workspace.archive_path.parent.resolve():
