@@ -15,6 +15,7 @@ class Reason(Enum):
     WORSE = None, "its figures are clearly worse"
     REMINDER = None, "a reminder was due"
     RECOVERED = None, "it ends a fault that you were told about"
+    MIXED = None, "a recovery with an alarm among its lines"
     NO_RULE = None, "no rule applies"
     NO_NEWS = None, "there is nothing to tell"
     ANSWERED = None, "you answered it, and it is no worse"

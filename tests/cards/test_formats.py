@@ -201,3 +201,9 @@ def test_colour_codes_hide_no_banner(escape):
 
 def test_a_duration_in_brackets_is_no_colour_code():
     assert read_notices("Build done [31m ago]")[0].text == "Build done [31m ago]"
+
+
+def test_a_resolved_title_does_not_speak_for_a_firing_one_below_it():
+    notices = read_notices("[RESOLVED] WebDown\nweb-1\n[FIRING] DiskFull\ndb-1")
+
+    assert [(it.job, it.status) for it in notices] == [("WebDown", "resolved"), ("DiskFull", "firing")]

@@ -43,6 +43,23 @@ def test_a_card_goes_out_byte_for_byte(cli, card):
     assert cli("gate", "--source", "backups", input=card).stdout_bytes == card
 
 
+@pytest.mark.parametrize(
+    "card",
+    [
+        BROKEN.encode("utf-16-le"),
+        "RECOVERED: web-1 is up\nCRITICAL: db-1 is down, all queries fail",
+        "✅ RESOLVED: cpu is back to normal\nBackup FAILED: disk /data is 100% full, database writes are failing",
+        "[RESOLVED] web-1 is up\n[FIRING] db-1 is down, all queries fail",
+    ],
+)
+def test_neither_an_encoding_nor_a_recovery_beside_it_hides_an_alarm(gate, card):
+    assert gate(0, card)["decision"] == "speak"
+
+
+def test_a_recovery_of_several_lines_is_no_alarm(gate):
+    assert gate(0, "RECOVERED: web-1 is up again\nIt was down for 5 minutes.")["decision"] == "silent"
+
+
 def test_the_quiet_token_takes_the_place_of_a_card(cli):
     def output(text, *options):
         return cli("gate", "--source", "backups", *options, input=text).stdout

@@ -7,6 +7,7 @@ from audit.model.cards import Notice, Status
 
 _HEADING = re.compile(r"^(Alerts (?:Firing|Resolved):|\[(?:FIRING|RESOLVED)(?::\d+)?\].*)$", re.MULTILINE)
 _ALERT_START = re.compile(r"^(?=Labels:)", re.MULTILINE)
+_TITLE_START = re.compile(r"^(?=\[(?:FIRING|RESOLVED)(?::\d+)?\])", re.MULTILINE)
 _TITLE = re.compile(
     r"""\[(?P<state>FIRING|RESOLVED)(?::\d+)?\]\ ?\W{0,4}
     # A rule's name, and not the first word of a sentence: DiskFull, disk_full, or a word with only labels after it.
@@ -18,9 +19,15 @@ _TITLE = re.compile(
 def parse(text: str) -> list[Notice]:
     if "Labels:\n" in text and (notices := parse_batch(text, "alertmanager", _HEADING, _ALERT_START)):
         return notices
-    title = _TITLE.match(text)
-    if not title:
+    if not _TITLE.match(text):
         return []
+    # A template may put a title on each alert. One that has resolved must not speak for those that are firing.
+    alerts = [it.strip() for it in _TITLE_START.split(text) if it]
+    mixed = {it.startswith("[RESOLVED") for it in alerts} == {True, False}
+    return [_titled(it, title) for it in (alerts if mixed else [text]) if (title := _TITLE.match(it))]
+
+
+def _titled(text: str, title: re.Match[str]) -> Notice:
     body = text.partition("]")[2].strip() or text
     status: Status = "resolved" if title["state"] == "RESOLVED" else "firing"
-    return [Notice(text, body, format="alertmanager", job=title["rule"] or "", status=status)]
+    return Notice(text, body, format="alertmanager", job=title["rule"] or "", status=status)

@@ -10,14 +10,15 @@ from audit.archive.gated import Gated
 from audit.commands.gate.books import file_card, take_step
 from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.replay.arrivals import arrivals_of
-from audit.delivery.decisions import Arrival, Reason
+from audit.delivery.decisions import Arrival, Decision, Reason
 from audit.delivery.ledger import gate_workspace
 from audit.delivery.step import Rules
 from audit.errors import AuditError, UsageError
 from audit.home.policy_file import load_policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.judge.choice import judges_named
+from audit.judge.choice import Judges, judges_named
+from audit.judge.texts import grade_texts
 from audit.model.history import Message
 from audit.model.policy import Policy
 from audit.model.time import DAY, END_OF_TIME, Window
@@ -47,17 +48,17 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
             ledger.gated.add(Gated(0, 0, now, call.source, "", "", None, call.shadow, Reason.NO_NEWS.key))
             return Passage("silent", Reason.NO_NEWS.key, shadow=call.shadow)
         message = file_card(ledger, call.source, text, now)
-        arrivals = _read(workspace, ledger, message)
-        passage = _decide(workspace, ledger, arrivals, text, message, call, policy)
+        # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
+        judges = replace(judges_named(workspace, None), deep=None)
+        arrivals = _read(workspace, ledger, message, judges)
+        passage = _decide(workspace, ledger, arrivals, text, message, call, policy, judges)
         if abandoned.is_set():
             raise AuditError("The card went through without a decision.")
         return passage
 
 
-def _read(workspace: Workspace, ledger: Archive, message: Message) -> list[Arrival]:
+def _read(workspace: Workspace, ledger: Archive, message: Message, judges: Judges) -> list[Arrival]:
     """The message's cards, in the light of their source's history."""
-    # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
-    judges = replace(judges_named(workspace, None), deep=None)
     auditor = Auditor(workspace, ledger, Query(offline=True), None, judges)
     window = Window(message.at - DAY, message.at + 1, workspace.zone())
     gaps = auditor.prepare(window)
@@ -74,6 +75,15 @@ def _arrivals(ruled: Adjudication) -> list[Arrival]:
     return arrivals_of(cards, ruled.conditions)
 
 
+def _hides_an_alarm(workspace: Workspace, arrival: Arrival, judges: Judges) -> bool:
+    """A script that checks several things may print one's recovery beside another's failure, and read as resolved."""
+    card = arrival.judged.card
+    if arrival.judged.grade != "resolved" or card.wording.subject or "\n" not in card.body:
+        return False
+    lines = grade_texts(card.body.splitlines(), judges.embedded, workspace.config.markers)
+    return any(line.claimed != "routine" and "act" in line.plausible for line in lines)
+
+
 def _decide(
     workspace: Workspace,
     ledger: Archive,
@@ -82,6 +92,7 @@ def _decide(
     message: Message,
     call: Call,
     policy: Policy,
+    judges: Judges,
 ) -> Passage:
     """A batch of alerts goes out whole if any of them speaks."""
     now, decided = message.at, []
@@ -93,7 +104,10 @@ def _decide(
         entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
         ticket = ledger.gated.add(entry)
         arrival = arrival._replace(ticket=ticket)
-        decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy)))
+        decision = take_step(workspace, ledger, call.source, arrival, now, policy)
+        if decision.delivered_at != now and _hides_an_alarm(workspace, arrival, judges):
+            decision = Decision(Reason.MIXED, now)
+        decided.append((arrival, decision))
     arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
     passage = Passage(
         _DECISIONS[first.fate(now)], first.reason.key, arrival.judged.grade, arrival.condition, call.shadow
