@@ -10,6 +10,8 @@ from audit.model.cards import Card
 from audit.model.conditions import OWNER, Episode, Judged
 from audit.model.history import RoomKey
 
+_LIKELY_FROM = 0.6
+"""The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
 _DOUBT_FROM = 0.25
 """From this chance of `act`, a fault that was graded `watch` may not wait, and a report is no likely success."""
 
@@ -73,3 +75,7 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
 def is_bet(judged: Judged) -> bool:
     """Where a card states that a run failed or an alert fires, it is a real fault, and only its urgency is in doubt."""
     return judged.grade == "act" and (judged.sure or bool(judged.card.wording.status))
+
+
+def is_likely_act(judged: Judged) -> bool:
+    return is_bet(judged) or (judged.grade == "act" and judged.danger >= _LIKELY_FROM)

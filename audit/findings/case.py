@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from audit.adjudication.need import is_bet
+from audit.adjudication.need import is_likely_act
 from audit.adjudication.verdicts import Adjudication, condition_of
 from audit.archive.talk import Talk
 from audit.delivery.ledger import GatedJob
@@ -47,9 +47,9 @@ class Case:
 
     @property
     def alarms(self) -> Iterator[Condition]:
-        """The conditions with a card that we would bet called for action, and that the owner has not accepted."""
+        """The conditions with a card that most likely called for action, and that the owner has not accepted."""
         for condition in self.audit.conditions:
-            if "accept" not in condition.marks and any(map(is_bet, condition.cards)):
+            if "accept" not in condition.marks and any(map(is_likely_act, condition.cards)):
                 yield condition
 
 

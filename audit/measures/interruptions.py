@@ -70,7 +70,9 @@ def missed_alarms(audit: Audit) -> list[Condition]:
 
 
 def _easy_to_miss(condition: Condition) -> bool:
-    if condition.verdict == "understated" or (condition.needs_owner and not condition.episodes[-1].answered):
+    may_be_open = condition.in_doubt and condition.grade == "act" and condition.verdict == "unsure"
+    latest = condition.episodes[-1:] if condition.needs_owner or may_be_open else ()
+    if condition.verdict == "understated" or any(not episode.answered for episode in latest):
         return True
     deserved = [judged for judged in condition.cards if judged.deserved]
     answered = any(episode.answered for episode in condition.episodes)

@@ -30,15 +30,15 @@ def standing(audit):
     [
         ("No errors: checked the mirror and the mail queue.", ("fyi", True, None)),
         ("Checked the mail queue and the mirror twice: no errors seen.", ("fyi", False, "doubt")),
-        ("The mirror was wiped overnight.\nChecked the mail queue: no errors.", ("act", False, "needs")),
+        ("The mirror was wiped overnight.\nChecked the mail queue: no errors.", ("act", False, "doubt")),
         (ROUND.format("mail", 47), ("fyi", False, "doubt")),
-        (ROUND.format("mail", 97), ("act", False, "needs")),
-        (ROUND.format("mail", 3), ("act", False, "needs")),
-        (ROUND.format("mail", 0), ("act", False, "needs")),
+        (ROUND.format("mail", 97), ("act", False, "doubt")),
+        (ROUND.format("mail", 3), ("act", False, "doubt")),
+        (ROUND.format("mail", 0), ("act", False, "doubt")),
     ],
     ids=["nothing new", "a new word or two", "a new line", "a new figure", "a worse one", "one that collapsed", "none"],
 )
-def test_one_doubtful_card_among_thirty_is_no_outage_unless_it_says_something_new(fleet, text, expected):
+def test_one_doubtful_card_among_thirty_is_lowered_unless_it_says_something_new(fleet, text, expected):
     healthy_rounds(fleet)
     fleet.post(30 * HOUR, hermes("rounds", text), "act", or_else=["fyi"], danger=0.7)
 
@@ -51,12 +51,12 @@ def test_one_doubtful_card_among_thirty_is_no_outage_unless_it_says_something_ne
     assert (newest.judge == "history") == (newest.grade == "fyi")
 
 
-@pytest.mark.parametrize("doubts", [[], ["watch"]], ids=["sure", "surely a fault"])
-def test_no_number_of_healthy_reports_lowers_a_plain_fault(fleet, doubts):
+@pytest.mark.parametrize(("doubts", "listed"), [([], "needs"), (["watch"], "doubt")], ids=["sure", "surely a fault"])
+def test_no_number_of_healthy_reports_lowers_a_plain_fault(fleet, doubts, listed):
     healthy_rounds(fleet)
     fleet.post(30 * HOUR, hermes("rounds", "Checked the mail queue: the mirror failed."), "act", or_else=doubts)
 
-    assert standing(fleet.audit(31 * HOUR))[::2] == ("act", "needs")
+    assert standing(fleet.audit(31 * HOUR))[::2] == ("act", listed)
 
 
 def test_cards_that_were_only_ruled_harmless_vouch_for_no_other(fleet, cli):
@@ -67,7 +67,7 @@ def test_cards_that_were_only_ruled_harmless_vouch_for_no_other(fleet, cli):
         cli("rule", link(message), "fyi", "--card", now=START + DAY)
     fleet.post(DAY, hermes("rounds", "Checked the mail queue: errors."), "act", or_else=["fyi"], danger=0.7)
 
-    assert standing(fleet.audit(DAY + HOUR)) == ("act", False, "needs")
+    assert standing(fleet.audit(DAY + HOUR)) == ("act", False, "doubt")
 
 
 @pytest.mark.parametrize(
@@ -108,8 +108,8 @@ def test_each_run_that_fails_again_counts_against_its_healing(fleet, times, expe
 @pytest.mark.parametrize(
     ("text", "grade", "doubts", "danger", "expected"),
     [
-        ("Nothing came from the bank", "act", ["fyi"], 0.7, "needs"),
-        ("Nothing came from the bank", "act", ["fyi"], 0.45, "doubt"),
+        ("Nothing came from the bank", "act", [], 0.8, "needs"),
+        ("Nothing came from the bank", "act", ["fyi"], 0.7, "doubt"),
         (TIMEOUT, "act", ["watch"], 0.45, "needs"),
         ("Nothing came from the bank", "watch", [], 0.3, "doubt"),
         ("Nothing came from the bank", "watch", [], 0.1, None),

@@ -53,7 +53,7 @@ def test_a_condition_that_was_act_before_the_window_is_never_silenced(fleet, bri
 def test_doubt_is_not_quietened_until_the_owner_rules(fleet, brief, cli, grade, other):
     fleet.repeat([0, MINUTE], DONE, grade, or_else=[other])
     found = brief("Copied")
-    assert kinds(found) == ["repair"] * (grade == "act")
+    assert kinds(found) == []
     cli("rule", found["undecided"][0]["condition"], "fyi", now=START + 30 * DAY)
     assert kinds(brief("Copied")) == ["silence"]
 
