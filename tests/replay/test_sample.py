@@ -43,7 +43,7 @@ def test_the_recommendation_loses_no_alarm_and_is_quieter_than_a_single_rule(sam
     episodes = document["act_episodes"]
     assert episodes["total"] > 0
     assert episodes["lost"] == document["doubtful_episodes"]["lost"] == 0
-    assert episodes["longest_delay_seconds"] <= 300
+    assert not episodes["longest_delay_seconds"], "a debounce spares the sample too little to be worth a delay"
     for rule in (["--min-grade", "watch"], ["--reminders", "1,6,24"]):
         alone = command(sample, "replay", *rule)["interruptions"]
         assert document["interruptions"]["after"] < alone["after"] < alone["before"]

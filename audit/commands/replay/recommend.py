@@ -22,8 +22,13 @@ def recommend(bench: Bench, wishes: Policy, rollup_after: int | None) -> Trial:
     best = bench.run(Policy(never_silence=wishes.never_silence).never_silencing(wanted))
     for choices in _steps(bench, rollup_after):
         trials = (_made_safe(bench, replace(best.policy, **choice)) for choice in choices)
-        best = min((best, *filter(None, trials)), key=lambda trial: trial.interruptions)
+        best = min((best, *filter(None, trials)), key=_cost)
     return bench.run(replace(best.policy, quiet_hours=wishes.quiet_hours)) if wishes.quiet_hours else best
+
+
+def _cost(trial: Trial) -> int:
+    """A delayed alarm costs as much as an interruption, so that sparing one blip cannot hold up every outage."""
+    return trial.interruptions + sum(bool(fate.delay) for fate in trial.fates)
 
 
 def _steps(bench: Bench, rollup_after: int | None) -> Iterator[list[dict[str, Any]]]:
