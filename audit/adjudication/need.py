@@ -4,11 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from audit.cards.runs import LONGEST_PAUSE
 from audit.delivery.episodes import Successes, is_all_clear, is_firing
 from audit.model.cards import Card
 from audit.model.conditions import OWNER, Episode, Judged
-from audit.model.history import RoomKey
 
 _LIKELY_FROM = 0.6
 """The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
@@ -32,10 +30,6 @@ class Outcomes:
         self.sure = Successes(cards)
         likely = (it for it in cards if not it.sure and it.grade in ("fyi", "resolved") and it.danger < _DOUBT_FROM)
         self._likely = Successes(it._replace(plausible=it.plausible - {"act", "watch"}) for it in likely)
-        self._last_well: dict[tuple[int, RoomKey], int] = {}
-        for card in (it.card for it in cards if not it.card.source.job and it.plausible == {"fyi"}):
-            sender = card.source.id, card.room
-            self._last_well[sender] = max(card.at, self._last_well.get(sender, 0))
 
     def against(self, bets: Sequence[Judged], last: Card) -> str | None:
         """Why a fault whose latest card is `last` may well be over."""
@@ -43,9 +37,6 @@ class Outcomes:
             return None
         if self._likely.after(last):
             return "Its job has since sent what is most likely a success."
-        is_thin = len(bets) == 1 and not (bets[0].sure or last.wording.status or last.job)
-        if is_thin and self._last_well.get((last.source.id, last.room), 0) >= last.at + LONGEST_PAUSE:
-            return "It came once and names no job, and its sender has since sent a healthy report to that room."
         return None
 
 

@@ -143,7 +143,7 @@ def test_the_jobs_next_success_ends_its_fault_and_a_likely_one_puts_it_in_doubt(
 
 
 @pytest.mark.parametrize(("doubts", "listed"), [(["fyi"], False), ([], True)])
-def test_a_lone_doubtful_card_of_no_job_gives_way_to_its_senders_later_report(fleet, doubts, listed):
+def test_a_senders_later_report_ends_no_fault_that_names_no_job(fleet, doubts, listed):
     fleet.post(0, "Nothing came from the bank", "act", or_else=doubts, danger=0.7)
     fleet.post(HOUR, "Three articles for today", "fyi")
 
