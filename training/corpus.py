@@ -10,7 +10,7 @@ from audit.model.cards import Grade, Trait
 
 CORPUS = Path(__file__).with_name("corpus")
 DEV_SHARE = 0.1
-AGENT_FILES = ("reenacted", "agent-reports", "fleet")
+AGENT_FILES = ("reenacted", "agent-reports", "fleet", "jobs")
 """How the files start whose cards are as long-winded as real agents' are."""
 
 
@@ -26,6 +26,8 @@ class Example:
     """The lines that are known not to be the reason for the grade."""
     agent: bool = False
     """Whether it comes from one of the AGENT_FILES."""
+    origin: int = -1
+    """Its place in the corpus, which it keeps when it is changed or framed."""
 
 
 def read_rows(path: Path) -> list[dict]:
@@ -44,7 +46,7 @@ def dev_rows() -> list[dict]:
 
 def load(folder: Path) -> tuple[list[Example], list[Example]]:
     """The training examples and the dev examples."""
-    examples = list(map(_example, _rows(folder)))
+    examples = [_example(row, origin) for origin, row in enumerate(_rows(folder))]
     return [e for e in examples if not in_dev(e.family)], [e for e in examples if in_dev(e.family)]
 
 
@@ -61,10 +63,10 @@ def body_of(text: str) -> str:
     return text if recovered else "\n".join(notice.body for notice in notices)
 
 
-def _example(row: dict) -> Example:
+def _example(row: dict, origin: int) -> Example:
     body = body_of(row["text"])
     bystanders = _lines_besides(row.get("line"), body)
-    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"], bystanders, row["agent"])
+    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"], bystanders, row["agent"], origin)
 
 
 def _lines_besides(deciding: str | None, body: str) -> frozenset[int]:

@@ -1,5 +1,6 @@
 """Trains the encoder's low-rank changes and heads."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from training.network import Network
 BATCH_PIECES = 700
 BATCHES_A_STEP = 3
 """A batch holds cards of one length, and only a few long ones. A step should see short and long cards together."""
+LEARNT_FROM = 0.7
+"""The chance that the network must give a card's grade for the card to count as learnt."""
 SCRIPTED_SHARE = 0.08
 REPORT_SHARE = 0.02
 LEARNING_RATES = {"up": 1.5e-3, "down": 4e-4, "marks": 4e-4, "weight": 4e-4, "bias": 4e-4}
@@ -52,33 +55,47 @@ def items(examples: list[Example], tokenizer: Tokenizer) -> list[Item]:
 
 
 def tune(network: Network, tokenizer: Tokenizer, train: list[Example], epochs: int, replay: float) -> Iterator[str]:
-    """Yields a line after each epoch. An epoch is all the agents' cards and the share `replay` of the others."""
+    """Yields a line after each epoch. An epoch is all the cards still to learn, and the share `replay` of the others.
+
+    The agents' cards start as still to learn. After that, a card is so if the network missed it when it last saw it.
+    """
     random = Random(len(train))
     augment = Augmenter(train)
     optimizer = _optimizer(network)
+    unlearnt = {example.origin for example in train if example.agent}
     for epoch in range(epochs):
         started = time.process_time()
-        examples = _draw(train, replay, augment, random)
+        examples = _draw(train, unlearnt, replay, augment, random)
+        unlearnt.clear()
         batches = list(_batches(items(examples, tokenizer), random))
         random.shuffle(batches)
         network.train()
         total = 0.0
         for done, batch in enumerate(batches, 1):
-            loss = _loss(_pool(network, batch), batch)
+            pooled = _pool(network, batch)
+            unlearnt.update(_missed(pooled, batch))
+            loss = _loss(pooled, batch)
             # Every card counts the same, whether it shares a batch with two others or with sixty.
             (loss * len(batches) / len(examples) / BATCHES_A_STEP).backward()
             total += loss.item()
             if done % BATCHES_A_STEP == 0:
                 _step(optimizer, network, (epoch + done / len(batches)) / epochs)
-        yield f"epoch {epoch + 1}: loss {total / len(examples):.3f}, {time.process_time() - started:.0f} s"
+        seconds = time.process_time() - started
+        yield f"epoch {epoch + 1}: {len(examples)} cards, loss {total / len(examples):.3f}, {seconds:.0f} s"
 
 
-def _draw(train: list[Example], replay: float, augment: Augmenter, random: Random) -> list[Example]:
+def _draw(train: list[Example], unlearnt: set[int], replay: float, augment: Augmenter, random: Random) -> list[Example]:
     families = {family for family in sorted({example.family for example in train}) if random.random() < replay}
-    short = [example for example in train if not example.agent and example.family in families]
-    drawn = [example for example in train if example.agent] + short + scripted(int(len(short) * SCRIPTED_SHARE), random)
+    drawn = [example for example in train if example.origin in unlearnt or example.family in families]
+    short = sum(not example.agent for example in drawn)
+    drawn += scripted(int(short * SCRIPTED_SHARE), random)
     seed = random.getrandbits(32)
-    return [*(augment(example, seed) for example in drawn), *augment.long_reports(int(len(short) * REPORT_SHARE), seed)]
+    return [*(augment(example, seed) for example in drawn), *augment.long_reports(int(short * REPORT_SHARE), seed)]
+
+
+def _missed(pooled: Pooled, batch: list[Item]) -> Iterator[int]:
+    chances = pooled.grades.detach().softmax(1)[range(len(batch)), _grades(batch)].tolist()
+    return (item.example.origin for item, chance in zip(batch, chances, strict=True) if chance < LEARNT_FROM)
 
 
 def _optimizer(network: Network) -> torch.optim.Optimizer:
@@ -104,8 +121,8 @@ def _batches(all_items: list[Item], random: Random) -> Iterator[list[Item]]:
     """
     twins: dict[tuple[str, int], list[Item]] = defaultdict(list)
     for index, item in enumerate(all_items):
-        family = "" if item.example.agent else item.example.family
-        twins[family or str(index), _longest([item]).bit_length()].append(item)
+        size = round(math.log(_longest([item]), 1.25 if item.example.agent else 2))
+        twins[item.example.family or str(index), size].append(item)
     batch: list[Item] = []
     for group in sorted(twins.values(), key=lambda group: _longest(group) * random.uniform(0.95, 1.05)):
         batch += group
