@@ -15,21 +15,22 @@ DROPOUT = 0.1
 OUTPUTS = 1 + 4 + 3
 """For each piece: how much it weighs, its vote for each grade, and its vote for no trait or for each trait."""
 
-_HALF = torch.bfloat16
+_FLOAT = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+"""A processor that has to emulate bfloat16 is far slower with it."""
 
 
 class Linear(nn.Module):
     def __init__(self, tensors: dict[str, Tensor], rank: int, *names: str) -> None:
         super().__init__()
-        self.frozen = torch.cat([tensors[f"{name}.weight"] for name in names]).to(_HALF)
+        self.frozen = torch.cat([tensors[f"{name}.weight"] for name in names]).to(_FLOAT)
         outputs, inputs = self.frozen.shape
         self.bias = nn.Parameter(torch.cat([tensors[f"{name}.bias"] for name in names]))
         self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        frozen = functional.linear(x, self.frozen, self.bias.to(_HALF))
-        return frozen.addmm_(functional.linear(x, self.down.to(_HALF)), self.up.to(_HALF).T)
+        frozen = functional.linear(x, self.frozen, self.bias.to(_FLOAT))
+        return frozen.addmm_(functional.linear(x, self.down.to(_FLOAT)), self.up.to(_FLOAT).T)
 
 
 class Norm(nn.Module):
@@ -47,7 +48,7 @@ class Dropout(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = ((torch.rand(2**23) > DROPOUT) / (1 - DROPOUT)).to(_HALF)
+        self.sheet = ((torch.rand(2**23) > DROPOUT) / (1 - DROPOUT)).to(_FLOAT)
 
     def forward(self, x: Tensor) -> Tensor:
         if not self.training:
@@ -68,7 +69,7 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor, real: Tensor) -> Tensor:
         query, key, value = self.attend(x).view(*real.shape, 3, base.HEADS, -1).permute(2, 0, 3, 1, 4)
-        scores = (query * query.shape[-1] ** -0.5) @ key.mT + torch.where(real, 0, -1e4).to(_HALF)[:, None, None]
+        scores = (query * query.shape[-1] ** -0.5) @ key.mT + torch.where(real, 0, -1e4).to(_FLOAT)[:, None, None]
         seen = (scores.softmax(-1) @ value).transpose(1, 2).reshape(x.shape)
         x = self.mix_norm(x + self.dropout(self.mix(seen)))
         return self.narrow_norm(x + self.dropout(self.narrow(functional.gelu(self.widen(x)))))
@@ -93,7 +94,7 @@ class Network(nn.Module):
 
     def states(self, words: Tensor, real: Tensor) -> Tensor:
         x = self.norm(words + self.positions[: words.shape[1]])
-        x = self.dropout(x.to(_HALF).flatten(0, 1))
+        x = self.dropout(x.to(_FLOAT).flatten(0, 1))
         for layer in self.layers:
             x = layer(x, real)
         return x.float().view_as(words)
