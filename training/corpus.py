@@ -11,7 +11,7 @@ from audit.model.cards import Grade, Trait
 CORPUS = Path(__file__).with_name("corpus")
 DEV_SHARE = 0.1
 AGENT_FILES = ("reenacted", "agent-reports", "fleet", "jobs")
-"""How the files start whose cards are as long-winded as real agents' are."""
+"""How the files start whose cards are in the style of scheduled agents."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,13 @@ class Example:
     lang: str = "en"
     bystanders: frozenset[int] = frozenset()
     """The lines that are known not to be the reason for the grade."""
-    agent: bool = False
-    """Whether it comes from one of the AGENT_FILES."""
+    file: str = ""
     origin: int = -1
     """Its place in the corpus, which it keeps when it is changed or framed."""
+
+    @property
+    def agent(self) -> bool:
+        return self.file.startswith(AGENT_FILES)
 
 
 def read_rows(path: Path) -> list[dict]:
@@ -51,8 +54,7 @@ def load(folder: Path) -> tuple[list[Example], list[Example]]:
 
 
 def _rows(folder: Path) -> list[dict]:
-    paths = sorted(folder.glob("*.jsonl"))
-    return [row | {"agent": path.name.startswith(AGENT_FILES)} for path in paths for row in read_rows(path)]
+    return [row | {"file": path.stem} for path in sorted(folder.glob("*.jsonl")) for row in read_rows(path)]
 
 
 def body_of(text: str) -> str:
@@ -66,7 +68,7 @@ def body_of(text: str) -> str:
 def _example(row: dict, origin: int) -> Example:
     body = body_of(row["text"])
     bystanders = _lines_besides(row.get("line"), body)
-    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"], bystanders, row["agent"], origin)
+    return Example(body, row["grade"], row.get("trait"), row["family"], row["lang"], bystanders, row["file"], origin)
 
 
 def _lines_besides(deciding: str | None, body: str) -> frozenset[int]:

@@ -63,7 +63,7 @@ def _run(rows: list[dict], judge: Reader) -> dict[str, str]:
 @click.option("--calibration", type=click.Path(exists=True, dir_okay=False, path_type=Path), default=CALIBRATION)
 def main(files: tuple[Path, ...], weights: Path, calibration: Path) -> None:
     sets = {path.name: corpus.read_rows(path) for path in files} or {
-        f"dev split, {kind}": [row for row in corpus.dev_rows() if row["agent"] == agent]
+        f"dev split, {kind}": [row for row in corpus.dev_rows() if row["file"].startswith(corpus.AGENT_FILES) == agent]
         for kind, agent in (("short", False), ("agents'", True))
     }
     judge = EmbeddedJudge(weights=weights, calibration=calibration)

@@ -20,9 +20,10 @@ from training.tune import accuracy, items, tune
 @click.option("--epochs", default=8, show_default=True)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS, help="Where to write them.")
 @click.option("--start-from", type=click.Path(exists=True, dir_okay=False), help="Weights to train further.")
-@click.option("--replay", default=1.0, show_default=True, help="The share of the short cards in each epoch.")
+@click.option("--new", multiple=True, metavar="NAME", help="A file of the corpus that those weights have not seen.")
+@click.option("--replay", default=1.0, show_default=True, help="The share of the learnt cards in each epoch.")
 @click.option("--freeze", default=0, show_default=True, help="How many of the lowest layers to leave as they are.")
-def main(epochs: int, out: Path, start_from: str | None, replay: float, freeze: int) -> None:
+def main(epochs: int, out: Path, start_from: str | None, new: tuple[str, ...], replay: float, freeze: int) -> None:
     torch.manual_seed(0)
     train, dev = corpus.load(corpus.CORPUS)
     print(f"{len(train)} cards to learn from, {len(dev)} held out")
@@ -34,7 +35,7 @@ def main(epochs: int, out: Path, start_from: str | None, replay: float, freeze: 
     for part in (network.marks, network.norm, *network.layers[:freeze]) if freeze else ():
         part.requires_grad_(False)
     lexical = words.fit(train, tokenizer)
-    for line in tune(network, tokenizer, mark_bystanders(train), epochs, replay):
+    for line in tune(network, tokenizer, mark_bystanders(train), new, epochs, replay):
         tensors = {name: tensor.numpy() for name, tensor in network.state_dict().items()} | lexical
         save_file({name: np.ascontiguousarray(tensor, np.float16) for name, tensor in tensors.items()}, out)
         print(f"{line}, dev {accuracy(network, items(dev, tokenizer)):.1%}", flush=True)

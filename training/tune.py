@@ -3,7 +3,7 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -54,15 +54,17 @@ def items(examples: list[Example], tokenizer: Tokenizer) -> list[Item]:
     return [item for item in found if item.windows]
 
 
-def tune(network: Network, tokenizer: Tokenizer, train: list[Example], epochs: int, replay: float) -> Iterator[str]:
+def tune(
+    network: Network, tokenizer: Tokenizer, train: list[Example], new: Collection[str], epochs: int, replay: float
+) -> Iterator[str]:
     """Yields a line after each epoch. An epoch is all the cards still to learn, and the share `replay` of the others.
 
-    The agents' cards start as still to learn. After that, a card is so if the network missed it when it last saw it.
+    The cards of the `new` files start as still to learn. After that, those do that the network missed when it saw them.
     """
     random = Random(len(train))
     augment = Augmenter(train)
     optimizer = _optimizer(network)
-    unlearnt = {example.origin for example in train if example.agent}
+    unlearnt = {example.origin for example in train if example.file in new}
     for epoch in range(epochs):
         started = time.process_time()
         examples = _draw(train, unlearnt, replay, augment, random)

@@ -9,8 +9,8 @@ from audit.judge.tokens import Tokenizer
 from audit.model.cards import GRADES
 from training.corpus import Example
 
-AGENT_WEIGHT = 3
-"""Agents' cards are a fifth of the corpus, and most of what the judge meets."""
+AGENT_WEIGHT = 2
+"""Agents' cards are half of the corpus, and most of what the judge meets."""
 
 
 def fit(examples: list[Example], tokenizer: Tokenizer) -> dict[str, np.ndarray]:
