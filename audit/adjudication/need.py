@@ -1,17 +1,28 @@
 """Whether a condition needs its owner now: yes where we would bet on it, and in doubt where it only may."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
+from audit.cards.runs import LONGEST_PAUSE
+from audit.conditions.sides import FAULTS
 from audit.delivery.episodes import Successes, is_all_clear, is_firing
-from audit.model.cards import Card
+from audit.model.cards import EMBEDDED, Card
 from audit.model.conditions import OWNER, Episode, Judged
 
 _LIKELY_FROM = 0.6
 """The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
 _DOUBT_FROM = 0.25
 """From this chance of `act`, a fault that was graded `watch` may not wait, and a report is no likely success."""
+_ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
+"""The chance of `act` from which we bet on the small model's reading of one report, and on the mean of two runs."""
+_LONGEST_ALERT = 200
+"""A text this short says one thing. In a longer one, the small model may take an aside for the outcome."""
+ONE_READING = "It rests on one reading, which no other run bears out."
+_AT = attrgetter("card.at")
 
 
 class Need(NamedTuple):
@@ -24,12 +35,20 @@ class Need(NamedTuple):
 
 
 class Outcomes:
-    """What went well after a fault. Only what surely did ends it, but less than that is reason not to bet on it."""
+    """How a job's other runs went. Only a sure success ends a fault, but a likely one is reason not to bet on it."""
 
     def __init__(self, cards: Collection[Judged]) -> None:
         self.sure = Successes(cards)
         likely = (it for it in cards if not it.sure and it.grade in ("fyi", "resolved") and it.danger < _DOUBT_FROM)
         self._likely = Successes(it._replace(plausible=it.plausible - {"act", "watch"}) for it in likely)
+        self._by_job: dict[str | None, list[Judged]] = defaultdict(list)
+        for judged in sorted((it for it in cards if it.card.job), key=_AT):
+            self._by_job[judged.card.job].append(judged)
+
+    def alarms_before(self, card: Card) -> list[Judged]:
+        """Those that its job sent in a row before it, in whichever condition."""
+        own = self._by_job[card.job]
+        return list(takewhile(lambda it: it.grade == "act", reversed(own[: bisect_left(own, card.at, key=_AT)])))
 
     def against(self, bets: Sequence[Judged], last: Card) -> str | None:
         """Why a fault whose latest card is `last` may well be over."""
@@ -54,13 +73,41 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
         return Need()
     danger = max(judged.danger for judged in pressing)
     # A fault that comes back after a silence is borne out by what it said before.
-    bets = [it for episode in reversed(unhealed) for it in episode.firings if is_bet(it)]
+    alarms = [it for episode in reversed(unhealed) for it in episode.firings if it.grade == "act"]
+    bets = list(filter(is_bet, alarms))
+    if alarms and all(map(_is_thin, bets)):
+        if _are_borne_out(alarms, outcomes) and (bets or _is_plain_fault(firings[-1])):
+            bets = alarms
+        elif bets:
+            return Need(pressing, danger, why_not=ONE_READING)
     if not (bets and unhealed[0].is_act):
         can_wait = not any("act" in judged.plausible for judged in pressing)
         return Need(pressing, danger, why_not=f"The chance that it cannot wait is {danger:.0%}." if can_wait else "")
     if why_not := outcomes.against(bets, firings[-1].card):
         return Need(pressing, danger * _DOUBT_FROM, why_not=why_not)
     return Need(pressing, danger, is_bet=True)
+
+
+def _is_thin(bet: Judged) -> bool:
+    """Among a job's many reports, a few read as `act` by chance. The judge sees no banner, so that is a witness."""
+    card = bet.card
+    is_report = len(card.body) > _LONGEST_ALERT and not card.wording.status and card.claimed != "critical"
+    return is_report and bet.judge == EMBEDDED and bet.danger < _ALONE_FROM
+
+
+def _is_plain_fault(judged: Judged) -> bool:
+    """Only its urgency may be in doubt. A card that could be harmless is no likelier a fault for being repeated."""
+    return judged.grade == "act" and judged.plausible <= FAULTS
+
+
+def _are_borne_out(alarms: Sequence[Judged], outcomes: Outcomes) -> bool:
+    """Whether two runs, with no success between them, both tell of a fault that is unlikely to wait."""
+    faults = list(filter(_is_plain_fault, (*alarms, *outcomes.alarms_before(alarms[-1].card))))
+    if not faults:
+        return False
+    worst = max(faults, key=attrgetter("danger"))
+    others = (it for it in faults if abs(it.card.at - worst.card.at) > LONGEST_PAUSE)
+    return any(worst.danger + it.danger >= 2 * _TOGETHER_FROM for it in others)
 
 
 def is_bet(judged: Judged) -> bool:

@@ -121,6 +121,52 @@ def test_what_is_listed_and_what_is_in_doubt(fleet, text, grade, doubts, danger,
     assert standing(fleet.audit(HOUR))[2] == expected
 
 
+ROUNDUP = "Here is the evening round-up of the shop, the mail and the calendar, in the usual order. " * 3
+ASIDE, OTHER = f"{ROUNDUP}\nThe label printer is gone.", f"{ROUNDUP}\nNo parcel could be booked with the courier."
+
+
+@pytest.mark.parametrize(
+    ("text", "danger", "expected"),
+    [(ASIDE, 0.8, "doubt"), (ASIDE, 0.95, "needs"), (f"🚨 CRITICAL\n{ASIDE}", 0.8, "needs")],
+    ids=["barely sure", "very sure", "its sender agrees"],
+)
+def test_one_long_report_is_a_bet_only_on_strong_evidence(fleet, text, danger, expected):
+    fleet.post(0, hermes("shop", text), "act", danger=danger)
+
+    audit = fleet.audit(HOUR)
+
+    assert standing(audit) == ("act", True, expected)
+    assert ("no other run" in audit.conditions[0].reason) == (expected == "doubt")
+    assert ("Read it and decide" in audit.conditions[0].next_step) == (expected == "doubt")
+
+
+@pytest.mark.parametrize(
+    ("doubts", "danger", "gap", "expected"),
+    [
+        ([], 0.8, HOUR, "needs"),
+        ([], 0.8, 5, "doubt"),
+        (["watch"], 0.7, HOUR, "needs"),
+        (["watch"], 0.5, HOUR, "doubt"),
+        (["fyi"], 0.7, HOUR, "doubt"),
+    ],
+    ids=["two sure", "of one run", "surely faults", "that may well wait", "that may be harmless"],
+)
+@pytest.mark.parametrize("second", [ASIDE, OTHER], ids=["repeated", "another fault"])
+def test_two_runs_bear_each_other_out(fleet, second, doubts, danger, gap, expected):
+    fleet.post(0, hermes("shop", ASIDE), "act", or_else=doubts, danger=danger)
+    fleet.post(gap, hermes("shop", second), "act", or_else=doubts, danger=danger)
+
+    assert standing(fleet.audit(gap + MINUTE))[2] == expected
+
+
+def test_an_alarm_from_before_a_success_bears_nothing_out(fleet):
+    fleet.post(0, hermes("shop", OTHER), "act")
+    fleet.post(HOUR, hermes("shop", "All parcels are booked."), "fyi")
+    fleet.post(2 * HOUR, hermes("shop", ASIDE), "act", danger=0.8)
+
+    assert standing(fleet.audit(3 * HOUR))[2] == "doubt"
+
+
 def test_doubts_come_most_dangerous_first(fleet):
     for job, danger in zip("abc", (0.1, 0.35, 0.2), strict=True):
         fleet.post(0, hermes(job, f"Round {job} was odd", job * 12), "fyi", or_else=["act"], danger=danger)
