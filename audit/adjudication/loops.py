@@ -14,11 +14,14 @@ from audit.model.time import MINUTE
 from audit.text.phrases import clip, span
 
 _FEWEST_TURNS = 30
-_LONGEST_TURN = 30
+_LONGEST_TURN = 50
 """In seconds. No scheduler runs a job this often."""
+_LONGEST_STALL, _TURNS_BEFORE_STALL = 2 * MINUTE, 5
+"""A loop may stall now and then, as when it is rate-limited."""
 _SHORTEST = 2 * MINUTE
 """What is over sooner is a queue being flushed."""
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_PART_OF = re.compile(r"\b(\d{1,9})(?: ?/ ?| [^\W\d]{2,3} )(\d{1,9})\b")
 
 
 class _Loop(NamedTuple):
@@ -60,7 +63,7 @@ def first_turns(cards: Iterable[Judged]) -> Iterator[Judged]:
     for judged in cards:
         if judged.pattern == "loop":
             at, times = judged.card.at, turns[judged.card.wording.id]
-            if times and at - times[-1] > _LONGEST_TURN:
+            if not _is_next_turn(times, at):
                 times.clear()
             times.append(at)
             if len(times) < _FEWEST_TURNS or at - times[0] < _SHORTEST:
@@ -71,22 +74,50 @@ def _loops_in(condition: str, cards: Sequence[Judged]) -> Iterator[_Loop]:
     if len(cards) < _FEWEST_TURNS:
         return
     stretches: dict[int, list[list[int]]] = defaultdict(list)
+    turned_at: dict[int, list[int]] = defaultdict(list)
     for place, judged in enumerate(cards):
         card = judged.card
-        if judged.grade == "fyi" and not card.wording.status and not card.part:
-            own = stretches[card.wording.id]
-            if not own or card.at - cards[own[-1][-1]].card.at > _LONGEST_TURN:
+        if judged.grade and judged.plausible != {"act"} and not card.wording.status and not card.part:
+            own, times = stretches[card.wording.id], turned_at[card.wording.id]
+            if not _is_next_turn(times, card.at):
                 own.append([])
+                times.clear()
             own[-1].append(place)
+            times.append(card.at)
     long = (places for own in stretches.values() for places in own if len(places) >= _FEWEST_TURNS)
     for places in sorted(long):
         turns = [cards[place].card for place in places]
-        if turns[-1].at - turns[0].at >= _SHORTEST and _is_one_thing(turns[:_FEWEST_TURNS]):
+        first = turns[:_FEWEST_TURNS]
+        if turns[-1].at - turns[0].at >= _SHORTEST and _is_one_thing(first) and not _is_progress(first):
             yield _Loop(condition, places, turns[0], turns[-1])
+
+
+def _is_next_turn(times: Sequence[int], at: int) -> bool:
+    if not times or at - times[-1] > _LONGEST_STALL:
+        return False
+    if at - times[-1] <= _LONGEST_TURN:
+        return True
+    recent = times[-_TURNS_BEFORE_STALL:]
+    return len(recent) == _TURNS_BEFORE_STALL and all(b - a <= _LONGEST_TURN for a, b in pairwise(recent))
+
+
+def _is_progress(cards: Sequence[Card]) -> bool:
+    """A job at "batch 7 of 80" is getting somewhere. One at "attempt 7 of 80" only counts its repeats."""
+    parts = [_PART_OF.findall(card.body) for card in cards if card.occurrence is None]
+    for column in zip(*parts, strict=False):
+        done = [int(part) for part, whole in column if int(part) <= int(whole)]
+        if len(done) == len(cards) and done == sorted(done) and done[0] < done[-1]:
+            return True
+    return False
 
 
 def _is_one_thing(cards: Sequence[Card]) -> bool:
     """A busy feed has a new order and a new amount each time. In a loop most of the numbers stay as they were."""
-    numbers = [_NUMBER.findall(card.body) for card in cards]
+    bodies = [card.body if card.occurrence is None else _uncounted(card) for card in cards]
+    numbers = list(map(_NUMBER.findall, bodies))
     kept = sum(sum(map(eq, one, other)) for one, other in pairwise(numbers))
-    return all(card.body == cards[0].body for card in cards) or 2 * kept > sum(map(len, numbers[1:]))
+    return len(set(bodies)) == 1 or 2 * kept > sum(map(len, numbers[1:]))
+
+
+def _uncounted(card: Card) -> str:
+    return re.sub(rf"\b{card.occurrence}\b", "", card.body, count=1)
