@@ -1,28 +1,24 @@
 """Whether a condition needs its owner now: yes where we would bet on it, and in doubt where it only may."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
+from audit.adjudication.outcomes import DOUBT_FROM, Outcomes
 from audit.cards.runs import LONGEST_PAUSE
 from audit.conditions.sides import FAULTS
-from audit.delivery.episodes import Successes, is_all_clear, is_firing
-from audit.model.cards import EMBEDDED, Card
-from audit.model.conditions import OWNER, Episode, Judged
+from audit.delivery.episodes import is_all_clear, is_firing
+from audit.model.cards import EMBEDDED
+from audit.model.conditions import Episode, Judged
 
 _LIKELY_FROM = 0.6
 """The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
-_DOUBT_FROM = 0.25
-"""From this chance of `act`, a fault that was graded `watch` may not wait, and a report is no likely success."""
 _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
 """The chance of `act` from which we bet on the small model's reading of one report, and on the mean of two runs."""
 _LONGEST_ALERT = 200
 """A text this short says one thing. In a longer one, the small model may take an aside for the outcome."""
 ONE_READING = "It rests on one reading, which no other run bears out."
-_AT = attrgetter("card.at")
 
 
 class Need(NamedTuple):
@@ -34,31 +30,6 @@ class Need(NamedTuple):
     """What keeps it in doubt, where its lead card does not show that."""
 
 
-class Outcomes:
-    """How a job's other runs went. Only a sure success ends a fault, but a likely one is reason not to bet on it."""
-
-    def __init__(self, cards: Collection[Judged]) -> None:
-        self.sure = Successes(cards)
-        likely = (it for it in cards if not it.sure and it.grade in ("fyi", "resolved") and it.danger < _DOUBT_FROM)
-        self._likely = Successes(it._replace(plausible=it.plausible - {"act", "watch"}) for it in likely)
-        self._by_job: dict[str | None, list[Judged]] = defaultdict(list)
-        for judged in sorted((it for it in cards if it.card.job), key=_AT):
-            self._by_job[judged.card.job].append(judged)
-
-    def alarms_before(self, card: Card) -> list[Judged]:
-        """Those that its job sent in a row before it, in whichever condition."""
-        own = self._by_job[card.job]
-        return list(takewhile(lambda it: it.grade == "act", reversed(own[: bisect_left(own, card.at, key=_AT)])))
-
-    def against(self, bets: Sequence[Judged], last: Card) -> str | None:
-        """Why a fault whose latest card is `last` may well be over."""
-        if last.wording.status == "disabled" or bets[-1].judge == OWNER:
-            return None
-        if self._likely.after(last):
-            return "Its job has since sent what is most likely a success."
-        return None
-
-
 def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outcomes, fixed_at: int) -> Need:
     """A doubtful card that was graded harmless opens no episode, but it ends as a fault would."""
 
@@ -68,7 +39,7 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
     unhealed = list(takewhile(lambda episode: not episode.healed, reversed(episodes)))
     firings = unhealed[0].firings if unhealed else ()
     since = (it for it in takewhile(is_open, reversed(cards)) if not is_firing(it))
-    pressing = [it for it in (*firings, *since) if "act" in it.plausible or it.danger >= _DOUBT_FROM]
+    pressing = [it for it in (*firings, *since) if "act" in it.plausible or it.danger >= DOUBT_FROM]
     if not pressing:
         return Need()
     danger = max(judged.danger for judged in pressing)
@@ -83,8 +54,8 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
     if not (bets and unhealed[0].is_act):
         can_wait = not any("act" in judged.plausible for judged in pressing)
         return Need(pressing, danger, why_not=f"The chance that it cannot wait is {danger:.0%}." if can_wait else "")
-    if why_not := outcomes.against(bets, firings[-1].card):
-        return Need(pressing, danger * _DOUBT_FROM, why_not=why_not)
+    if why_not := outcomes.against(bets, firings[-1].card, cards):
+        return Need(pressing, danger * DOUBT_FROM, why_not=why_not)
     return Need(pressing, danger, is_bet=True)
 
 

@@ -1,7 +1,7 @@
 """Messages of one run, seconds apart, are read together."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from audit.adjudication.regrade import regrade
 from audit.cards.formats.silence import holds_token
@@ -11,12 +11,14 @@ from audit.model.cards import Card
 from audit.model.conditions import HISTORY, Judged
 from audit.text.phrases import clip, span
 
-_LONGEST_TOKEN = 20
+_LONGEST_TOKEN, _LONGEST_QUOTE = 20, 60
+_MOST_PARTS = 4
+"""A report may come in so many messages."""
 
 
 def read_together(cards: Sequence[Judged]) -> list[Judged]:
     """The same cards, oldest first, with what the rest of its run says about each."""
-    if not any(it.card.wording.status == "failed" or _is_bare_token(it.card) for it in cards):
+    if not any(it.card.wording.status == "failed" or _signs_off(it) for it in cards):
         return list(cards)
     by_card = {id(judged.card): judged for judged in cards}
     for run in runs(judged.card for judged in cards):
@@ -29,31 +31,30 @@ def read_together(cards: Sequence[Judged]) -> list[Judged]:
 def _narration(run: Sequence[Judged]) -> Iterator[Judged]:
     """An agent that signs off with its silence token has found nothing. That settles a doubt, not a plain fault."""
     token = run[-1].card
-    if not _is_bare_token(token):
+    if not _signs_off(run[-1]):
         return
     for judged in run[:-1]:
         card = judged.card
         if card.source != token.source or card.wording.status or not judged.as_read:
             continue
         if judged.plausible & {"fyi", "resolved"}:
-            reason = f"It is narration: the same run ended in {clip(token.body, _LONGEST_TOKEN)}."
+            reason = f"It is narration: the same run ended in “{clip(token.body, _LONGEST_QUOTE)}”."
             yield regrade(judged, "fyi", HISTORY, reason)._replace(pattern="narration")
 
 
 def _failed_afterwards(run: Sequence[Judged]) -> Iterator[Judged]:
     """A runtime may mark a run as failed after the job has delivered. The work was done, so it is no outage."""
-    for report, notice in pairwise(run):
-        if (
-            notice.card.wording.status == "failed"
-            and notice.as_read
-            and "fyi" in report.plausible
-            and not is_firing(report)
-            and _is_report_of(report.card, notice.card)
-        ):
-            gap = span(notice.card.at - report.card.at)
-            yield regrade(
-                notice, "watch", HISTORY, f"The job had delivered its report {gap} before, so it is no outage."
-            )
+    delivered: deque[Card] = deque(maxlen=_MOST_PARTS)
+    for judged in run:
+        card = judged.card
+        own = (it for it in reversed(delivered) if _is_report_of(it, card))
+        if card.wording.status == "failed" and judged.as_read and (report := next(own, None)):
+            reason = f"The job had delivered its report {span(card.at - report.at)} before, so it is no outage."
+            yield regrade(judged, "watch", HISTORY, reason)
+        if "fyi" in judged.plausible and not is_firing(judged):
+            delivered.append(card)
+        else:
+            delivered.clear()
 
 
 def _is_report_of(report: Card, notice: Card) -> bool:
@@ -63,5 +64,7 @@ def _is_report_of(report: Card, notice: Card) -> bool:
     return report.job == notice.job or notice.source.job.casefold() in report.body.partition("\n")[0].casefold()
 
 
-def _is_bare_token(card: Card) -> bool:
-    return len(card.body) <= _LONGEST_TOKEN and holds_token(card.body)
+def _signs_off(judged: Judged) -> bool:
+    """A silence token, bare or with a few words that are surely harmless."""
+    body = judged.card.body
+    return (len(body) <= _LONGEST_TOKEN or judged.plausible == {"fyi"}) and holds_token(body)

@@ -9,7 +9,8 @@ from audit.adjudication.extent import Yardstick
 from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
-from audit.adjudication.need import ONE_READING, Need, Outcomes, need_of
+from audit.adjudication.need import ONE_READING, Need, need_of
+from audit.adjudication.outcomes import Outcomes
 from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates

@@ -14,11 +14,12 @@ def kinds(audit):
     return {finding.kind for finding in audit.findings}
 
 
-def test_narration_before_the_silence_token_is_one_leak(fleet):
+@pytest.mark.parametrize("token", ["HEARTBEAT_OK", "That was everything for this round. HEARTBEAT_OK"])
+def test_narration_before_the_silence_token_is_one_leak(fleet, token):
     for at in range(0, 3 * HOUR, HOUR):
         fleet.post(at, "Let me look through the mail first.", "fyi")
         fleet.post(at + 2, f"Nothing from the bank in {at // HOUR + 2} days.", "act", or_else=["fyi"])
-        fleet.post(at + 3, "HEARTBEAT_OK", "fyi")
+        fleet.post(at + 3, token, "fyi")
 
     audit = fleet.audit(3 * HOUR)
 
@@ -56,6 +57,30 @@ def test_a_failure_notice_just_after_the_jobs_report_is_no_outage(fleet, report,
         assert "unanswered" not in kinds(audit)
 
 
+def test_a_report_in_two_messages_excuses_the_failure_after_it(fleet):
+    fleet.post(0, "Rainfall summary: 4 mm yesterday.", "fyi")
+    fleet.post(5, "The week ahead looks dry.", "fyi")
+    fleet.post(20, NOTICE.format(2), "act")
+
+    assert fleet.audit(HOUR).cards[-1].grade == "watch"
+
+
+@pytest.mark.parametrize(
+    ("grade", "after", "every", "listed"),
+    [("watch", 15, DAY, False), ("watch", 100, DAY, False), ("watch", 15, 6 * HOUR, True), ("act", 15, DAY, True)],
+    ids=["in step", "slow to wind up", "a more frequent job", "a fatal error"],
+)
+def test_failures_that_keep_in_step_with_an_untitled_report_are_in_doubt(fleet, grade, after, every, listed):
+    fleet.repeat(range(0, 4 * DAY + 1, every), "Good morning! It stayed dry overnight.", "fyi")
+    for day in range(5):
+        fleet.post(day * DAY + after, NOTICE.format(day + 2), grade)
+
+    failing = fleet.audit(4 * DAY + HOUR).conditions[0]
+
+    assert (failing.needs_owner, failing.in_doubt) == (listed, not listed)
+    assert ("may be its own" in failing.reason) == failing.in_doubt
+
+
 def test_another_jobs_report_excuses_no_failure(fleet):
     fleet.post(0, "Quote of the day: haste makes waste.", "fyi")
     fleet.post(20, NOTICE.format(3), "act")
@@ -88,9 +113,36 @@ def test_a_tight_loop_is_one_stuck_job_and_nobody_is_told_to_silence_it(fleet, c
 
 
 @pytest.mark.parametrize(
+    ("text", "grade", "times"),
+    [
+        (CANCELLED, "fyi", range(0, 40 * 45, 45)),
+        (CANCELLED, "fyi", [20 * turn + 70 * (turn // 10) for turn in range(40)]),
+        ("The upload timed out, so I am trying again", "watch", range(0, 400, 10)),
+        ("Ticket 9 is back in its queue", "resolved", range(0, 400, 10)),
+        ("Sending invoice 77 to desk 4, attempt {} of 500", "fyi", range(0, 400, 10)),
+        ("Sending the invoice, attempt {}", "fyi", range(0, 400, 10)),
+    ],
+    ids=["slow", "stalling", "of faults that could wait", "of recoveries", "with a budget", "counting its tries"],
+)
+def test_what_is_a_loop(fleet, text, grade, times):
+    for turn, at in enumerate(times, 1):
+        fleet.post(at, text.format(turn), grade)
+
+    [stuck] = fleet.audit(HOUR).conditions
+
+    assert (stuck.needs_owner, {judged.pattern for judged in stuck.cards}) == (True, {"loop"})
+
+
+@pytest.mark.parametrize(
     ("text", "every", "turns"),
-    [("Order {0} paid: {1} EUR", 10, 60), ("All is well", 2 * MINUTE, 60), ("All is well", 1, 60), ("Retry", 20, 9)],
-    ids=["a busy feed", "a schedule", "a flushed queue", "a few turns"],
+    [
+        ("Order {0} paid: {1} EUR", 10, 60),
+        ("Copied folder {0} of 900 to shelf 2", 10, 60),
+        ("All is well", MINUTE, 60),
+        ("All is well", 1, 60),
+        ("Retry", 20, 9),
+    ],
+    ids=["a busy feed", "progress", "a schedule", "a flushed queue", "a few turns"],
 )
 def test_what_is_no_loop(fleet, text, every, turns):
     for turn in range(turns):
