@@ -75,6 +75,11 @@ class Policy:
         """The rules that are on, by name."""
         return {it.name: value for it in fields(self) if (value := getattr(self, it.name)) != it.default}
 
+    @property
+    def filters(self) -> bool:
+        """The do-not-silence list is an exception to the other rules, and means nothing without one."""
+        return bool(self.rules.keys() - {"never_silence"})
+
     def never_silencing(self, entries: list[str]) -> "Policy":
         return replace(self, never_silence=tuple(dict.fromkeys([*self.never_silence, *entries])))
 

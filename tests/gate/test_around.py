@@ -152,3 +152,12 @@ def test_review_shows_the_reasons_the_idle_rules_and_what_was_answered(fleet, ru
     assert (gated["spoke"], gated["found"], gated["answered"], gated["dismissed"]) == (2, 2, 1, 0)
     page = cli("review", "--month", "2026-11", "--offline", now=START + DAY).stdout
     assert "You answered 50% of those" in " ".join(page.split())
+
+
+def test_a_list_with_no_rule_is_not_adopted_as_the_gate_would_not_do_what_was_tried(fleet, cli, workspace):
+    fleet.post(HOUR, hermes("backups", HEALTHY), "fyi")
+    fleet.audit(DAY)
+
+    refused = cli("replay", "--adopt", "--never-silence", "payroll", "--offline", now=START + DAY)
+
+    assert (refused.exit_code, "--recommend" in refused.stderr, workspace.config_path.exists()) == (1, True, False)

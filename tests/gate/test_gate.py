@@ -88,6 +88,17 @@ def test_the_policy_is_the_file_else_the_settings(gate, settings, tmp_path):
     assert gate(1, HEALTHY, "--policy", tmp_path / "strict.toml")["reason"] == "below-grade"
 
 
+@pytest.mark.parametrize("in_a_file", [False, True])
+def test_a_do_not_silence_list_alone_is_an_exception_to_the_default(gate, settings, tmp_path, in_a_file):
+    pins, file = 'never_silence = ["payroll"]', tmp_path / "pins.toml"
+    file.write_text(pins) if in_a_file else settings(f"[policy]\n{pins}")
+    calls = [("payroll", HEALTHY), ("backups", HEALTHY), ("backups", BROKEN), ("backups", BROKEN)]
+
+    decided = [gate(0, text, *["--policy", file] * in_a_file, source=source) for source, text in calls]
+
+    assert [it["reason"] for it in decided] == ["pinned", "below-grade", "first", "repeat"]
+
+
 def test_a_timeline_that_was_tried_silences_nothing_later(gate, cli):
     assert gate(0, BROKEN, "--at", "2026-11-20 03:00")["decision"] == "speak"
     assert gate(0, BROKEN, "--at", "2026-11-20 03:10")["decision"] == "silent"

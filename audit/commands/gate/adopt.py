@@ -16,8 +16,8 @@ _PLAIN_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,5}")
 
 def adopt_policy(workspace: Workspace, policy: Policy, conditions: Sequence[Condition]) -> Iterator[str]:
     """Save it, and say what was done. The gate has ids of its own, so a pinned id becomes words that it can match."""
-    if not policy.rules:
-        raise AuditError("No rule is safe on this history, so there is no policy to adopt. Try a longer --since.")
+    if not policy.filters:
+        raise AuditError("No rule was given or found safe, so none is adopted. Try --recommend, with a longer --since.")
     by_id = {condition.id: condition for condition in conditions}
     words = {entry: _words_for(by_id[entry]) for entry in policy.never_silence if entry in by_id}
     entries = [it for entry in policy.never_silence for it in words.get(entry, [entry])]

@@ -1,6 +1,7 @@
 """The gate's decision: the audit's own reading of a card, put to the same step that `replay` asks."""
 
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 from typing import Literal
 
@@ -29,15 +30,16 @@ from audit.text.secrets import mask_secrets
 _DECISIONS: dict[str, Literal["speak", "silent", "held"]] = {"delivered": "speak", "held": "held", "silenced": "silent"}
 
 
-def policy_in_force(workspace: Workspace) -> Policy:
-    """`[policy]`, else only what may call for action, on the reminder ladder."""
-    chosen = workspace.config.policy
-    return chosen if chosen.rules else replace(Rules.ladder(workspace.thresholds).policy, min_grade="act")
+def policy_in_force(workspace: Workspace, file: Path | None = None) -> Policy:
+    """The file's or `[policy]`. Where that sets no filter: only what may call for action, on the reminder ladder."""
+    chosen = load_policy(file) if file else workspace.config.policy
+    default = replace(Rules.ladder(workspace.thresholds).policy, min_grade="act", never_silence=chosen.never_silence)
+    return chosen if chosen.filters else default
 
 
 def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passage:
     workspace = gate_workspace(owners)
-    policy = load_policy(call.policy) if call.policy else policy_in_force(workspace)
+    policy = policy_in_force(workspace, call.policy)
     try:
         at = parse_time(call.at, workspace.now(), workspace.zone()) if call.at else None
     except UsageError as error:
