@@ -105,13 +105,17 @@ def gate(
 ) -> "Passage":
     """Pass one card through the gate, and send it if the result's `send` is true.
 
-    The result's fields are the keys of `gate --json`. A failure of the gate's own raises nothing, and sets `send`.
+    The result's fields are the keys of `gate --json`. Any failure, a wrong value too, sets `send` and `error`.
     """
-    from audit.commands.gate.passage import Call, pass_through
+    from audit.commands.gate.passage import Call, let_through, pass_through
     from audit.home.workspace import Workspace, find_home
 
-    workspace = Workspace(find_home(None if home is None else Path(home)), account)
-    return pass_through(workspace, text, Call(source, None if policy is None else Path(policy), shadow, at, timeout))
+    workspace, call = None, Call(source, None if policy is None else Path(policy), shadow, at, timeout)
+    try:
+        workspace = Workspace(find_home(None if home is None else Path(home)), account)
+        return pass_through(workspace, text, call)
+    except Exception as error:
+        return let_through(workspace, text, call, error)
 
 
 def _names(names: Sequence[str | int]) -> tuple[str, ...]:

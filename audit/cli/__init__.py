@@ -3,8 +3,11 @@
 import gc
 import io
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +61,15 @@ class _Commands(click.Group):
                     [(f"{name:8}", self.get_command(ctx, name).get_short_help_str(70)) for name in names]
                 )
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["words"] = tuple(args)
+        with _losing_no_card(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _losing_no_card(ctx):
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except UsageError as error:
@@ -74,6 +83,28 @@ class _Commands(click.Group):
             ) from None
         finally:
             StatusLine.clear()
+
+
+@contextmanager
+def _losing_no_card(ctx: click.Context) -> Iterator[None]:
+    """A call of `gate` can go wrong before the command starts, and its card must go through all the same."""
+    try:
+        yield
+    except (click.exceptions.Exit, BrokenPipeError):
+        raise
+    except Exception as error:
+        if _calls_gate(words := ctx.meta["words"]):
+            from audit.cli.gate import spare_card
+
+            if spare_card(ctx, words, error):
+                ctx.exit()
+        raise
+
+
+def _calls_gate(words: Sequence[str]) -> bool:
+    """In `--home $UNSET gate` too, where the option has swallowed the command."""
+    named = (it for before, it in pairwise(("", *words)) if it in _MODULES and before not in ("--home", "--account"))
+    return "gate" in words and next(named, "gate") == "gate"
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

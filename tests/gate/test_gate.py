@@ -103,7 +103,50 @@ def test_a_timeline_that_was_tried_silences_nothing_later(gate, cli):
     assert gate(0, BROKEN, "--at", "2026-11-20 03:00")["decision"] == "speak"
     assert gate(0, BROKEN, "--at", "2026-11-20 03:10")["decision"] == "silent"
     assert gate(HOUR, BROKEN)["decision"] == "speak"
-    assert cli("gate", "--source", "backups", "--at", "teatime", input=BROKEN).exit_code == 2
+
+
+WRONG_CALLS = {
+    "gate": "Missing option '--source'",
+    "gate --source": "requires an argument",
+    "gate --source=": "The source is blank",
+    "gate --source x --shadwo": "--shadwo",
+    "gate --source nightly report": "extra argument (report)",
+    "gate --source x --timeout soon": "'soon'",
+    "gate --source x --timeout nan": "NaN",
+    "gate --source x --at teatime": "teatime",
+    "--shadow gate --source x": "--shadow",
+    "--account a/b gate --source x": "cannot name an account",
+    "--account a --account b gate --source x": "given as both",
+    "--account gate --source x": "--source",
+}
+
+
+@pytest.mark.parametrize("call", WRONG_CALLS)
+def test_a_wrong_call_lets_the_card_through_and_says_what_is_wrong(cli, call):
+    result = cli(*call.split(), input=HEALTHY)
+
+    assert (result.exit_code, result.stdout, WRONG_CALLS[call] in result.stderr) == (0, HEALTHY, True)
+
+
+def test_a_wrong_call_answers_in_json_and_is_noted_for_the_heartbeat(cli, workspace):
+    answer = json.loads(cli("gate", "--json", "--sorce", "x", input=HEALTHY).stdout)
+
+    assert (answer["send"], answer["reason"]) == (True, "gate-failed")
+    assert "--sorce" in json.loads(failures_path(workspace).read_text())["error"]
+
+
+@pytest.mark.parametrize(("call", "card"), [("gate", ""), ("grade --wrong gate", HEALTHY)])
+def test_wrong_usage_is_an_error_where_the_gate_has_no_card_to_lose(cli, call, card):
+    result = cli(*call.split(), input=card)
+
+    assert (result.exit_code, result.stdout) == (2, "")
+
+
+@pytest.mark.parametrize("wrong", [{"source": " "}, {"source": None}, {"at": "teatime"}, {"account": "a/b"}])
+def test_a_wrong_value_lets_the_card_through_in_python_too(home, wrong):
+    passage = audit.gate(HEALTHY, **{"source": "backups", "home": home} | wrong)
+
+    assert (passage.send, passage.reason) == (True, "gate-failed")
 
 
 def test_a_blip_is_never_released_and_a_lasting_fault_is_until_it_has_been_sent(gate, settings, home):

@@ -47,7 +47,7 @@ class Call:
 
 
 def pass_through(workspace: Workspace, card: bytes | str, call: Call) -> Passage:
-    """Raises UsageError for a blank source or an unreadable time, and nothing else."""
+    """Raises UsageError for a blank source or an unreadable time, and nothing else. Then use `let_through`."""
     call = replace(call, source=" ".join(call.source.split()))
     if not call.source:
         raise UsageError("The source is blank. Give the name of the job that wrote the card.")
@@ -62,14 +62,20 @@ def pass_through(workspace: Workspace, card: bytes | str, call: Call) -> Passage
         return outcome
     if isinstance(outcome, BadTime):
         raise outcome
-    failed = Passage("speak", FAILED, shadow=call.shadow, error=cause_of(outcome))
-    with suppress(Exception):  # the disk may be what failed
-        _note_failure(workspace, card, call.source, failed)
+    return let_through(workspace, card, call, outcome)
+
+
+def let_through(workspace: Workspace | None, card: bytes | str, call: Call, error: Exception) -> Passage:
+    """The passage of a card that could not be decided on, which is noted if there is a home to note it in."""
+    failed = Passage("speak", FAILED, shadow=call.shadow, error=cause_of(error))
+    if workspace:
+        with suppress(Exception):  # the disk may be what failed
+            _note_failure(workspace, card, call.source, failed)
     return failed
 
 
 class BadTime(UsageError):
-    """Only a person gives `--at`, and they want to hear that it is wrong."""
+    """The caller's mistake, though it shows only once the settings have given the time zone."""
 
 
 def _within(seconds: float, work: Callable[[Event], Passage]) -> Passage | Exception:
