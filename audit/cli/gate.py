@@ -1,5 +1,7 @@
 """`gate`: a job's output passes through a policy before it is sent."""
 
+import atexit
+import gc
 import os
 import sys
 import threading
@@ -55,6 +57,7 @@ def gate(
     Example:
       ./check-backups.sh | forum-audit gate --source backups --quiet-token ''
     """
+    atexit.register(gc.freeze)  # Python's last search for garbage would keep the job waiting for 0.1 s
     card = _card(click.get_current_context())
     threads = threading.active_count()
     with stderr_closed():
