@@ -177,6 +177,7 @@ class Auditor:
             as_of=self.as_of(window),
             thresholds=self.workspace.thresholds,
             grade_of=cache(partial(grade_lines, self.archive, self.judges.embedded)),
+            meaning_of=cache(self.archive.specimens.vector),
             seen_by=seen_by,
         )
 

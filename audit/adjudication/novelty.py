@@ -1,7 +1,7 @@
 """Whether a card says something that other cards did not. This compares words; what they deserve is a model's call."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from functools import lru_cache
 
 from audit.cards.wording import SLOT, word
@@ -13,6 +13,7 @@ Saying = tuple[str, ...]
 
 _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W_\u2e80-\ud7ff]+")
 _WORD_OR_SIGN = re.compile(rf"{SLOT.pattern}|{_WORD.pattern}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!]) +|(?<=。)")
 _FILLER = frozenset({"a", "an", "the", "is", "are", "still", "again"})
 _FEWEST_WORDS = 3
 _STEM = 5
@@ -20,6 +21,12 @@ _STEM = 5
 
 def sayings(template: str) -> set[Saying]:
     return {_saying(statement) for _, statement in _statements(template)}
+
+
+@lru_cache(maxsize=1024)
+def sentences(body: str) -> Mapping[Saying, str]:
+    """A card's sentences, by what they say."""
+    return {_saying(word(it).template): it for _, it in _statements(_SENTENCE_END.sub("\n", body))}
 
 
 def new_lines(card: Card, known: Set[Saying]) -> dict[int, str]:

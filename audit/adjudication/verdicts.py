@@ -15,6 +15,7 @@ from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
 from audit.adjudication.runs import read_together
+from audit.adjudication.second_faults import Senses, mark_second_faults
 from audit.adjudication.weighing import weigh
 from audit.cards.framing import loudest
 from audit.conditions.ids import provisional_id
@@ -41,6 +42,8 @@ class Evidence:
     thresholds: Thresholds
     grade_of: Callable[[str], Grade | None] = lambda _: None
     """Reads the lines of a card that a ruling has not seen."""
+    meaning_of: Callable[[int], Sequence[float]] = lambda _: ()
+    """The vector by which a wording was grouped."""
     seen_by: int | None = None
     """The pull that the watermarks are from, if not the last. The read state of later cards is unknown."""
 
@@ -78,6 +81,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
         raise_crash_loops(cards, limits.crash_loop_restarts_per_hour)
         runs = find_runs(cards, outcomes.sure, fixes, evidence.as_of, limits)
         raise_unhealed(cards, runs, limits.unhealed_hours)
+        mark_second_faults(cards, runs, Senses(evidence.grade_of, evidence.meaning_of))
         mark_deserved(cards, runs, limits)
         fixed_at = max((at for at in fixes if at <= evidence.as_of), default=0)
         if condition := _condition(id, ruled[id], runs, outcomes, fixed_at, evidence):

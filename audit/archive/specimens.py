@@ -1,5 +1,6 @@
 """What grouping compares: each wording's readings and first card, and how it looked when it was placed."""
 
+import struct
 from typing import NamedTuple
 
 from audit.archive.conditions import HAS_CARDS
@@ -59,6 +60,12 @@ class SpecimenStore(Store):
 
     def set_vector(self, wording_id: int, vector: bytes) -> None:
         self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (vector, wording_id))
+
+    def vector(self, wording_id: int) -> tuple[float, ...]:
+        """Empty for a wording that was never compared."""
+        query = "SELECT vector FROM specimens WHERE wording_id = ? AND vector IS NOT NULL"
+        [packed] = self._db.execute(query, (wording_id,)).fetchone() or [b""]
+        return struct.unpack(f"<{len(packed) // 2}e", packed)
 
     def clear_vectors(self) -> None:
         self._db.execute("UPDATE specimens SET vector = NULL")

@@ -13,6 +13,7 @@ class Reason(Enum):
     FIRST = None, "the first card of a fault"
     GRAVER = None, "graver than what you had been told"
     WORSE = None, "its figures are clearly worse"
+    ANOTHER = None, "it tells of another fault than the open one"
     REMINDER = None, "a reminder was due"
     RECOVERED = None, "it ends a fault that you were told about"
     MIXED = None, "a recovery with an alarm among its lines"
@@ -85,6 +86,8 @@ class Sighting(NamedTuple):
     """An answer of the owner's covers it as it is now."""
     edited: bool = False
     """The card was changed after it was sent, so the owner may have answered other words."""
+    added_at: int = 0
+    """When the episode last told of another fault than before."""
 
 
 class Dismissal(NamedTuple):

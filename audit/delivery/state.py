@@ -20,10 +20,11 @@ class Gist:
     """A checksum of its template."""
     figures: tuple[float, ...] = ()
     percentage: tuple[int, bool] | None = None
+    at: int = 0
 
     @classmethod
     def of(cls, card: Card, level: Level) -> "Gist":
-        return cls(level, _checksum(card.wording.template), card.figures, lone_percentage(card))
+        return cls(level, _checksum(card.wording.template), card.figures, lone_percentage(card), card.at)
 
     def is_outdone(self, card: Card, level: Level, factor: float) -> bool:
         """Whether a card is graver than this, or clearly worse."""

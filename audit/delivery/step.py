@@ -65,17 +65,19 @@ class _Step:
 
     # What is news
 
-    def _news(self, track: Track, card: Card, level: Level, now: int) -> Reason:
+    def _news(self, track: Track, card: Card, level: Level, now: int, adds_fault: bool) -> Reason:
         """Every command's rule for a fault. All but REPEAT and DISMISSED are reasons to speak."""
         told, hush, factor = track.told, track.hush, self.limits.worse_factor
-        # A dismissal outlives its episode, but never hides the start of a sure alarm.
-        hushed = hush and now < hush.until and (told or level < Level.ACT)
+        # A dismissal outlives its episode, but never hides the start of a sure alarm, or a fault that came after it.
+        hushed = hush and now < hush.until and (told or level < Level.ACT) and not adds_fault
         if hush and hushed and not hush.gist.is_outdone(card, level, factor):
             return Reason.DISMISSED
         if told is None:
             return Reason.FIRST
         if level > told.gist.level:
             return Reason.GRAVER
+        if adds_fault:
+            return Reason.ANOTHER
         if told.gist.is_outdone(card, level, factor):
             return Reason.WORSE
         return Reason.REMINDER if self.policy.reminder_hours and told.ladder.is_due(now) else Reason.REPEAT
@@ -116,7 +118,8 @@ class _Step:
             if track.told is None:
                 self._tell(track, Gist.of(seen.card, seen.level), now)
             return Decision(Reason.ANSWERED)
-        news = self._news(track, seen.card, seen.level, now)
+        adds_fault = track.told is not None and seen.added_at > track.told.gist.at
+        news = self._news(track, seen.card, seen.level, now, adds_fault)
         # What has stopped, is in doubt or was answered is told once, and again only if it gets worse.
         if news is Reason.REMINDER and (seen.ended_at or seen.level < Level.ACT or seen.answered):
             return Decision(Reason.ANSWERED if seen.answered else Reason.REPEAT)
@@ -178,7 +181,7 @@ class _Step:
             held.gist = Gist.of(card, level) if level >= held.gist.level else held.gist
             heappush(self.state.timers, (held.until, arrival.condition))
             return Decision(Reason.LASTED, held.until)
-        news = self._news(track, card, level, now)
+        news = self._news(track, card, level, now, bool(arrival.judged.adds))
         if news is Reason.REPEAT and flapped:
             return Decision(Reason.FLAP)
         if news is Reason.REPEAT and not self.policy.reminder_hours:

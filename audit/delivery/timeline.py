@@ -29,7 +29,10 @@ def mark_deserved(cards: list[Judged], runs: Sequence[Run], limits: Thresholds) 
         state = State()
         for place in run.places:
             judged, card = cards[place], cards[place].card
-            if judged.grade == "act" and step(state, Sighting("", card, Level.ACT, 0), card.at, rules).delivered_at:
+            if judged.grade != "act":
+                continue
+            seen = Sighting("", card, Level.ACT, 0, added_at=card.at if judged.adds else 0)
+            if step(state, seen, card.at, rules).delivered_at:
                 cards[place] = judged._replace(deserved=True)
 
 

@@ -98,6 +98,8 @@ class Judged(NamedTuple):
     """What its history showed it to be a part of."""
     weighed: float | None = None
     """The chance of `act`, where earlier cards have moved the judge's reading rather than overruled it."""
+    adds: str = ""
+    """Its words on a fault that the earlier cards of its episode did not tell of."""
 
     @property
     def as_read(self) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.bot.server import TOKEN
 from tests.fleet import CLIENT, MONEY, OWNER, START, hermes, link
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN
 
 DOWN, UP = "[shop] [🔴 Down] connect ECONNREFUSED", "[shop] [✅ Up] 200 - OK"
 
@@ -53,6 +54,20 @@ def test_an_answer_in_the_room_stops_the_reminders(fleet, bot):
 
     assert bot(7 * HOUR) == []
     assert "You answered it" in card.text
+
+
+def test_a_second_fault_sounds_in_its_own_words_though_the_first_was_dismissed(fleet, bot):
+    fleet.post(0, hermes("checks", BROKEN), "act")
+    (card,) = bot(0)
+    bot.press(card, "Dismiss")
+    second = fleet.post(5 * MINUTE, hermes("checks", BROKEN_AND_DOWN), "act")
+    fleet.post(10 * MINUTE, hermes("checks", BROKEN), "act")
+
+    (reply,) = bot(10 * MINUTE)
+
+    assert (reply.sound, reply.reply_to, reply.links) == (True, card.id, [link(second)])
+    assert reply.text.startswith("🔺 Another fault: The production database is also down")
+    assert bot(11 * MINUTE) == []
 
 
 def test_a_dismissal_holds_until_it_gets_worse(fleet, bot, chat):

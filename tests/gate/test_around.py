@@ -13,7 +13,7 @@ from audit.judge.lazy import LazyJudge
 from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
 from audit.pipeline import run_audit
 from tests.fleet import OWNER, START, hermes
-from tests.gate.cards import BROKEN, HEALTHY
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, HEALTHY
 
 
 @pytest.fixture
@@ -92,6 +92,15 @@ def test_watch_releases_a_held_card_once_and_its_heartbeat_covers_the_gate(run, 
     heartbeat = run(DAY, "watch")["heartbeat"]
     assert "The gate kept back 1 of 2 cards: 1 from backups." in heartbeat
     assert "The gate failed 1 time" in heartbeat
+
+
+def test_cards_that_are_released_as_one_hide_no_second_fault(run, gate, settings):
+    settings("[policy]\ndebounce_minutes = 5\n")
+    run(0, "watch")
+    for minute, text in enumerate((BROKEN, BROKEN_AND_DOWN, BROKEN)):
+        assert gate(minute * MINUTE, text)["decision"] == "held"
+
+    assert "Also: The production database is also down" in run(6 * MINUTE, "watch")["text"]
 
 
 @pytest.mark.parametrize("posted_before", [True, False])

@@ -12,6 +12,7 @@ from audit.commands.watch.memory import memory_path
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.pipeline import Auditor
 from tests.fleet import OWNER, START, hermes
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN
 
 DOWN = "[shop] [🔴 Down] connect ECONNREFUSED"
 THUMB = {"reactions": {"👍": 1}, "owner_reacted": True}
@@ -41,6 +42,19 @@ def edit(fleet, message_id, text, grade, at):
     fleet.post(at, text, grade)
     fleet._messages.pop()
     fleet._messages[place] = fleet._messages[place]._replace(text=text, edited_at=START + at)
+
+
+@pytest.mark.parametrize("answer", [{}, THUMB])
+def test_a_second_fault_is_told_though_the_first_was_answered_and_has_repeated_since(fleet, tick, answer):
+    fleet.post(0, hermes("checks", BROKEN), "act", **answer)
+    tick(0)
+    fleet.post(5 * MINUTE, hermes("checks", BROKEN_AND_DOWN), "act")
+    fleet.post(10 * MINUTE, hermes("checks", BROKEN), "act")
+
+    news = tick(10 * MINUTE)
+
+    assert (told(news), "database is also down" in news["text"]) == (["another"], True)
+    assert tick(11 * MINUTE)["silent"]
 
 
 @pytest.mark.parametrize("full", ["Disk /var is 100% full", "Disk /var is 100% full and writes fail"])

@@ -4,6 +4,7 @@ A card holds no time that counts from the present, so it needs an edit only when
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from audit.adjudication.describe import MEANING, quote_from, title_of
 from audit.commands.bot.draft import Button, Draft, Styled
@@ -11,6 +12,7 @@ from audit.commands.bot.memory import Owed
 from audit.commands.bot.scene import Standing, Status
 from audit.commands.verify.outcome import verify
 from audit.commands.verify.view import verify_page
+from audit.commands.watch.alarms import last_added
 from audit.delivery.state import State
 from audit.model.audit import Audit
 from audit.model.thresholds import Thresholds
@@ -28,7 +30,7 @@ _MARKS: dict[Status, str] = {
     "lowered": "⚪ Graded down:",
     "past": "⚪ Earlier:",
 }
-_NEWS: dict[Owed | None, str] = {"first": "🆕", "worse": "🔺 Worse:"}
+_NEWS: dict[Owed | None, str] = {"first": "🆕", "another": "🔺 Another fault:", "worse": "🔺 Worse:"}
 _RECENT = 10
 _LONGEST_BODY = 1200
 _ON_BOARD = 8
@@ -50,8 +52,12 @@ def reminder(standing: Standing, audit: Audit, now: int) -> Draft:
     """It is sent as a reply to the card, which has the buttons."""
     post, lasted = standing.post, span(now - standing.post.since)
     state = f"Open for {lasted}{' with no answer' * (post.owed == 'reminder' and not post.fix)}."
+    happening = _happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status])
+    if post.owed == "another" and (added := last_added(standing.firings)):
+        standing = replace(standing, lead=added)
+        happening = iter([Styled(f"{_NEWS['another']} {clip(added.adds, 300)}", "b")])
     lines = [
-        *_happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status]),
+        *happening,
         Styled(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
         _link(standing, audit),
     ]

@@ -15,7 +15,7 @@ from audit.home.workspace import Workspace
 from audit.model.time import END_OF_TIME
 from audit.text.files import read_text, write_text
 
-Owed = Literal["first", "worse", "reminder", "card"]
+Owed = Literal["first", "another", "worse", "reminder", "card"]
 """Why a message is due. `card` is due without sound."""
 
 
@@ -55,6 +55,11 @@ class AlarmCard(BaseModel):
     @property
     def is_loud(self) -> bool:
         return self.owed not in (None, "card")
+
+    @property
+    def has_grown(self) -> bool:
+        """It is no longer what the owner last saw."""
+        return self.owed in ("another", "worse")
 
 
 class Board(BaseModel):

@@ -85,7 +85,7 @@ class Press:
 
     def _dismiss(self, standing: Standing) -> str:
         post = standing.post
-        if post.owed == "worse":  # the owner dismissed it as it was
+        if post.has_grown:  # the owner dismissed it as it was
             return "Not dismissed: it has just got worse."
         if standing.needs_owner:
             self._hush(standing)
@@ -126,7 +126,7 @@ class Press:
         else:
             self._courier.say(_to_paste(brief, post.condition), reply_to=post.message_id)
         post.fix.taken = True
-        if post.owed != "worse":  # it is answered, and rests as a dismissed one would
+        if not post.has_grown:  # it is answered, and rests as a dismissed one would
             self._step(Dismissal(post.condition))
             post.owed = None
         return None

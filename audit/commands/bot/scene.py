@@ -13,7 +13,8 @@ from audit.model.conditions import Condition, Episode, Judged
 from audit.model.time import END_OF_TIME
 
 Status = Literal["open", "stopped", "dismissed", "recovered", "lowered", "past"]
-_OWED: dict[Reason, Owed] = {Reason.FIRST: "first", Reason.REMINDER: "reminder"}
+_OWED: dict[Reason, Owed] = {Reason.FIRST: "first", Reason.ANOTHER: "another", Reason.REMINDER: "reminder"}
+_PRESSING = ("first", "another", "worse", "reminder", "card", None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class Scene:
                 post = AlarmCard(condition=id, since=since, owed="card", failed_fix=failed_fix)
                 memory.posts[post.key] = post
             if post and reason:
-                post.owed = post.owed if post.owed in ("first", "worse") else _OWED.get(reason, "worse")
+                post.owed = min(post.owed, _OWED.get(reason, "worse"), key=_PRESSING.index)
                 post.dismissed = False
             if post and post.until == END_OF_TIME and post.last_at != alarms[-1].active_at:
                 post.last_at, post.reopened = alarms[-1].active_at, False

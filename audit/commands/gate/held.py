@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from audit.adjudication.novelty import sentences
 from audit.archive import Archive
 from audit.archive.gated import Gated
 from audit.commands.gate.books import take_step
@@ -22,6 +23,12 @@ class Release(NamedTuple):
     @property
     def lead(self) -> Gated:
         return max(reversed(self.cards), key=lambda card: SEVERITY[card.grade])
+
+    @property
+    def also(self) -> list[str]:
+        """What its other alarms said and the lead does not, which may be another fault."""
+        said = {key: text for card in self.cards if card.grade == "act" for key, text in sentences(card.text).items()}
+        return [text for key, text in said.items() if key not in sentences(self.lead.text)]
 
 
 def due_releases(workspace: Workspace) -> list[Release]:

@@ -39,7 +39,7 @@ class Alarm(NamedTuple):
 class Due(NamedTuple):
     alarm: Alarm
     reason: Reason
-    """FIRST, GRAVER, WORSE or REMINDER."""
+    """FIRST, GRAVER, ANOTHER, WORSE or REMINDER."""
     since: int
     """When it began. A flapping alarm spans several episodes."""
 
@@ -130,11 +130,12 @@ class _Spotter:
             healed=bool(episode and episode.healed and ended_at and ended_at >= (edited_at or 0)),
             answered=self._is_answered(episode.firings if episode else cards, cards[-1]),
             edited=edited_at is not None,
+            added_at=added.card.at if (added := last_added(cards)) else 0,
         )
         return Alarm(condition, episode, cards, sighting, active_at)
 
     def _is_answered(self, cards: Sequence[Judged], latest: Judged) -> bool:
-        """An answer covers the alarm as it was: not once it is worse, or back after a long silence."""
+        """An answer covers the alarm as it was: not once it is worse, has grown, or is back after a long silence."""
         places = [
             place
             for place, (card, *_) in enumerate(cards)
@@ -145,9 +146,16 @@ class _Spotter:
         answered, onward = cards[places[-1]], cards[places[-1] :]
         if answered.card.at >= latest.card.at:
             return True
+        if last_added(onward[1:]):
+            return False
         gist = Gist.of(answered.card, _gravity(answered))
         paused = any(b.card.at - a.card.at > long_silence(self._limits) for a, b in pairwise(onward))
         return not paused and not gist.is_outdone(latest.card, _gravity(latest), self._limits.worse_factor)
+
+
+def last_added(cards: Sequence[Judged]) -> Judged | None:
+    """The newest card that told of another fault than those before it."""
+    return next((judged for judged in reversed(cards) if judged.adds), None)
 
 
 def _gravity(judged: Judged) -> Level:

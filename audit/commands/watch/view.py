@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from audit.adjudication.describe import quote_from, title_of
 from audit.cards.formats.forum_audit import SIGNATURE
 from audit.commands.gate.held import Release
-from audit.commands.watch.alarms import Due
+from audit.commands.watch.alarms import Due, last_added
 from audit.commands.watch.tick import Heartbeat, News
 from audit.delivery.decisions import Reason
 from audit.model.audit import Audit
@@ -77,11 +77,14 @@ def _paragraphs(news: News) -> Iterator[str]:
 
 def _alarm(due: Due, audit: Audit, now: int) -> str:
     """It quotes the card that made it due, which may be newer than the one that leads its condition."""
-    (condition, episode, _, seen, _), reason, since = due
-    card = seen.card
+    (condition, episode, firings, seen, _), reason, since = due
+    added = last_added(firings) if reason is Reason.ANOTHER else None
+    card = added.card if added else seen.card
     title = condition.title if card is condition.lead.card else title_of(card, "act")
     quote = condition.quote if card is condition.lead.card else quote_from(card, "act")
-    if due.alarm.in_doubt:
+    if added:
+        quote, state = added.adds, f"Another fault, beside one that is open for {span(now - since)}"
+    elif due.alarm.in_doubt:
         state = "In doubt: framed critical, and the judge cannot clear it"
     elif episode and episode.ending == "stopped":
         state = f"Stopped after {span(episode.last_at - since)}, recovery unconfirmed"
@@ -105,6 +108,8 @@ def released_text(release: Release, now: int) -> str:
     lead, cards = release.lead, release.cards
     which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
     text = lead.text if len(lead.text) <= _LONGEST_HELD else f"{lead.text[:_LONGEST_HELD]}…"
+    if also := release.also:
+        text += f"\nAlso: {clip(' '.join(also), _LONGEST_HELD // 3)}"
     return f"Held by the gate for {span(now - lead.at)}, from {clip(lead.source, 60)}{which}:\n{text}"
 
 
