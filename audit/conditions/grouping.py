@@ -1,6 +1,6 @@
 """Giving each new wording its condition. That is revised only if its cards are read otherwise, or join a job's."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -47,12 +47,12 @@ def group_cards(archive: Archive, embed: Embed, progress: Progress) -> None:
         apply_pins(archive)
         wordings = archive.cards.wordings()
 
-    new = Counter(wordings[id].source.sender_id for id in waiting)
-    senders = {it.source.sender_id for it in wordings.values() if it.source.id in sources} | new.keys()
+    new = set(waiting)
+    senders = {it.source.sender_id for it in wordings.values() if it.source.id in sources or it.id in new}
     fixed = {it.condition or "" for it in wordings.values() if it.id in ruled or reasons.is_given(it.why)}
     fixed |= {split.parent for split in store.splits()}
     for sender in senders:
-        find_jobs(store, [it for it in wordings.values() if it.source.sender_id == sender], fixed, new[sender])
+        find_jobs(store, [it for it in wordings.values() if it.source.sender_id == sender], fixed, new)
     archive.forks.all_seen()
     archive.commit()
 

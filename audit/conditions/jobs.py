@@ -1,17 +1,19 @@
 """Which job a card is from, where it names none.
 
-Comparison has put reports that look alike together. Those that do not, but take turns on one schedule in one room, are
-one job's too, and become one condition here. A fault is a job's only on good evidence, since that job's next success
-will end it.
+Comparison has put reports that look alike together. Those in one room that do not, but keep using the same words or
+take turns on one schedule, are one job's too, and become one condition here. A fault is a job's only on good evidence,
+since that job's next success will end it.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import partial
 
 from audit.archive.conditions import ConditionStore, Posting
 from audit.conditions import reasons
-from audit.conditions.beats import fill_gaps, is_dense, period_of
+from audit.conditions.beats import fill_gaps, hand_over, is_dense, period_of, run_alongside
+from audit.conditions.phrasing import Lexicon, Phrasing
 from audit.conditions.specimens import title_of, tokens
 from audit.model.cards import Wording, job_key
 from audit.model.history import RoomKey
@@ -32,6 +34,7 @@ class _Series:
     wordings: dict[int, Wording] = field(default_factory=dict)
     times: list[int] = field(default_factory=list)
     period: int | None = None
+    _phrasing: Phrasing | None = None
 
     @property
     def is_report(self) -> bool:
@@ -44,21 +47,31 @@ class _Series:
         varied = 2 * len(self.wordings) > len(self.times)
         return varied and any(len(tokens(it.template[:200])) >= _FEWEST_WORDS for it in self.wordings.values())
 
+    def phrasing(self, lexicon: Lexicon) -> Phrasing:
+        self._phrasing = self._phrasing or lexicon.phrasing(list(self.wordings.values()))
+        return self._phrasing
+
     def absorb(self, other: "_Series") -> None:
+        self._phrasing = None
         self.wordings |= other.wordings
         self.times = sorted(self.times + other.times)
         self.period = period_of(self.times, REPORT_LEEWAY) or self.period
 
 
-def find_jobs(store: ConditionStore, wordings: Collection[Wording], fixed: Collection[str], new: int) -> None:
+_Chooser = Callable[[_Series, Sequence[_Series]], _Series | None]
+"""Picks the job that a series belongs to, if any."""
+
+
+def find_jobs(store: ConditionStore, wordings: Collection[Wording], fixed: Collection[str], new: Set[int]) -> None:
     """For one sender's wordings, of which `new` were just grouped. Conditions that are `fixed` join no other."""
     # OpenClaw names a job when it fails, and not when it reports.
     by_id = {it.id: it for it in wordings if it.condition and (not it.source.job or it.source.format == "openclaw")}
     if not any(it.side == "report" for it in by_id.values()):
         return
     found: dict[int, str | None] = {}
-    for room in _by_room(store.postings(by_id, _LATEST_CARDS + 2 * new), by_id):
-        jobs = _join_reports(store, room, fixed)
+    lexicon = Lexicon([it for it in by_id.values() if not it.source.job])
+    for room in _by_room(store.postings(by_id, _LATEST_CARDS + 2 * len(by_id.keys() & new)), by_id):
+        jobs = _join_reports(store, room, fixed, partial(_by_phrasing, lexicon, new))
         keys = _keys(jobs, room)
         for series in room:
             job = None if series.is_report else _job_of_fault(series, jobs)
@@ -79,24 +92,55 @@ def _by_room(postings: Iterable[Posting], wordings: Mapping[int, Wording]) -> li
     return [list(room.values()) for room in rooms.values()]
 
 
-def _join_reports(store: ConditionStore, room: Sequence[_Series], fixed: Collection[str]) -> list[_Series]:
-    """Each job's reports, largest first."""
+def _join_reports(
+    store: ConditionStore, room: Sequence[_Series], fixed: Collection[str], by_phrasing: _Chooser
+) -> list[_Series]:
+    """Each job's reports, largest first. Words go first, since a job's beat shows better once it is whole."""
     reports = sorted((it for it in room if it.is_report), key=lambda it: -len(it.times))
     for series in reports:
         series.period = period_of(series.times, REPORT_LEEWAY)
     whole = period_of(sorted(at for series in room for at in series.times), REPORT_LEEWAY)
-    joined = True
-    while joined:
-        joined, jobs = False, list[_Series]()
-        for series in reports:
-            rivals = [] if series.condition in fixed else [it for it in jobs[:_RIVALS] if it.condition not in fixed]
-            if job := next((it for it in rivals if _take_turns(series, it, whole)), None):
-                _merge(store, job, series)
-                joined = True
-            else:
-                jobs.append(series)
-        reports = jobs
-    return reports
+    reports = _join(store, reports, fixed, by_phrasing, reasons.PHRASING)
+    return _join(store, reports, fixed, partial(_by_schedule, whole), reasons.SCHEDULE)
+
+
+def _join(
+    store: ConditionStore, reports: Sequence[_Series], fixed: Collection[str], choose: _Chooser, why: str
+) -> list[_Series]:
+    jobs: list[_Series] = []
+    for series in reports:
+        rivals = [] if series.condition in fixed else [it for it in jobs[:_RIVALS] if it.condition not in fixed]
+        if job := choose(series, rivals):
+            _merge(store, job, series, why)
+        else:
+            jobs.append(series)
+    return jobs if len(jobs) == len(reports) else _join(store, jobs, fixed, choose, why)
+
+
+def _by_phrasing(lexicon: Lexicon, new: Set[int], series: _Series, jobs: Sequence[_Series]) -> _Series | None:
+    """Two that have both stayed as they were have been weighed before."""
+    if not _is_freely_worded(series):
+        return None
+    changed = [it for it in jobs if not (new.isdisjoint(series.wordings) and new.isdisjoint(it.wordings))]
+    habitual = [it for it in changed if len(it.wordings) > 1 and _is_freely_worded(it)]
+    kin = [(series.phrasing(lexicon).kinship(it.phrasing(lexicon)), it) for it in habitual]
+    kin.sort(key=lambda pair: -pair[0])
+    return next((it for kinship, it in kin if kinship and not _run_alongside(series, it)), None)
+
+
+def _is_freely_worded(series: _Series) -> bool:
+    return series.is_prose and not any(it.subject or it.why == reasons.SILENCE for it in series.wordings.values())
+
+
+def _run_alongside(series: _Series, job: _Series) -> bool:
+    """Two layouts that alternate each keep half of their job's beat, which shows only when they are taken together."""
+    together = period_of(sorted(series.times + job.times), REPORT_LEEWAY)
+    period = min(filter(None, (series.period, job.period, together)), default=None)
+    return period is not None and run_alongside(series.times, job.times, period, REPORT_LEEWAY)
+
+
+def _by_schedule(rooms_period: int | None, series: _Series, jobs: Sequence[_Series]) -> _Series | None:
+    return next((it for it in jobs if _take_turns(series, it, rooms_period)), None)
 
 
 def _take_turns(series: _Series, job: _Series, rooms_period: int | None) -> bool:
@@ -105,18 +149,20 @@ def _take_turns(series: _Series, job: _Series, rooms_period: int | None) -> bool
     if periods and max(periods) > 3 * min(periods):
         return False  # a daily job may well run in a slot that an hourly one skipped
     period = min(periods) if periods else rooms_period if series.is_prose and job.is_prose else None
-    if period is None or not fill_gaps(series.times, job.times, period, REPORT_LEEWAY):
+    if period is None or not all(
+        fits(series.times, job.times, period, REPORT_LEEWAY) for fits in (fill_gaps, hand_over)
+    ):
         return False
     # An agent may stay silent on most runs, but a monitor's separate checks share a beat without being one report.
     return (series.is_prose and job.is_prose) or is_dense(sorted(series.times + job.times), period, REPORT_LEEWAY)
 
 
-def _merge(store: ConditionStore, job: _Series, other: _Series) -> None:
+def _merge(store: ConditionStore, job: _Series, other: _Series, why: str) -> None:
     """The older condition keeps its id."""
     heir, absorbed = (it.condition for it in sorted((job, other), key=lambda it: min(it.wordings)))
     heir, absorbed = store.now_called(heir), store.now_called(absorbed)
     if heir != absorbed:
-        store.move(store.wording_ids(absorbed), heir, reasons.SCHEDULE)
+        store.move(store.wording_ids(absorbed), heir, why)
         store.retire(absorbed, heir)
     job.absorb(other)
     job.condition = heir

@@ -40,8 +40,12 @@ SAME_LAYOUT = 0.3
 ESSAYS = (2.4, 1.1, 0.6)
 """For two long reports that name no job: what words add, what layout adds, and what they must make up for. Their
 subjects change from run to run, while a job's headings and turns of phrase stay."""
+LONG_FAULTS = (1.5, 0.25)
+"""For two long faults, of which the encoder reads only a part: what words add, and what they must make up for."""
+PROGRAM_AND_ESSAY = 0.5
+"""A short report that comes again word for word is not from the job that writes long ones anew."""
 OTHER_ROOM = (0.3, 1.0)
-"""For two faults, and for two reports. A job that gives no name still posts to one place."""
+"""For two faults, and for two likely reports. Sure ones never join: a job that gives no name posts to one place."""
 OTHER_CHAT = 3.0
 UNREAD_MEANING = 0.2
 """Stands in for the cosine where one of the two is a named job's report, which is never embedded."""
@@ -85,7 +89,10 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     elsewhere = ~room & ~_cross_posted(specimens) & (not of_job)
 
     both_long, layout = np.outer(long, long), _word_overlap([it.layout for it in specimens])
-    by_words, by_layout, by_chance = (weight * both_long * reports * (not of_job) for weight in ESSAYS)
+    unnamed, long_faults = reports * (not of_job), np.outer(fault, fault) * (both_long == 1)
+    by_words, by_layout, by_chance = (weight * both_long * unnamed for weight in ESSAYS)
+    by_words, by_chance = by_words + LONG_FAULTS[0] * long_faults, by_chance + LONG_FAULTS[1] * long_faults
+    program_and_essay = np.outer(repeats * (1 - long), ~repeats * long)
 
     together = {
         "meaning": np.where(np.outer(embedded, embedded), vectors @ vectors.T, UNREAD_MEANING),
@@ -108,10 +115,11 @@ def compare(specimens: Sequence[Specimen], vectors: Scores) -> Likeness:
     templated = frame | (opening > 0.25) | (words > 0.5) | (np.minimum.outer(signs, signs) > 0)
     rivalry = np.where(rivals & (templated | (reports < 0.25)), 1, -NAMESAKE * namesakes)
     faulty, healthy = (np.array([it.wording.side == side for it in specimens]) for side in ("fault", "report"))
-    rivalry[np.outer(healthy, healthy) & (of_job | (elsewhere & frame))] = 0 if of_job else 1
+    rivalry[np.outer(healthy, healthy) & (of_job | elsewhere)] = 0 if of_job else NEVER
     rivalry[np.outer(faulty, healthy) | np.outer(healthy, faulty)] = NEVER
     distance = elsewhere * (np.interp(reports, (0, 1), OTHER_ROOM) + OTHER_CHAT * ~chat)
     distance += LONG * both_long * (1 - reports * of_job) + by_chance
+    distance += PROGRAM_AND_ESSAY * unnamed * (program_and_essay + program_and_essay.T)
     score = sum(together.values()) - apart * ~(frame | outage) - distance
     return Likeness(score.astype(np.float32), rivalry.astype(np.float32), together)
 

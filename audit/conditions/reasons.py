@@ -7,6 +7,7 @@ FIRST = "the same wording, apart from figures, times and ids"
 SILENCE = "says only that there is nothing to say"
 REPORTS = "normal reports of one job"
 SCHEDULE = "reports that take turns on one schedule, in one room"
+PHRASING = "reports in one room that keep using the same words"
 MERGED = "merged by the owner"
 KEPT = "kept as the owner merged or split it"
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -134,11 +134,16 @@ class Specimen:
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        """The beginnings of its telling words, and pairs of characters where a script has no spaces."""
-        words = [word for word in tokens(self.prose) if word not in COMMON and not word.isdecimal()]
-        parts = [part for word in words for part in re.split("[-_./'’]", word)]
-        pairs = {a + b for a, b in pairwise(words) if len(a) == len(b) == 1}
-        return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
+        return stems_of(self.text)
+
+
+@lru_cache(maxsize=2048)
+def stems_of(template: str) -> frozenset[str]:
+    """The beginnings of its telling words, and pairs of characters where a script has no spaces."""
+    words = [word for word in tokens(as_prose(template)) if word not in COMMON and not word.isdecimal()]
+    parts = [part for word in words for part in re.split("[-_./'’]", word)]
+    pairs = {a + b for a, b in pairwise(words) if len(a) == len(b) == 1}
+    return frozenset(pairs | {part[:5].removesuffix("s") for part in parts if part[1:] and part not in COMMON})
 
 
 def is_long(wording: Wording) -> bool:

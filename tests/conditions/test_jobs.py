@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from audit.conditions.forks import fork_wordings
@@ -183,3 +184,72 @@ def test_two_checks_that_now_and_then_speak_on_one_beat_stay_apart(fleet):
     north = fleet.repeat([hour * HOUR for hour in (0, 1, 2, 12, 20, 31)], "Cold room North: 4 °C", "fyi")
     parcels = fleet.repeat([hour * HOUR for hour in (5, 9, 16, 23, 27)], "Parcels packed: 1482", "fyi")
     assert parts(fleet, north, parcels)
+
+
+def test_reports_that_name_no_job_stay_in_their_rooms_however_alike(fleet):
+    ops = [fleet.post(n * DAY, round_of_checks(text), "fyi") for n, text in enumerate(ALL_WELL[:2])]
+    money = fleet.post(7 * HOUR, round_of_checks(ALL_WELL[2]), "fyi", room=MONEY)
+    assert parts(fleet, ops, [money])
+
+
+ORCHARD_NOTES = (
+    "Orchard walk finished: the pear rows are pruned and the irrigation valves hold their pressure.",
+    "Orchard walk finished: the plum rows are netted and the irrigation valves were flushed.",
+    "Orchard walk finished: the quince rows are mulched and the irrigation valves look dry.",
+)
+ORCHARD_TALK = (
+    "Good news from the orchard, where bees visit all rows and irrigation valves behave.",
+    "Lovely morning in the orchard, as blossom covers several rows beside the irrigation valves.",
+    "Pickers crossed the orchard early, tidying ladders between rows near those irrigation valves.",
+)
+
+
+def in_two_goes(fleet, first, second):
+    """The second texts are embedded far from the first, as another language or layout may be."""
+    ids = []
+    for axis, posts in enumerate((first, second)):
+        ids.append([fleet.post(at, text, "fyi") for at, text in posts])
+        grouped(fleet, lambda texts, axis=axis: np.full((len(texts), 1), (-1) ** axis, np.float32))
+    return ids
+
+
+@pytest.mark.parametrize(
+    ("minutes", "other_minutes", "one_job"),
+    [
+        pytest.param((0, 170, 1000), (3000, 3410, 5000), True, id="on no schedule"),
+        pytest.param((0, 60, 120), (30, 90, 150), True, id="in turn"),
+        pytest.param((0, 60, 120), (0.5, 60.5, 120.5), False, id="side by side"),
+    ],
+)
+def test_reports_that_keep_using_the_same_words_are_one_jobs(fleet, minutes, other_minutes, one_job):
+    times, other_times = ([int(it * MINUTE) for it in some] for some in (minutes, other_minutes))
+    notes, talk = in_two_goes(
+        fleet, zip(times, ORCHARD_NOTES, strict=True), zip(other_times, ORCHARD_TALK, strict=True)
+    )
+    assert parts(fleet, notes + talk) if one_job else parts(fleet, notes, talk)
+
+
+@pytest.mark.parametrize(("hour", "one_job"), [(3, True), (6, False)])
+def test_a_report_on_the_hour_is_an_hourly_jobs_only_if_it_follows_closely(fleet, hour, one_job):
+    stray = "Remember that your dentist expects you this afternoon."
+    notes, other = in_two_goes(fleet, zip(range(0, 3 * HOUR, HOUR), ORCHARD_NOTES, strict=True), [(hour * HOUR, stray)])
+    assert parts(fleet, notes + other) if one_job else parts(fleet, notes, other)
+
+
+def test_a_programs_status_line_is_not_the_report_of_an_agent_that_checks_the_same_things(fleet):
+    nights = [fleet.post(n * DAY, round_of_checks(text), "fyi") for n, text in enumerate(ALL_WELL)]
+    line = "Supplier feed: OK"
+    assert parts(fleet, nights, fleet.repeat(range(7 * HOUR, 8 * HOUR, 10 * MINUTE), line, "fyi"))
+
+
+def test_two_long_accounts_of_one_fault_are_joined_by_their_words_though_they_open_differently(fleet):
+    cause = (
+        "the courier portal rejects our shipping labels because the postage account is overdrawn, so parcels pile up "
+        "at the loading dock until somebody tops up the postage balance and reprints the rejected labels."
+    )
+    texts = (
+        f"Dispatch has stalled since dawn, despite many patient retries, and the drivers went home empty, as {cause}",
+        f"My midday inspection found trouble worth your attention before the weekend rush begins, which is {cause}",
+    )
+    posts = [fleet.post(n * DAY, text, "act") for n, text in enumerate(texts)]
+    assert parts(fleet, posts, embed=lambda texts: np.eye(len(texts), dtype=np.float32))
