@@ -4,17 +4,22 @@ from audit.archive import Archive
 from audit.conditions.readings import reading_key
 from audit.judge import ModelUnavailable
 from audit.judge.texts import Reader
-from audit.model.cards import Grade
+from audit.model.cards import Grade, Reading
 
 
 def grade_lines(archive: Archive, judge: Reader, lines: str) -> Grade | None:
     """None if there is no model."""
+    reading = read_lines(archive, judge, lines)
+    return reading.grade if reading else None
+
+
+def read_lines(archive: Archive, judge: Reader, lines: str) -> Reading | None:
     key = reading_key(lines, None)
     if (stored := archive.readings.find(key)) is not None:
-        return archive.readings.get(stored).grade
+        return archive.readings.get(stored)
     try:
         [reading] = judge.read([lines])
     except ModelUnavailable:
         return None
     archive.readings.add(key, reading)
-    return reading.grade
+    return reading

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from audit.adjudication.describe import next_step_for, quote_from, reason_for, title_of
 from audit.adjudication.extent import Yardstick
 from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
+from audit.adjudication.mixed import ReadingOf, doubt_recoveries
 from audit.adjudication.need import ONE_READING, Need, need_of
 from audit.adjudication.outcomes import Outcomes
 from audit.adjudication.ranking import importance
@@ -17,10 +18,11 @@ from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
 from audit.adjudication.runs import read_together
 from audit.adjudication.second_faults import Senses, mark_second_faults
 from audit.adjudication.weighing import weigh
-from audit.cards.framing import loudest
+from audit.cards.framing import framing_for, loudest
 from audit.conditions.ids import provisional_id
 from audit.delivery.episodes import Run, find_runs, is_firing
 from audit.delivery.timeline import mark_deserved
+from audit.home.config import Markers
 from audit.model.cards import LOUDNESS, SEVERITY, Card, Grade, verdict_of
 from audit.model.conditions import Condition, Episode, Judged, Mark, Ruling
 from audit.model.history import RoomKey, Scope, Watermark
@@ -46,6 +48,9 @@ class Evidence:
     """The vector by which a wording was grouped."""
     seen_by: int | None = None
     """The pull that the watermarks are from, if not the last. The read state of later cards is unknown."""
+    reading_of: ReadingOf = lambda _: None
+    """Reads one line of a recovery."""
+    markers: Markers = field(default_factory=Markers)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +72,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     limits = evidence.thresholds
     read: dict[str, list[Judged]] = defaultdict(list)
     alone = [as_read(card, _is_unread(card, evidence)) for card in evidence.cards]
+    alone = list(doubt_recoveries(alone, framing_for(evidence.markers), evidence.reading_of))
     for judged in weigh(read_together(alone), limits.worse_factor):
         read[condition_of(judged.card)].append(judged)
     yardstick = Yardstick(limits.worse_factor, evidence.grade_of, routine_templates(read, evidence.rulings))

@@ -16,7 +16,6 @@ class Reason(Enum):
     ANOTHER = None, "it tells of another fault than the open one"
     REMINDER = None, "a reminder was due"
     RECOVERED = None, "it ends a fault that you were told about"
-    MIXED = None, "a recovery with an alarm among its lines"
     NO_RULE = None, "no rule applies"
     NO_NEWS = None, "there is nothing to tell"
     ANSWERED = None, "you answered it, and it is no worse"

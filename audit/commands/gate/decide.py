@@ -11,7 +11,7 @@ from audit.archive.gated import Gated
 from audit.commands.gate.books import file_card, take_step
 from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.replay.arrivals import arrivals_of
-from audit.delivery.decisions import Arrival, Decision, Reason
+from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.ledger import gate_workspace
 from audit.delivery.step import Rules
 from audit.errors import AuditError, UsageError
@@ -19,7 +19,6 @@ from audit.home.policy_file import load_policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge.choice import Judges, judges_named
-from audit.judge.texts import grade_texts
 from audit.model.history import Message
 from audit.model.policy import Policy
 from audit.model.time import DAY, END_OF_TIME, Window
@@ -53,7 +52,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
         arrivals = _read(workspace, ledger, message, judges)
-        passage = _decide(workspace, ledger, arrivals, text, message, call, policy, judges)
+        passage = _decide(workspace, ledger, arrivals, text, message, call, policy)
         if abandoned.is_set():
             raise AuditError("The card went through without a decision.")
         return passage
@@ -77,15 +76,6 @@ def _arrivals(ruled: Adjudication) -> list[Arrival]:
     return arrivals_of(cards, ruled.conditions)
 
 
-def _hides_an_alarm(workspace: Workspace, arrival: Arrival, judges: Judges) -> bool:
-    """A script that checks several things may print one's recovery beside another's failure, and read as resolved."""
-    card = arrival.judged.card
-    if arrival.judged.grade != "resolved" or card.wording.subject or "\n" not in card.body:
-        return False
-    lines = grade_texts(card.body.splitlines(), judges.embedded, workspace.config.markers)
-    return any(line.claimed != "routine" and "act" in line.plausible for line in lines)
-
-
 def _decide(
     workspace: Workspace,
     ledger: Archive,
@@ -94,7 +84,6 @@ def _decide(
     message: Message,
     call: Call,
     policy: Policy,
-    judges: Judges,
 ) -> Passage:
     """A batch of alerts goes out whole if any of them speaks."""
     now, decided = message.at, []
@@ -106,10 +95,7 @@ def _decide(
         entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
         ticket = ledger.gated.add(entry)
         arrival = arrival._replace(ticket=ticket)
-        decision = take_step(workspace, ledger, call.source, arrival, now, policy)
-        if decision.delivered_at != now and _hides_an_alarm(workspace, arrival, judges):
-            decision = Decision(Reason.MIXED, now)
-        decided.append((arrival, decision))
+        decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy)))
     arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
     passage = Passage(
         _DECISIONS[first.fate(now)], first.reason.key, arrival.judged.grade, arrival.condition, call.shadow

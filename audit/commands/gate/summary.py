@@ -21,7 +21,7 @@ from audit.model.review import GateReview
 from audit.model.time import DAY
 from audit.text.phrases import clip, count, listing
 
-_REASONS = {reason.key: reason for reason in Reason}
+_REASONS = {reason.key: reason for reason in Reason} | {"mixed": Reason.ANOTHER}  # older records hold it
 
 
 class GateFailure(BaseModel):
