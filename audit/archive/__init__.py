@@ -73,6 +73,6 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: Path) -> Iterator[Archive]:
-    with connect(path) as db:
+def open_archive(path: Path, busy_seconds: float = 5) -> Iterator[Archive]:
+    with connect(path, busy_seconds) as db:
         yield Archive(db, path)

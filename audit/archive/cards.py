@@ -70,8 +70,8 @@ class CardStore(Store):
                 (wording_id, former),
             )
 
-    def wordings(self) -> dict[int, Wording]:
-        sources = {
+    def sources(self) -> dict[int, Source]:
+        return {
             row[0]: Source(*row)
             for row in self._db.execute(
                 """
@@ -80,9 +80,20 @@ class CardStore(Store):
                 """
             )
         }
-        rows = self._db.execute(
-            "SELECT id, source_id, subject, status, template, condition, why, job, side, room FROM wordings"
-        )
+
+    def wordings(self) -> dict[int, Wording]:
+        return self._wordings("1")
+
+    def wordings_of(self, conditions: Iterable[str], source_ids: Iterable[int]) -> list[Wording]:
+        """Those of some conditions and those of some sources, oldest first."""
+        where = "condition IN (SELECT value FROM json_each(?)) OR source_id IN (SELECT value FROM json_each(?))"
+        found = self._wordings(where, json.dumps(list(conditions)), json.dumps(list(source_ids)))
+        return [found[id] for id in sorted(found)]
+
+    def _wordings(self, where: str, *values: object) -> dict[int, Wording]:
+        sources = self.sources()
+        columns = "id, source_id, subject, status, template, condition, why, job, side, room"
+        rows = self._db.execute(f"SELECT {columns} FROM wordings WHERE {where}", values)
         room = cache(stored_room)
         return {
             id: Wording(id, sources[source_id], subject, status, template, condition, why, job, side, room(place))

@@ -15,11 +15,11 @@ FORMAT = 2
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[sqlite3.Connection]:
+def connect(path: Path, busy_seconds: float = 5) -> Iterator[sqlite3.Connection]:
     """The archive at the current format. What the block wrote is committed, or rolled back if it raises."""
     path.touch(mode=0o600)
     try:
-        with closing(sqlite3.connect(path)) as db:
+        with closing(sqlite3.connect(path, busy_seconds)) as db:
             _migrate(db, path)
             db.execute("PRAGMA secure_delete = ON")
             db.execute("PRAGMA cache_size = -65536")

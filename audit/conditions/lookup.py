@@ -15,9 +15,14 @@ _PREFIX = re.compile(r"[0-9a-f]{4,8}")
 
 def find_condition(archive: Archive, text: str) -> str | None:
     """The condition that an id, a unique prefix of four or more characters, or a merged id stands for."""
-    prefix = text.strip().lower()
-    found = archive.conditions.starting_with(prefix) if _PREFIX.fullmatch(prefix) else set()
+    found = conditions_meant(archive, text)
     return found.pop() if len(found) == 1 else None
+
+
+def conditions_meant(archive: Archive, text: str) -> set[str]:
+    """Several, if the text is a prefix that they share."""
+    prefix = text.strip().lower()
+    return archive.conditions.starting_with(prefix) if _PREFIX.fullmatch(prefix) else set()
 
 
 def cards_of(archive: Archive, condition: str) -> list[Card]:

@@ -69,6 +69,8 @@ class Arrival(NamedTuple):
     """The conditions whose fault it shows to be over."""
     after_fix: bool = False
     """The owner has marked its condition fixed since the card before."""
+    pinned: bool = False
+    """The do-not-silence list covers it, by an id or a name that it has in another archive."""
 
 
 class Sighting(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ class GatedJob(NamedTuple):
     def sent(self, card: Card) -> bool:
         """Telegram shows the job's name only where its runtime writes one."""
         job = card.source.job
-        return job.casefold() == self.name.casefold() if job else is_same_text(self.text, card)
+        return job.casefold() == self.name.casefold() if job else is_same_text(self.text, card.body)
 
 
 def gate_workspace(workspace: Workspace) -> Workspace:
@@ -55,7 +56,12 @@ def gated_jobs(workspace: Workspace, since: int, until: int) -> list[GatedJob]:
         return [GatedJob(*job) for job in ledger.gated.calls(since, until)] if ledger else []
 
 
-def is_same_text(gated: str, card: Card) -> bool:
+def is_same_text(gated: str, posted: str) -> bool:
     """On its way to the chat a card gains a wrapper and loses its markup, so only its words are compared."""
-    before, after = (set(re.findall(r"[^\W\d_]+", text.casefold())) for text in (gated, card.body))
+    before, after = _words(gated), _words(posted)
     return len(before & after) > _ALIKE * max(len(after), len(before) / 2)
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W\d_]+", text.casefold()))

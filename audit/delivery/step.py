@@ -133,7 +133,7 @@ class _Step:
     def arrive(self, arrival: Arrival, now: int) -> Decision:
         track, card = self._track(arrival.condition), arrival.judged.card
         track.cards += 1
-        pinned = any(is_listed(card, arrival.condition, entry) for entry in self.policy.never_silence)
+        pinned = arrival.pinned or any(is_listed(card, arrival.condition, entry) for entry in self.policy.never_silence)
         if arrival.level:
             flapped = self._follow_fault(track, arrival, now)
             return Decision(Reason.PINNED, now) if pinned else self._on_fault(track, arrival, now, flapped)

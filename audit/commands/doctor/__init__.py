@@ -6,6 +6,7 @@ from audit.archive import Archive
 from audit.commands.doctor import assumptions, machine
 from audit.commands.doctor.bot import examine_bot
 from audit.commands.doctor.check import Check
+from audit.commands.doctor.gate import examine_gate
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -26,6 +27,7 @@ def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
     yield from _attempt("credentials", lambda: [_credentials(workspace)])
     yield from _attempt("proxy", lambda: _proxy(workspace))
     yield from _attempt("archive", lambda: _with_archive(workspace, query))
+    yield from _attempt("gate", lambda: examine_gate(workspace))
     yield from _attempt("bot", lambda: examine_bot(workspace, offline=query.offline))
     yield machine.schedule(workspace)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from audit.errors import AuditError
 from audit.home.policy_file import save_policy
@@ -15,14 +14,13 @@ _PLAIN_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,5}")
 
 
 def adopt_policy(workspace: Workspace, policy: Policy, conditions: Sequence[Condition]) -> Iterator[str]:
-    """Save it, and say what was done. The gate has ids of its own, so a pinned id becomes words that it can match."""
+    """Save it, and say what was done. A pinned id gains words, which hold without the archive that it is from."""
     if not policy.filters:
         raise AuditError("No rule was given or found safe, so none is adopted. Try --recommend, with a longer --since.")
     by_id = {condition.id: condition for condition in conditions}
     words = {entry: _words_for(by_id[entry]) for entry in policy.never_silence if entry in by_id}
-    entries = [it for entry in policy.never_silence for it in words.get(entry, [entry])]
     dropped = [f"`{rule}`" for rule in workspace.config.policy.rules if rule not in policy.rules]
-    save_policy(workspace.config_path, replace(policy, never_silence=()).never_silencing(entries))
+    save_policy(workspace.config_path, policy.never_silencing([it for own in words.values() for it in own]))
     yield f"Adopted: `forum-audit gate` now follows [policy] in {workspace.config_path}."
     if dropped:
         yield f"Unlike the policy that it replaces, it has no {listing(dropped)}."

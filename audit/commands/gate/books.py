@@ -1,5 +1,7 @@
 """The gate's archive, where each source is a room with one sender, and has a delivery state of its own."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from zlib import crc32
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -13,7 +15,7 @@ from audit.errors import AuditError
 from audit.home.workspace import Workspace
 from audit.model.history import Chat, Message, Reach, Sender, Topic
 from audit.model.policy import Policy
-from audit.model.time import MINUTE
+from audit.model.time import END_OF_TIME, MINUTE
 
 CHAT = Chat(-1, "Gate", "group", has_topics=True, origin="export")
 
@@ -46,13 +48,28 @@ def _naming_its_job(source: str, text: str) -> str:
     return f"Cronjob Response: {source}\n-------------\n\n{text.strip()}" if nameless else text
 
 
+def policies_followed(ledger: Archive, since: int) -> Iterator[Policy]:
+    """That of the last call of each source that has called since then."""
+    for source, *_ in ledger.gated.calls(since, END_OF_TIME):
+        with suppress(ValueError):  # the source's next call reports the damage
+            yield _stored(ledger, source).policy
+
+
+def _key(source: str) -> str:
+    return f"gate {source}"
+
+
+def _stored(ledger: Archive, source: str) -> _Stored:
+    return _Stored.model_validate_json(ledger.state.get(_key(source)) or "{}")
+
+
 def take_step(
     workspace: Workspace, ledger: Archive, source: str, event: Event, now: int, policy: Policy | None = None
 ) -> Decision:
     """Ask the delivery step, and store what it changed."""
-    key = f"gate {source}"
+    key = _key(source)
     try:
-        stored = _Stored.model_validate_json(ledger.state.get(key) or "{}")
+        stored = _stored(ledger, source)
     except (ValidationError, ValueError):
         ledger.state.put(key, None)
         ledger.commit()

@@ -10,6 +10,7 @@ from audit.archive import Archive
 from audit.archive.gated import Gated
 from audit.commands.gate.books import file_card, take_step
 from audit.commands.gate.passage import BadTime, Call, Passage
+from audit.commands.gate.pins import is_pinned
 from audit.commands.replay.arrivals import arrivals_of
 from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.ledger import gate_workspace
@@ -94,7 +95,9 @@ def _decide(
         own_text = judged.card.text if len(arrivals) > 1 else mask_secrets(text.strip())
         entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
         ticket = ledger.gated.add(entry)
-        arrival = arrival._replace(ticket=ticket)
+        arrival = arrival._replace(
+            ticket=ticket, pinned=is_pinned(workspace, ledger, policy.never_silence, judged.card)
+        )
         decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy)))
     arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
     passage = Passage(

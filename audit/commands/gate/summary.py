@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from audit.archive.gated import Gated
 from audit.commands.gate.decide import policy_in_force
 from audit.commands.gate.held import gated_as
+from audit.commands.gate.pins import idle_pins
 from audit.commands.replay.diagnosis import count_reasons, flag_rules
 from audit.delivery.decisions import Decision, Reason
 from audit.delivery.ledger import failures_path, gated_jobs, reading_ledger
@@ -78,21 +79,18 @@ def review_gate(workspace: Workspace, audit: Audit, answered: Collection[tuple[i
         return None
     if not (kept.cards or kept.failures):
         return None
+    idle = [pin.entry for pin in idle_pins(workspace, audit.window.since, audit.window.until)]
     found: dict[int, tuple[bool, bool]] = {}
     with reading_ledger(workspace) as ledger:
         for card in (judged.card for judged in audit.cards):
             if ledger and (entry := gated_as(ledger, card)) and entry.due_at is not None:
                 found[entry.ticket] = any((card.chat_id, id) in answered for id in card.message_ids), entry.dismissed
     decided = [(card.at, Decision(_REASONS[card.reason], card.due_at)) for card in kept.cards]
-
-    def covers_any(entry: str) -> bool:
-        words = entry.strip().casefold()
-        return any(words in f"{card.condition}\n{card.source}\n{card.text}".casefold() for card in kept.cards)
-
+    policy = policy_in_force(workspace).never_silencing(idle)
     return GateReview(
         notes=tuple(kept.lines()),
         reasons=tuple(count_reasons(decided)),
-        flags=tuple(flag_rules(policy_in_force(workspace), [decision for _, decision in decided], covers_any)),
+        flags=tuple(flag_rules(policy, [decision for _, decision in decided], lambda entry: entry not in idle)),
         spoke=sum(card.due_at is not None for card in kept.cards),
         found=len(found),
         answered=sum(was_answered for was_answered, _ in found.values()) if found else None,

@@ -10,6 +10,7 @@ from audit.commands.replay.briefs import Brief, Briefer
 from audit.commands.replay.probes import read_probes
 from audit.commands.replay.recommend import recommend
 from audit.commands.replay.trial import Bench, Trial
+from audit.conditions.lookup import conditions_meant
 from audit.delivery.decisions import Arrival
 from audit.delivery.step import is_listed
 from audit.home.query import Query
@@ -51,12 +52,17 @@ def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommende
     with auditing(workspace, query) as auditor:
         audit = auditor.audit()
         briefer = Briefer(audit, auditor.archive, workspace.thresholds)
+        meant = {entry: conditions_meant(auditor.archive, entry) for entry in policy.never_silence}
+    policy = policy.never_silencing(sorted(id for ids in meant.values() for id in ids))
     bench = Bench(audit, read_probes(auditor.judges.embedded), workspace.thresholds)
     threshold = diagnosis.rollup_threshold(audit.conditions)
     trial = recommend(bench, policy, threshold) if recommended else bench.run(policy)
 
     def covers_any(entry: str) -> bool:
-        return any(is_listed(it.judged.card, it.condition, entry) for it in bench.arrivals)
+        return any(
+            it.condition in meant.get(entry, ()) or is_listed(it.judged.card, it.condition, entry)
+            for it in bench.arrivals
+        )
 
     return Replay(
         audit=audit,
