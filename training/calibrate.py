@@ -26,7 +26,7 @@ SHORT_WEIGHT = 0.4
 """What a short dev card counts for, beside an agent's card or an average real message."""
 RESTRAINT = 1000
 """The penalty on the gist's weights. There are 1,536 of them, and only a few fleets to learn from."""
-ACT_FROM = 0.33
+ACT_FROM = 0.37
 OTHER_DOUBT = 0.3
 DOUBTED = 0.19
 """The share of agents' harmless cards on which `act` stays plausible. Less would bury faults, more would be noise."""
