@@ -11,9 +11,9 @@ import numpy as np
 from audit.judge.heads import Floats, Votes, softmax
 from audit.model.cards import GRADES, Grade, Reading
 
-_ALARMING_LINE = 0.8
-"""The chance of `act` from which a line that was read alone has a say in its card's reading."""
-_LINE_SAY = 1 / 3
+_FAULTY_LINE = 0.75
+"""The chance of `act` or `watch` from which a line that was read alone has a say in its card's reading."""
+_LINE_SAY = 1 / 4
 """How much say. The rest stays with the whole card, which may show that the line is news or history."""
 
 
@@ -68,18 +68,17 @@ class Calibration:
     def reading(self, votes: Votes, suspects: Iterable[Votes] = ()) -> Reading:
         """`suspects` are the votes of some of the card's lines, each read alone. They can only raise it."""
         chances, line = self.chances(votes), votes.line
-        danger, worst = max(((self.chances(it)[0], it.line) for it in suspects), default=(0, line))
-        if danger >= max(_ALARMING_LINE, chances[0]):
-            chances, line = _towards(chances, danger), worst
+        alone = {it.line: self.chances(it) for it in suspects}
+        if worse := [index for index, it in alone.items() if it[0] > chances[0] and it[:2].sum() >= _FAULTY_LINE]:
+            line = max(worse, key=lambda index: alone[index][0])
+            chances = _towards(chances, alone[line])
         chance = dict(zip(GRADES, chances.tolist(), strict=True))
         grade, plausible = self.doubt.settle(chance)
         return Reading(grade, round(chance[grade], 3), plausible, line, votes.trait, round(chance["act"], 3))
 
 
-def _towards(chances: Floats, danger: float) -> Floats:
-    """Moves the odds of `act` part of the way to those of `danger`. The other grades keep their proportions."""
-    act = chances[0] ** (1 - _LINE_SAY) * danger**_LINE_SAY
-    moved: Floats = np.append(act, chances[1:] * ((1 - danger) / chances[1:].sum()) ** _LINE_SAY)
+def _towards(chances: Floats, others: Floats) -> Floats:
+    moved: Floats = chances ** (1 - _LINE_SAY) * others**_LINE_SAY
     return moved / np.float32(moved.sum())
 
 

@@ -45,3 +45,12 @@ def test_only_an_alarming_line_raises_its_card_and_the_whole_still_counts(whole,
     reading = CALIBRATION.reading(votes(whole, 0), [votes(alone, 7)])
     assert (reading.grade, reading.line) == (grade, line)
     assert whole <= reading.danger <= max(whole, alone)
+
+
+def test_a_line_that_is_surely_a_fault_counts_though_its_urgency_is_in_doubt():
+    whole, alone = (
+        Votes(np.log(chances), np.zeros(4), line, None, np.ones(2))
+        for line, chances in enumerate(([0.04, 0.25, 0.7, 0.01], [0.3, 0.6, 0.09, 0.01]))
+    )
+    assert CALIBRATION.reading(whole).plausible == {"fyi"}
+    assert "watch" in CALIBRATION.reading(whole, [alone]).plausible
