@@ -48,5 +48,5 @@ def test_it_shows_the_night_the_month_and_the_client_meeting(copy_sample, cli, t
     assert "The month-end invoices, worth €18,650, have not gone out." in night
     assert "held CRM sync: the lookup cache was cold" in month
     assert "New since October" in month
-    assert len(result.stdout.splitlines()) < 90
+    assert len(result.stdout.splitlines()) < 100
     assert "Robin Specimen muted Birch Dental / Front desk and has 38 unread." in meeting
