@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,16 +32,18 @@ class _Turn:
 
     at: int
     addressed: bool
+    to: int | None = None
+    """Whom they replied to, if they mentioned nobody. What anyone else says is no answer."""
     answered_by: int | None = None
 
 
 class Classifier:
-    """Classes one stretch of one chat. `people_wrote` holds the ids of people's messages that others reply to."""
+    """Classes one stretch of one chat. `authors` has, by id, the sender of each message that another replies to."""
 
-    def __init__(self, chat: Chat, machines: Collection[int], people_wrote: Collection[int], config: Config) -> None:
+    def __init__(self, chat: Chat, machines: Collection[int], authors: Mapping[int, int], config: Config) -> None:
         self._chat = chat
         self._machines = machines
-        self._people_wrote = people_wrote
+        self._authors = authors
         self._config = config
         self._turns: dict[int, _Turn] = {}
         self._agents: set[int] = set()
@@ -61,7 +63,8 @@ class Classifier:
             else:
                 asks = first.text.startswith("/") or any(sign in first.text for sign in "?？@")
                 addressed = asks or first.reply_to is not None or self._chat.kind == "bot"
-                self._turns[first.topic_id] = _Turn(first.at, addressed)
+                to = None if "@" in first.text else self._authors.get(first.reply_to or 0)
+                self._turns[first.topic_id] = _Turn(first.at, addressed, None if to == first.sender_id else to)
                 yield Classed(parts, "human")
 
     def _machine(self, parts: list[Message]) -> Classed:
@@ -91,9 +94,9 @@ class Classifier:
         """In doubt it is a card: an answer graded by mistake costs less than an alarm that is never graded."""
         if notice.job or "Command Approval Required" in notice.text:
             return False
-        if message.reply_to in self._people_wrote:
+        if (author := self._authors.get(message.reply_to or 0)) and author not in self._machines:
             return True
-        if turn is None or notice.format or notice.claimed != "routine":
+        if turn is None or turn.to not in (None, message.sender_id) or notice.format or notice.claimed != "routine":
             return False
         if turn.answered_by is not None:
             return turn.answered_by == message.sender_id and message.at - turn.at <= 10

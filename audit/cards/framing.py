@@ -138,6 +138,8 @@ class Framing:
             if self._critical_level.fullmatch(level):
                 claim = "critical"
             claims.append("warning" if self._warning_level.fullmatch(level) else claim)
+            if field["name"].lower() in ("status", "state") and level.lower() in m.ERROR_WORDS:
+                return field[0]  # it claims a warning, but may be the only word on how the run went
             whole_line = field.start() == 0 or body[field.start() - 1] == "\n"
             return "" if whole_line else "\n" if field[0].endswith("\n") else " "
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from audit.cards.notices import read_notices
 from audit.model.history import Message
 
 _MARKER = re.compile(r"\s\((\d{1,3})/(\d{1,3})\)\Z")
@@ -39,7 +40,8 @@ def _continues(previous: Message, message: Message) -> bool:
         return False
     before = _place(previous)
     if before is None:
-        return waited <= _UNMARKED_SECONDS and len(previous.text) in _NEARLY_FULL
+        follows = waited <= _UNMARKED_SECONDS and len(previous.text) in _NEARLY_FULL
+        return follows and read_notices(message.text)[0].format is None  # a known format opens a card of its own
     after = _place(message)
     return after is not None and after[1] == before[1] and after[0] > before[0]
 

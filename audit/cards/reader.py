@@ -14,7 +14,7 @@ from audit.home.scope import senders_called
 from audit.model.history import Chat
 from audit.progress import Progress
 
-_VERSION = 2
+_VERSION = 3
 """Raise this when a change to this package or to secret masking should make archives read their messages again."""
 _BATCH = 20_000
 
@@ -42,12 +42,12 @@ def _read_stretch(
     archive: Archive, config: Config, chat: Chat, machines: Collection[int], since: int, until: int
 ) -> None:
     messages = list(archive.messages.between(chat.id, since - CONTEXT, until + CONTEXT))
-    replied_to = {message.reply_to for message in messages if message.reply_to and message.sender_id in machines}
+    replied_to = {message.reply_to for message in messages if message.reply_to}
     parents = filter(None, (archive.messages.get(chat.id, message_id) for message_id in replied_to))
-    people_wrote = {parent.id for parent in parents if parent.sender_id not in machines and not parent.service}
+    authors = {parent.id: parent.sender_id for parent in parents if not parent.service}
 
     classes, cards = [], []
-    for parts, kind, notices in Classifier(chat, machines, people_wrote, config).run(messages):
+    for parts, kind, notices in Classifier(chat, machines, authors, config).run(messages):
         classes += [(part.id, kind) for part in parts if since <= part.at < until]
         if since <= parts[0].at < until:
             for place, notice in enumerate(notices):

@@ -12,9 +12,9 @@ from audit.cards.slots import NUMBER, Slot, find_slots
 from audit.model.time import DAY, HOUR, MINUTE
 
 STATE, SPAN, COUNT = "‹n›", "‹span›", "‹count›"
+"""The numeric slots: a measured figure, elapsed time, and a counter of repeats. Only the first is state."""
 SLOT = re.compile(r"‹\w+›")
 """Any masked part of a template."""
-"""The numeric slots: a measured figure, elapsed time, and a counter of repeats. Only the first is state."""
 
 _MARKS = {"time": "‹time›", "id": "‹id›", "bracket": "<"}
 _SECONDS = {"d": DAY, "h": HOUR, "m": MINUTE, "s": 1}

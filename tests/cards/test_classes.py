@@ -1,10 +1,11 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit.cards import formats, read_notices
 from audit.cards.wording import word
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import CHAT, CLIENT, OWNER, hermes
+from tests.fleet import BOT, CHAT, CLIENT, OTHER_BOT, OWNER, hermes
 
 
 def classes(fleet, *ids):
@@ -34,6 +35,22 @@ def test_an_alarm_that_arrives_during_a_conversation_is_still_a_card(fleet):
     assert classes(fleet, *ids) == ["human", "card", "card", "human", "card"]
 
 
+@pytest.mark.parametrize(
+    ("replied_to", "words", "kind"),
+    [
+        (CLIENT, "sure, when?", "card"),
+        (OTHER_BOT, "on it", "card"),
+        (OTHER_BOT, "@bot what is this", "conversation"),
+        (BOT, "why?", "conversation"),
+    ],
+)
+def test_a_reply_addresses_only_whom_it_replies_to(fleet, replied_to, words, kind):
+    parent = fleet.post(0, "Sold four items.", "fyi", sender=replied_to)
+    fleet.post(5 * HOUR, words, sender=OWNER, reply_to=parent)
+
+    assert classes(fleet, fleet.post(5 * HOUR + 20, "The mail queue has stopped.", "act")) == [kind]
+
+
 def test_a_failed_tool_call_is_a_card_unless_a_person_is_there(fleet):
     failure = "⚠️ ✉️ Message: +15550100 failed: the channel is signed out"
     ids = [fleet.post(0, "tell Sam", sender=OWNER), fleet.post(20, failure), fleet.post(5 * HOUR, failure, "act")]
@@ -54,6 +71,14 @@ def test_split_parts_are_one_card_even_across_pulls(fleet):
     [judged] = fleet.audit(until=HOUR).cards
 
     assert (judged.card.message_ids, judged.card.body) == ((first, second), "First half.\nSecond half.")
+
+
+def test_a_long_message_does_not_swallow_the_alert_that_follows_it(fleet):
+    question = fleet.post(0, "sum up the week", sender=OWNER)
+    answer = fleet.post(10, "All went well. " * 250, reply_to=question)
+    rest, alert = fleet.post(11, "So did Friday. " * 250), fleet.post(12, "[shop] [🔴 Down] timeout", "act")
+
+    assert classes(fleet, answer, rest, alert) == ["conversation", "conversation", "card"]
 
 
 def test_a_batch_is_several_cards(fleet):

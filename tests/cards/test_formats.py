@@ -113,6 +113,20 @@ def test_an_unknown_bot_is_read_all_the_same():
         ("⏳ Working — 3 min — iteration 4/90, terminal", True),
         ("💾 Memory usage is at 97%", False),
         ("⚠️ Command Approval Required", False),
+        ("✍️ Writing notes/outage.md\n💻 Running make test", True),
+        ("🔋 Running on battery, 9 minutes left", False),
+        ("🛑 Writing to the ledger is refused", False),
+        ('⛔ error: "disk full"', False),
+        ("💾 Memory updated", True),
+        ("💾 Memory exhausted, the worker was killed", False),
+        ("💾 Memory\nUsed: 99%", False),
+        ("⏳ Queued for the next turn (2 min). I will answer then.", True),
+        ("⏳ Queued for 3 days: 400 unpaid orders", False),
+        ("⏳ Retrying in 2.5s (attempt 1/3)...", True),
+        ("⏳ Retrying in 6 h: the bank refused the payroll", False),
+        ("⏳ Gateway is restarting and is not accepting new work.", True),
+        ("⏳ Gateway is down, and no card payment goes through", False),
+        ("⏳ Working capital will not cover Friday's payroll", False),
     ],
 )
 def test_progress_bubbles(text, progress):
@@ -149,6 +163,11 @@ def test_openclaws_notices(text, subject, status):
         ("Gateway restart ok", True),
         ("Gateway restart update ok (npm)", True),
         ("Gateway restart error", False),
+        ('GatewayRestart:\n{"kind": "update", "status": "ok"}', True),
+        ('GatewayRestart:\n{\n "kind": "update",\n "status": "error"\n}', False),
+        ("⚠️ Gateway restarting — your task will be interrupted.", True),
+        ("♻ Gateway restarted successfully.", True),
+        ("⚠️ Gateway restart failed: the port is in use", False),
         ("Gateway restart required (config.patch)", False),
     ],
 )
@@ -207,3 +226,35 @@ def test_a_resolved_title_does_not_speak_for_a_firing_one_below_it():
     notices = read_notices("[RESOLVED] WebDown\nweb-1\n[FIRING] DiskFull\ndb-1")
 
     assert [(it.job, it.status) for it in notices] == [("WebDown", "resolved"), ("DiskFull", "firing")]
+
+
+@pytest.mark.parametrize(
+    ("text", "alerts"),
+    [
+        ("✅ [RESOLVED] WebDown\n🔥 [FIRING] DiskFull", ["resolved WebDown", "firing DiskFull"]),
+        ("[FIRING] WebDown\nweb-1\n[FIRING] DiskFull\ndb-1", ["firing WebDown", "firing DiskFull"]),
+        ("[FIRING] WebDown\nweb-1\n[FIRING] WebDown\nweb-2", ["firing WebDown"]),
+        (f"[FIRING:1] UnresolvedTickets\n{labelled('UnresolvedTickets')}", ["firing UnresolvedTickets"]),
+    ],
+)
+def test_each_title_speaks_for_its_own_rule(text, alerts):
+    assert [f"{it.status} {it.job}" for it in read_notices(text)] == alerts
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        (f"[FIRING:1] DiskLow\nWrites to the ledger are refused.\n{labelled()}", "Writes to the ledger are refused."),
+        ("🔴 The check dump is DOWN.\nLast Ping Body:\nThe replica is still down", "The replica is still down"),
+        ("Nightly export\nStatus: ERROR\nTook 3 s", "Status: ERROR"),
+        ('{"job": "export", "state": "error"}', '"state": "error"'),
+    ],
+)
+def test_the_words_that_tell_of_the_fault_stay_in_the_body(text, fault):
+    (notice,) = read_notices(text)
+    assert fault in notice.body
+
+
+def test_prose_does_not_pass_for_netdatas_recovery():
+    (notice,) = read_notices("Database recovered - but two hours of orders are lost\nRestore them by hand.")
+    assert (notice.format, notice.status) == (None, None)

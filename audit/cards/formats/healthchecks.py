@@ -5,7 +5,7 @@ import re
 from audit.model.cards import Notice
 
 _HEADLINE = re.compile(r"The check (?P<check>.+?) is (?:DOWN|(?P<up>now UP))")
-_FOOTER = re.compile(r"\n(?:All the other checks|The following checks|\d+ other checks?|[^\n]*(?:also|still) down)")
+_FOOTER = re.compile(r"\n(?:All the other checks|The following checks|\d+ other checks?)")
 
 
 def parse(text: str) -> list[Notice]:

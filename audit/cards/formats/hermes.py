@@ -2,6 +2,7 @@
 
 import re
 
+from audit.cards.markers import CRITICAL_SIGNS, OTHER_SIGNS, WARNING_SIGNS
 from audit.model.cards import Notice
 
 _WRAPPER = re.compile(r"Cronjob Response: (?P<job>[^\n]*)\n(?:\(job_id: (?P<id>[^)\n]*)\)\n)?-{3,}")
@@ -21,24 +22,27 @@ _ADVICE = re.compile(
 HALT = re.compile(r"I stopped retrying (?:because I kept running |\S+ because it hit )")
 """The runtime's own words for a guardrail halt. It arrives as the run's reply, with no failure banner."""
 
-_TOOL_LINE = r"""
-    (?![⚠❌🚨🔴✅🟢🟡])[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?\ +
-    (?: [a-z][a-z0-9_]*(?::\ "[^\n]*"|\.\.\.|…|\(\[[^\n]*) | terminal\n(?s:.*)
-      | (?:Reading|Writing|Editing|Running|Browsing|Searching|Listing|Fetching|Delegating|Generating)\ [^\n]* )
+# What fits these is never graded, so each holds enough of the runtime's words that an alarm cannot open the same way.
+_TOOL_LINE = rf"""
+    (?: (?![{CRITICAL_SIGNS}{WARNING_SIGNS}{OTHER_SIGNS}])[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?\ +
+        (?: [a-z][a-z0-9_]*(?::\ "[^\n]*"|\.\.\.|…|\(\[[^\n]*) | terminal\n(?s:.*) )
+      | [💻🐍🔍🔎📄📖📚✍🔧🌐🔀🎨🎬🔊⚙]\ufe0f?\ +
+        (?:Reading|Writing|Editing|Running|Browsing|Searching|Listing|Fetching|Delegating|Generating)\ [^\n]* )
     (?:\ \(×\d+\))?
 """
 PROGRESS = re.compile(
     rf"""
       (?:{_TOOL_LINE}(?:\n+|\Z))++\Z
-    | ⏳\ (?:Working|Still\ working|Queued\ for|Subagent\ working|Compressing\ context|Retrying\ in|Gateway\ is)
+    | ⏳\ (?: Working(?!\ \w) | Still\ working | Queued\ for\ the\ next\ turn | Subagent\ working | Compressing\ context
+           | Retrying\ in\ [\d.]+s\ \(attempt | Gateway\ is\ [^\n]*not\ accepting )
     | ⏩\ Steered\ into | ⚡\ Interrupting\ current | \[Background\ process\b
     | ⚠\ufe0f?\ (?:No\ activity\ for\ \d+\ min|No\ reply:|No\ response\ from\ provider|Tool\ guardrail\ halted)
-    | 💾\ (?:Self-improvement\ review|Memory\b(?![^\n]*(?:\d|usage)))
+    | 💾\ (?:Self-improvement\ review|Memory\ (?:updated|saved|entry\b|[➕➖✏]))
     | (?:[Ss]till\ (?:working|on\ it|going|thinking)|[Ww]orking\ on\ it|one\ (?:sec|moment))[a-z\ ]{{0,12}}[.…]*\Z
     """,
     re.VERBOSE,
 )
-RESTART = re.compile(r"[⚠♻]\ufe0f? Gateway (?:restart|shutting down|online)")
+RESTART = re.compile(r"[⚠♻]\ufe0f? Gateway (?:restarting|restarted successfully|shutting down|online)")
 
 
 def parse(text: str) -> list[Notice]:

@@ -7,6 +7,7 @@ from audit.model.cards import Notice
 
 _PAIR = re.compile(r"^ ?- (\S+) = (.*)$", re.MULTILINE)
 _SCAFFOLD = re.compile(r"^(?:Labels:|Annotations:|(?:Source|Silence|Dashboard|Panel):.*)$\n?", re.MULTILINE)
+_RESOLVED = re.compile(r"\W*(?:Alerts )?Resolved", re.IGNORECASE)
 _NOT_IDENTITY = ("alertname", "severity", "priority", "uid", "container_id")
 
 
@@ -16,9 +17,15 @@ def parse_batch(text: str, format: str, heading: re.Pattern[str], alert_start: r
     return [
         _notice(title, alert.strip(), format)
         for title, section in zip(sections[::2], sections[1::2], strict=True)
-        for alert in alert_start.split(section)
-        if "Labels:" in alert
+        for alert in _alerts(section, alert_start)
     ]
+
+
+def _alerts(section: str, alert_start: re.Pattern[str]) -> list[str]:
+    """An owner's template may say what happened above the labels. That stays with the first alert."""
+    lead, *alerts = alert_start.split(section)
+    pieces = [lead, *alerts] if "Labels:" in lead or not alerts else [lead + alerts[0], *alerts[1:]]
+    return [piece for piece in pieces if "Labels:" in piece]
 
 
 def _notice(heading: str, alert: str, format: str) -> Notice:
@@ -35,5 +42,5 @@ def _notice(heading: str, alert: str, format: str) -> Notice:
         format=format,
         job=labels.get("rulename") or labels.get("alertname", ""),
         subject=" ".join([labels.get("alertname", ""), *identity]),
-        status="resolved" if "resolved" in heading.lower() else "firing",
+        status="resolved" if _RESOLVED.match(heading) else "firing",
     )

@@ -5,7 +5,7 @@ import re
 from audit.model.cards import Notice
 
 _HEADLINE = re.compile(
-    r"(?P<host>\S+) (?P<state>needs attention|is critical|recovered) - (?P<alarm>.+)\n(?P<chart>[^\s]+)"
+    r"(?P<host>\S+) (?P<state>needs attention|is critical|recovered) - (?P<alarm>.+)\n(?P<chart>[\w-]+\.\S+)"
 )
 
 

@@ -18,7 +18,7 @@ _EVENTS: dict[str, tuple[Status, str | None]] = {
 
 PROGRESS = re.compile("🧹 Auto-compaction")
 TOOL_FAILURE = re.compile(r"⚠\ufe0f? [\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f? [A-Z][^\n]{0,300} failed[^\n]*\Z")
-RESTART = re.compile(r"Gateway restart (?:\S+ )?(?:ok|skipped)\b|GatewayRestart:")
+RESTART = re.compile(r'Gateway restart (?:\S+ )?(?:ok|skipped)\b|GatewayRestart:(?!(?s:.*)"status": ?"error")')
 
 
 def parse(text: str) -> list[Notice]:
