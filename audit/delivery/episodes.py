@@ -8,14 +8,15 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from audit.cards.runs import LONGEST_PAUSE
+from audit.conditions.sides import FAULTS
 from audit.delivery.rhythm import Rhythm
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ending, Judged
 from audit.model.thresholds import Thresholds
 
 _AT = attrgetter("at")
-_FAULT = frozenset({"act", "watch"})
 _BEFORE_FAILED = re.compile(r"\W*(\w[^\n]{2,80}?)\W+(?:has |have )?fail(?:ed|ure)")
+_NUMBERED = re.compile(r"\b([a-z][a-z_-]*)(\d+)\b")
 
 
 @dataclass(slots=True)
@@ -28,19 +29,19 @@ class Run:
 
 
 def is_firing(judged: Judged) -> bool:
-    return judged.grade in _FAULT or judged.card.wording.status == "firing"
+    return judged.grade in FAULTS or judged.card.wording.status == "firing"
 
 
 def is_all_clear(judged: Judged) -> bool:
     """Only a card that cannot be a fault ends one: a doubtful reading must not close a real outage."""
     status = judged.card.wording.status
-    return judged.grade is not None and not judged.plausible & _FAULT and status not in ("firing", "restart")
+    return judged.grade is not None and not judged.plausible & FAULTS and status not in ("firing", "restart")
 
 
 def _is_waved_away(judged: Judged) -> bool:
     """A plain fault that someone ruled `fyi` needs no decision, but it does not show that its job ran well."""
     reading = judged.card.reading
-    return judged.grade == "fyi" and reading is not None and reading.plausible <= _FAULT
+    return judged.grade == "fyi" and reading is not None and reading.plausible <= FAULTS
 
 
 class Successes:
@@ -79,7 +80,14 @@ class Successes:
             return own
         same_opening = re.compile(rf"\W*{re.escape(what[1])}(?![\w-])", re.IGNORECASE)
         alike = self._by_opening[fault.source.id, _first_word(what[1])]
-        return sorted([*own, *(card for card in alike if same_opening.match(card.wording.template))], key=_AT)
+        found = (*own, *(card for card in alike if same_opening.match(card.wording.template)))
+        return sorted((card for card in found if not _names_another(card.wording.template, fault.template)), key=_AT)
+
+
+def _names_another(success: str, fault: str) -> bool:
+    """Whether one is about `db-2` and the other about `db-1`."""
+    well, failed = (set(_NUMBERED.findall(template.lower())) for template in (success, fault))
+    return well.isdisjoint(failed) and not dict(well).keys().isdisjoint(dict(failed))
 
 
 def bearing_on(wording: Wording, wordings: Collection[Wording]) -> list[int]:
