@@ -13,6 +13,7 @@ def find(case: Case) -> Iterator[Finding]:
         acts = [judged for judged in condition.cards if judged.grade == "act" and judged.card.room in deaf]
         if acts:
             room = deaf[acts[-1].card.room]
+            acts = [judged for judged in acts if judged.card.room == room.key]
             yield finding(
                 "muted-alarm",
                 acts,

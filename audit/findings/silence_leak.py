@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from audit.cards.formats.silence import holds_token
+from audit.conditions.sides import FAULTS
 from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.cards import Source
@@ -23,8 +24,8 @@ def is_leak(judged: Judged) -> bool:
     if judged.pattern == "narration":
         return True
     if card.reading and card.reading.trait == "silence":
-        return judged.grade not in ("act", "watch")
-    is_fault = judged.grade in ("act", "watch") and judged.sure
+        return judged.grade not in FAULTS
+    is_fault = judged.grade in FAULTS and judged.sure
     return not is_fault and holds_token(card.wording.template)
 
 

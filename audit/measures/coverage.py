@@ -71,7 +71,7 @@ def missing_chats(known: Collection[Chat], saved: Iterable[str]) -> Iterator[Gap
 
 
 def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
-    """Sentences about the messages that were counted but could not be placed or graded."""
+    """Sentences about the messages that were counted but could not be placed, graded or called unread."""
     unknown = Counter[str]()
     for room in rooms:
         unknown.update({it.sender.name: it.messages for it in room.senders if it.sender.kind == "unknown"})
@@ -84,6 +84,9 @@ def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
         )
     if homeless := sum(room.messages for room in rooms if room.key.topic_id == UNKNOWN_TOPIC):
         yield f"The export does not give the topic of {count(homeless, 'message')}."
+    unmarked = sum(room.messages for room in rooms if room.unread is None)
+    if unmarked and any(room.unread is not None for room in rooms):
+        yield f"The unread figures leave out {count(unmarked, 'message')} whose read state is unknown."
     if blank:
         yield f"Not graded for lack of text (pictures, files): {count(blank, 'message')} from machines."
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from audit.model.audit import Audit
 from audit.model.cards import CLAIMS, SEVERITY, Claim
-from audit.model.conditions import Condition, Judged
+from audit.model.conditions import Condition, Episode, Judged
 from audit.model.review import Change, Merit, Remedy, Undeserved
 
 CHANGES = 5
@@ -98,12 +98,14 @@ def worst_faults(audit: Audit) -> tuple[Condition, ...]:
 
 
 def open_stretches(condition: Condition, audit: Audit) -> list[tuple[int, int]]:
-    """Each episode's start and end, cut to the window. One that merely stopped is known only up to its last card."""
-    stretches = []
-    for episode in condition.episodes:
-        end = episode.last_at if episode.ending == "stopped" else episode.ended_at or audit.as_of
-        stretches.append((max(episode.started_at, audit.window.since), max(min(end, audit.as_of), audit.window.since)))
-    return stretches
+    """Each episode's start and end, cut to the window."""
+    since = audit.window.since
+    return [(max(it.started_at, since), max(open_until(it, audit.as_of), since)) for it in condition.episodes]
+
+
+def open_until(episode: Episode, as_of: int) -> int:
+    """One that merely stopped is known only up to its last card."""
+    return min(episode.last_at if episode.ending == "stopped" else episode.ended_at or as_of, as_of)
 
 
 def time_open(condition: Condition, audit: Audit) -> int:

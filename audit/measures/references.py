@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from math import ceil
 
+from audit.measures.interruptions import open_until
 from audit.model.audit import Audit
 from audit.model.cards import Source
 from audit.model.review import HeldStretch, References
@@ -26,7 +27,6 @@ def measure_references(audit: Audit, held: HeldStretch) -> References:
     episodes = [it for condition in audit.conditions if condition.verdict != "unsure" for it in condition.episodes]
     incidents = [episode for episode in episodes if episode.is_act]
     by_shift = Counter((it.started_at - held.since) // SHIFT for it in incidents if it.started_at >= held.since)
-    ends = ((it, it.last_at if it.ending == "stopped" else it.ended_at or audit.as_of) for it in incidents)
     floods, peak = _floods([judged.card.at for judged in audit.cards])
     return References(
         broken=tuple(source for source, cards in false.most_common() if cards > real[source]),
@@ -38,7 +38,7 @@ def measure_references(audit: Audit, held: HeldStretch) -> References:
         floods=floods,
         peak=peak,
         episodes=len(incidents),
-        stale_episodes=sum(end - episode.started_at > STALE for episode, end in ends),
+        stale_episodes=sum(open_until(it, audit.as_of) - it.started_at > STALE for it in incidents),
     )
 
 

@@ -69,6 +69,26 @@ def test_alerted_once(fleet, then, until, raised):
     assert bool(found(fleet, "alerted-once", until * HOUR)) == raised
 
 
+def test_the_silence_after_a_lone_alarm_ends_when_it_comes_back(fleet):
+    fleet.repeat([0, 5 * DAY, 5 * DAY + HOUR], DOWN, "act")
+
+    [finding] = found(fleet, "alerted-once", 20 * DAY)
+
+    assert finding.summary.endswith("no reminder or recovery for 5 days.")
+
+
+def test_a_muted_room_is_blamed_only_for_its_own_alarms(fleet):
+    for room in (OPS, MONEY):
+        fleet.room(room, muted=True)
+    fleet.repeat([0, MINUTE], HALT, "act", room=OPS)
+    last = fleet.post(2 * MINUTE, HALT, "act", room=MONEY)
+
+    [finding] = found(fleet, "muted-alarm", HOUR)
+
+    assert finding.summary.startswith("1 real alarm from invoices (Bot) went to Money")
+    assert (finding.room, finding.message_ids) == ((CHAT, MONEY), (last,))
+
+
 @pytest.mark.parametrize(("missed", "raised"), [(3, True), (2, False)])
 def test_gone_quiet(fleet, missed, raised):
     fleet.repeat(range(0, 7 * DAY, DAY), DIGEST, "fyi")
