@@ -108,6 +108,16 @@ def test_groups_that_hold_only_the_owners_messages_are_named(run_import):
     assert "only your own" not in run_import(mine).output
 
 
+def test_a_forum_in_which_the_owner_never_wrote_is_not_reported_as_quiet(run_import, cli):
+    assert "only your own messages in Fleet:" in run_import(account(chat(topic(2, "Infra")))).output
+    assert cli("report").exit_code == 3
+
+
+def test_a_group_that_the_export_left_empty_is_named(run_import):
+    with_bot = chat(post(1), name="Night Watch", type="bot_chat", id=BOT)
+    assert "only your own messages in Fleet:" in run_import(account(with_bot, chat())).output
+
+
 def test_login_codes_are_left_out(run_import, stored):
     codes = chat(post(9, "Your code is 12345"), type="verification_codes", id=489000)
     assert "Left out: 1 chat of type verification_codes" in run_import(account(chat(post(1)), codes)).output

@@ -80,7 +80,7 @@ def _senders(archive: Archive, export: Export) -> tuple[tuple[Sender, int], ...]
 
 
 def _notes(export: Export, chats: Sequence[ImportedChat]) -> Iterator[str]:
-    if only_own := [chat.title for chat in chats if chat.only_own]:
+    if only_own := [chat.title for chat in chats if chat.only_own] + export.empty_groups:
         yield (
             f"This whole-account export holds only your own messages in {listing(only_own)}: by default, Telegram "
             f"leaves out what others wrote in groups, alerts included. {HOW_TO_EXPORT}"

@@ -110,9 +110,13 @@ class Export:
     owner_name: str | None = None
     other_types: Counter[str] = field(default_factory=Counter)
     """Chats that are left out, such as Telegram's own for replies and verification codes."""
+    empty_groups: list[str] = field(default_factory=list)
+    """By name. A whole-account export holds nothing of a group in which the owner never wrote."""
 
     def add(self, header: Mapping[str, Any], history: ExportedHistory) -> None:
         if history.ends is None:
+            if self.whole_account and str(header.get("type")).endswith("group") and header.get("name"):
+                self.empty_groups.append(str(header["name"]))
             return
         type, bare = entries.field(header, "type", str), entries.field(header, "id", entries.peer_id)
         if type is None or bare is None:

@@ -57,7 +57,7 @@ class ChatImport:
             self._archive.messages.put(messages, "export")
             unknown += sum(message.topic_id == UNKNOWN_TOPIC and not message.service for message in messages)
             advance(sum(not message.service for message in messages))
-        only_own = whole_account and chat.kind in ("group", "supergroup") and set(history.written) == {self._owner_id}
+        only_own = whole_account and chat.kind in ("group", "supergroup") and set(history.written) <= {self._owner_id}
         return ImportedChat(
             chat.id,
             stored.title if chat.topic else chat.title,
