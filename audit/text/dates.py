@@ -10,19 +10,21 @@ from audit.model.time import DAY, HOUR, MINUTE, Window
 
 _UNITS = {"min": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _AGO = re.compile(r"(\d{1,5}) ?(min|h|d|w)")
-_MONTH = re.compile(r"(\d{4})[-/.](\d\d?)")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 _WEEK = re.compile(r"(\d{4})-?w(\d\d?)")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)(?:[-/.]\d{2,4})?\.?(?:[ ,].*)?")
 _EXAMPLES = "7d, 2w, last night, last month, 2026-11, 1 Nov or 2026-11-01 14:30"
 
 
 def parse_time(text: str, now: int, zone: ZoneInfo, bedtime: int = Thresholds().sleep_from_hour) -> int:
-    """A moment. A night, day or month means its start, in `zone`."""
+    """A moment. A night, day, month or year means its start, in `zone`."""
     words = " ".join(text.lower().split())
     if words in ("last night", "overnight"):
         return last_night(now, zone, bedtime)
     if ago := _AGO.fullmatch(words):
         return now - int(ago[1]) * _UNITS[ago[2]]
+    if re.fullmatch(r"\d{10}", words):
+        return int(words)  # Unix seconds
     _refuse_ambiguous(words)
     try:
         moment = _moment(words, datetime.fromtimestamp(now, zone).replace(tzinfo=None))
@@ -76,11 +78,14 @@ def _moment(words: str, now: datetime) -> datetime | None:
         "this week": midnight - timedelta(days=now.weekday()),
         "this month": midnight.replace(day=1),
         "last month": (midnight.replace(day=1) - timedelta(days=1)).replace(day=1),
+        "this year": midnight.replace(month=1, day=1),
+        "last year": midnight.replace(now.year - 1, 1, 1),
     }
     if words in named:
         return named[words]
-    if month := _MONTH.fullmatch(words):
-        return midnight.replace(year=int(month[1]), month=int(month[2]), day=1)
+    if numbers := _YEAR_FIRST.fullmatch(words):
+        year, month, day = map(int, numbers.groups("1"))
+        return midnight.replace(year, month, day)
     if week := _WEEK.fullmatch(words):
         return datetime.fromisocalendar(int(week[1]), int(week[2]), 1)
     if re.match(r"\d{4}-\d\d-\d\d($|[t ]\d\d:\d\d[\d:.+z-]*$)", words):
@@ -88,6 +93,10 @@ def _moment(words: str, now: datetime) -> datetime | None:
 
     import dateparser
 
+    # Left to itself, dateparser takes 13.11 for a time, and "3 months ago" for a month, which starts on its first day.
+    words = re.sub(r"^(\d\d?)\.(0?[1-9]|1[0-2])(?:\.(?= )|\.?$)", r"\1/\2", words)
     return dateparser.parse(
+        words, settings={"RELATIVE_BASE": now, "PREFER_DATES_FROM": "past", "PARSERS": ["relative-time"]}
+    ) or dateparser.parse(
         words, settings={"RELATIVE_BASE": now, "PREFER_DATES_FROM": "past", "PREFER_DAY_OF_MONTH": "first"}
     )

@@ -43,6 +43,7 @@ def private_folder(path: Path) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[str]]:
     """A file of mode 0600 that takes the place of `path` once it is whole, so that no reader sees half of it."""
+    path = path.resolve()  # a link stays one
     with NamedTemporaryFile("w", encoding="utf-8", newline="", dir=path.parent, prefix=".", delete=False) as draft:
         try:
             yield draft
