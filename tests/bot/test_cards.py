@@ -5,7 +5,7 @@ import pytest
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.bot.server import TOKEN
 from tests.fleet import CLIENT, MONEY, OWNER, START, hermes, link
-from tests.gate.cards import BROKEN, BROKEN_AND_DOWN
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, LONG_AND_BROKEN
 
 DOWN, UP = "[shop] [🔴 Down] connect ECONNREFUSED", "[shop] [✅ Up] 200 - OK"
 
@@ -224,3 +224,14 @@ def test_what_the_gate_held_is_released_once_and_counted_in_the_digest(fleet, bo
         True,
     )
     assert "The gate kept back 0 of 1 card." in digest.text
+
+
+def test_cards_that_are_released_together_each_keep_their_alarm(bot, cli, home):
+    bot(0)
+    (policy := home / "policy.toml").write_text('quiet_hours = "22:00-08:00"')
+    for source in "abcd":
+        cli("gate", "--source", source, "--policy", policy, input=LONG_AND_BROKEN, now=START + HOUR)
+
+    (released,) = bot(8 * HOUR)
+
+    assert released.text.count(BROKEN) == 4

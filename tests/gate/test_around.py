@@ -13,7 +13,7 @@ from audit.judge.lazy import LazyJudge
 from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
 from audit.pipeline import run_audit
 from tests.fleet import OWNER, START, hermes
-from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, HEALTHY
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, HEALTHY, LONG_AND_BROKEN
 
 
 @pytest.fixture
@@ -170,3 +170,13 @@ def test_a_list_with_no_rule_is_not_adopted_as_the_gate_would_not_do_what_was_tr
     refused = cli("replay", "--adopt", "--never-silence", "payroll", "--offline", now=START + DAY)
 
     assert (refused.exit_code, "--recommend" in refused.stderr, workspace.config_path.exists()) == (1, True, False)
+
+
+def test_a_long_held_card_is_cut_but_keeps_the_line_that_made_it_an_alarm(run, gate, settings):
+    settings('[policy]\nquiet_hours = "22:00-08:00"\n')
+    run(0, "watch")
+    assert gate(HOUR, LONG_AND_BROKEN)["decision"] == "held"
+
+    text = run(8 * HOUR, "watch")["text"]
+
+    assert (BROKEN in text, len(text) < 2000) == (True, True)

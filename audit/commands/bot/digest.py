@@ -7,7 +7,7 @@ from audit.commands.bot.scene import Scene
 from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import watched
 from audit.commands.watch.tick import heartbeat_of
-from audit.commands.watch.view import released_text
+from audit.commands.watch.view import held_header, held_text
 from audit.delivery.state import State
 from audit.model.conditions import Condition
 from audit.text.phrases import clip, count, listing, moment
@@ -51,7 +51,6 @@ def released(releases: Sequence[Release], now: int) -> Draft:
     """Each gets an equal part of the message, so that a long one cannot push out another."""
     lines = []
     for release in releases:
-        header, _, text = released_text(release, now).partition("\n")
-        share = 1800 // len(releases) - len(header)
-        lines += [Styled(text if len(text) <= share else clip(text, share)), Styled(header, "i")]
+        header = held_header(release, now)
+        lines += [Styled(held_text(release, 1800 // len(releases) - len(header))), Styled(header, "i")]
     return Draft(lines)

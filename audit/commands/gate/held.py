@@ -7,7 +7,7 @@ from typing import NamedTuple
 from audit.adjudication.novelty import sentences
 from audit.archive import Archive
 from audit.archive.gated import Gated
-from audit.commands.gate.books import take_step
+from audit.commands.gate.books import CHAT, take_step
 from audit.delivery.decisions import Dismissal, Tick
 from audit.delivery.ledger import IN_TRANSIT, gate_workspace, is_same_text, reading_ledger
 from audit.home.workspace import Workspace
@@ -19,6 +19,8 @@ class Release(NamedTuple):
     """The held cards of one condition, oldest first. They go out as one."""
 
     cards: Sequence[Gated]
+    quote: str = ""
+    """The line of its lead that weighed most."""
 
     @property
     def lead(self) -> Gated:
@@ -43,7 +45,12 @@ def due_releases(workspace: Workspace) -> list[Release]:
         by_condition = defaultdict(list)
         for card in ledger.gated.owed(now):
             by_condition[card.condition].append(card)
-    return list(map(Release, by_condition.values()))
+        return [_quoted(Release(cards), ledger) for cards in by_condition.values()]
+
+
+def _quoted(release: Release, ledger: Archive) -> Release:
+    lead, read = release.lead, ledger.cards.in_message(CHAT.id, release.lead.message_id)
+    return release._replace(quote=next((it.quote for it in read if len(read) == 1 or it.text == lead.text), ""))
 
 
 def mark_released(workspace: Workspace, releases: Sequence[Release]) -> None:

@@ -63,7 +63,7 @@ def _first_run(audit: Audit, already_open: int, problem: str | None) -> str:
 def _paragraphs(news: News) -> Iterator[str]:
     if news.audit:
         yield from (_alarm(due, news.audit, news.now) for due in news.alarms)
-    yield from (released_text(release, news.now) for release in news.releases)
+    yield from (f"{held_header(it, news.now)}\n{held_text(it, _LONGEST_HELD)}" for it in news.releases)
     if news.failure:
         cause = clip(news.failure, 600)
         yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
@@ -104,13 +104,20 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     return "\n".join(filter(None, lines))
 
 
-def released_text(release: Release, now: int) -> str:
+def held_header(release: Release, now: int) -> str:
     lead, cards = release.lead, release.cards
     which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
-    text = lead.text if len(lead.text) <= _LONGEST_HELD else f"{lead.text[:_LONGEST_HELD]}…"
-    if also := release.also:
-        text += f"\nAlso: {clip(' '.join(also), _LONGEST_HELD // 3)}"
-    return f"Held by the gate for {span(now - lead.at)}, from {clip(lead.source, 60)}{which}:\n{text}"
+    return f"Held by the gate for {span(now - lead.at)}, from {clip(lead.source, 60)}{which}:"
+
+
+def held_text(release: Release, length: int) -> str:
+    """It reaches the owner in no other way, so a cut spares the line that weighed most, and what the others add."""
+    also = f"\nAlso: {clip(' '.join(release.also), length // 3)}" if release.also else ""
+    text, room = release.lead.text, length - len(also)
+    if len(text) <= room:
+        return text + also
+    quote = "" if release.quote in text[:room] else f"\n{clip(release.quote, room * 2 // 3)}"
+    return f"{text[: room - len(quote)]}…{quote}{also}"
 
 
 def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
