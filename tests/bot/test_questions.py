@@ -112,3 +112,15 @@ def test_it_serves_the_owner_alone_and_only_in_their_private_chat(fleet, bot, ch
     chat.press(card, "Fix it", user=CLIENT)
 
     assert (bot(), card.earlier, chat.toasts) == ([], [], [])
+
+
+def test_a_search_that_failed_is_not_told_as_one_that_found_nothing(fleet, bot, chat):
+    fleet.post(0, NOISE, "fyi")
+    bot(0)
+    assert "no audited chat" in bot.ask("The weekly export to the warehouse finished").text
+    fleet.workspace.archive_path.write_bytes(b"not a database" * 100)
+    chat.say(NOISE)
+
+    said = " ".join(it.text for it in bot(save=False))
+
+    assert ("is damaged" in said, "no audited chat" in said) == (True, False)

@@ -34,6 +34,10 @@ _NOT_A_CARD: dict[MessageClass | None, str] = {
 }
 
 
+class NoSuchCard(AuditError):
+    """The search worked, and found none."""
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     judged: Judged
@@ -149,7 +153,7 @@ def _search(auditor: Auditor, window: Window, question: str | None, condition: s
         hits = _holding(auditor, window, question)
         missing = f"No card in the archive holds {question!r}. Try fewer words, its link, or paste it with --text."
     if not hits:
-        raise AuditError(f"{missing} `forum-audit ask` alone says what needs you.")
+        raise NoSuchCard(f"{missing} `forum-audit ask` alone says what needs you.")
     return hits
 
 

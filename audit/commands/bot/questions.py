@@ -7,7 +7,7 @@ from operator import itemgetter
 import telegram
 
 from audit.cards.formats.forum_audit import BOT_SIGNATURE
-from audit.commands.ask.answer import Answer, Matches, about_message, ask
+from audit.commands.ask.answer import Answer, Matches, NoSuchCard, about_message, ask
 from audit.commands.ask.overview import overview
 from audit.commands.ask.overview_view import overview_page
 from audit.commands.ask.view import answer_page, matches_page, pasted_page
@@ -16,7 +16,7 @@ from audit.commands.bot.draft import Attachment, Button, Draft, Styled, plain
 from audit.commands.bot.pages import page_lines
 from audit.commands.bot.presses import ruling_buttons
 from audit.commands.grade import grade_loose
-from audit.errors import AuditError, UsageError
+from audit.errors import UsageError
 from audit.home.scope import find_owner
 from audit.judge.choice import judges_named
 from audit.model.history import CHANNEL_OFFSET, Message
@@ -103,7 +103,7 @@ class OwnerQuestion:
             return self._about(links[0])
         try:
             return self._about(text)
-        except AuditError:
+        except NoSuchCard:
             if len(words) < _WORDS_IN_A_CARD:
                 raise
         return self._pasted()
