@@ -51,7 +51,7 @@ def login(workspace: Workspace, qr: bool) -> None:
     say(f"Logged in as {signed_in.name}. The login, which is full access to your account, is {workspace.session_path}.")
     if typed:
         _offer_to_save(workspace, api)
-    chosen = _choose(signed_in, workspace.chosen_chats)
+    chosen = [*_choose(signed_in, workspace.chosen_chats), *_named_by_hand(workspace)]
     zone = click.prompt("Your time zone", default=zone, value_proc=_zone)
     save_choice(workspace.config_path, workspace.account, [chat.id for chat in chosen], zone)
     scope = count(len(chosen), "chat") if chosen else "every forum"
@@ -140,6 +140,15 @@ def _choose(signed_in: "Login", saved: Sequence[str]) -> list[Chat]:
     default = f"1-{len(ticked)}" if len(ticked) > 1 else "1" if ticked else "none"
     numbers = click.prompt("Chats to audit, as in 1 3 5-7", default=default, value_proc=partial(_numbers, len(chats)))
     return [chats[number - 1] for number in numbers]
+
+
+def _named_by_hand(workspace: Workspace) -> list[Chat]:
+    """Private chats are not offered, so choosing again must not drop those that `audit.toml` names."""
+    if not workspace.archive_path.exists():
+        return []
+    with workspace.archive() as archive:
+        private = [chat for chat in archive.chats.all().values() if chat.kind == "private"]
+    return [chat for chat in private if any(chats_called([chat], name) for name in workspace.chosen_chats)]
 
 
 def _numbers(last: int, typed: str) -> list[int]:

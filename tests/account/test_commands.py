@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 
-from audit.commands.watch.memory import WatchMemory, remember
+from audit.commands.watch.memory import WatchMemory, memory_path
+from audit.home.config import load_config
 from audit.model.history import Chat
 
 
@@ -81,7 +82,7 @@ def test_doctor_names_what_contradicts_its_assumptions(world, ops, cli, workspac
     ops.post(world.owner, "")
     del ops.chat.topics[1]
     workspace.env_path.chmod(0o644)
-    remember(workspace, WatchMemory(last_success=world.now - 3 * 86400))
+    memory_path(workspace).write_text(WatchMemory(last_success=world.now - 3 * 86400).model_dump_json())
 
     result = cli("doctor", now=world.now)
 
@@ -113,3 +114,36 @@ def test_doctor_names_a_mistyped_setting(cli, workspace):
     ((status, detail),) = checks(cli("doctor", "--json"), "settings")
     assert status == "failed"
     assert "Did you mean 'timezone'" in detail
+
+
+@pytest.mark.parametrize(
+    ("judge", "cause"),
+    [("opnai:small", "Did you mean 'openai'"), ("openai:small", "OPENAI_API_KEY"), ("command", "under [llm]")],
+)
+def test_doctor_checks_the_judge_that_the_settings_name(cli, workspace, judge, cause):
+    workspace.config_path.write_text(f'judge = "{judge}"')
+    status, detail = checks(cli("doctor", "--offline", "--json"), "judge")[-1]
+    assert (status, cause in detail) == ("failed", True)
+
+
+def test_doctor_does_not_pass_a_watch_that_is_failing(cli, workspace):
+    memory_path(workspace).write_text(WatchMemory(last_success=1000, streak=-3).model_dump_json())
+    ((status, detail),) = checks(cli("doctor", "--offline", "--json", now=4600), "watch")
+    assert (status, "has failed since" in detail) == ("warning", True)
+
+
+def test_doctor_names_a_file_that_it_cannot_read(cli, workspace):
+    workspace.config_path.mkdir()
+    ((status, detail),) = checks(cli("doctor", "--offline", "--json"), "settings")
+    assert (status, "audit.toml" in detail) == ("failed", True)
+
+
+def test_login_again_keeps_a_private_chat_that_was_named_by_hand(world, ops, cli, workspace):
+    fran = world.private(world.person("Fran"))
+    fran.post(world.owner, "Hello")
+    workspace.config_path.write_text('[accounts.owner]\nchats = ["Fleet", "Fran"]\n')
+    cli("pull")
+
+    cli("login", input="\n\n")
+
+    assert load_config(workspace.config_path).accounts["owner"].chats == (ops.chat.id, fran.id)

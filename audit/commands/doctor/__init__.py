@@ -13,6 +13,7 @@ from audit.home.workspace import Workspace
 from audit.sources import account
 from audit.sources.account import credentials, proxy
 from audit.text.phrases import count
+from audit.text.secrets import cause_of
 
 
 def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
@@ -24,6 +25,7 @@ def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
     if settings[0].status == "failed":
         return
     yield from _attempt("judge", lambda: [machine.judge(workspace)])
+    yield from _attempt("judge", lambda: machine.named_judge(workspace))
     yield from _attempt("credentials", lambda: [_credentials(workspace)])
     yield from _attempt("proxy", lambda: _proxy(workspace))
     yield from _attempt("archive", lambda: _with_archive(workspace, query))
@@ -35,8 +37,8 @@ def examine(workspace: Workspace, query: Query) -> Iterator[Check]:
 def _attempt(name: str, checks: Callable[[], Iterable[Check]]) -> Iterator[Check]:
     try:
         yield from checks()
-    except AuditError as error:
-        yield Check(name, "failed", str(error))
+    except (AuditError, OSError) as error:
+        yield Check(name, "failed", cause_of(error))
 
 
 def _credentials(workspace: Workspace) -> Check:

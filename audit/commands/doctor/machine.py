@@ -2,12 +2,15 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
 
 from audit.commands.doctor.check import Check
 from audit.commands.watch.memory import recall
 from audit.home.workspace import Workspace
 from audit.judge import version
+from audit.judge.choice import judges_named
 from audit.judge.embedded import EmbeddedJudge
+from audit.judge.llm.caller import Caller
 from audit.model.time import HOUR
 from audit.text.phrases import listing, span
 
@@ -35,13 +38,19 @@ def judge(workspace: Workspace) -> Check:
     return Check("judge", "ok", f"The embedded model {version()} loads and grades.")
 
 
+def named_judge(workspace: Workspace) -> Iterator[Check]:
+    """That of `audit.toml`. It is asked nothing, since a call may cost money."""
+    if llm := judges_named(workspace, None).llm:
+        yield Check("judge", "ok", f"{llm} is set up, {Caller(workspace, llm).place}. It was not called.")
+
+
 def last_watch(workspace: Workspace) -> Check:
-    last = recall(workspace).last_success
-    if last is None:
+    memory = recall(workspace)
+    if (last := memory.last_success) is None:
         return Check("watch", "note", "It has never succeeded here. Unread history builds up only while it runs.")
     age = max(workspace.now() - last, 0)
-    when = f"It last succeeded {span(age)} ago."
-    if age > workspace.thresholds.stale_archive_hours * HOUR:
+    when = f"It last succeeded {span(age)} ago{', and has failed since' * (memory.streak < 0)}."
+    if memory.streak < 0 or age > workspace.thresholds.stale_archive_hours * HOUR:
         return Check("watch", "warning", f"{when} Run `forum-audit watch` to see why, and check its schedule.")
     return Check("watch", "ok", when)
 

@@ -70,8 +70,3 @@ def remembering(workspace: Workspace, memory: WatchMemory) -> Iterator[None]:
         draft.flush()
         os.fsync(draft.fileno())
         yield
-
-
-def remember(workspace: Workspace, memory: WatchMemory) -> None:
-    with remembering(workspace, memory):
-        pass
