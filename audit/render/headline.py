@@ -8,7 +8,7 @@ def headline(audit: Audit) -> list[str]:
     sentences = [urgency_sentence(audit)]
     if audit.coverage.graded:
         sentences.append(needs_sentence(audit))
-    sentences.append(unread_sentence(audit.unread))
+    sentences.append(unread_sentence(audit))
     if audit.coverage.gaps:
         sentences.append(f"The audit has {count(len(audit.coverage.gaps), 'gap')}: see Coverage.")
     return sentences
@@ -43,19 +43,28 @@ def needs_sentence(audit: Audit) -> str:
     return f"{sentence}; {doubts} more may." if doubts else f"{sentence}."
 
 
-def unread_sentence(unread: Unread | None) -> str:
-    if unread is None:
-        return "What is unread is unknown, because an export has no read state."
+def unread_sentence(audit: Audit) -> str:
+    if audit.unread is None:
+        why = "an export has no read state" if audit.identity.source == "export" else "no pull saw the read state"
+        return f"What is unread is unknown, because {why}."
+    unknown = [room.messages for room in audit.rooms.values() if room.messages and room.unread is None]
+    if not unknown:
+        return f"{_where_unread(audit.unread)}."
+    known = _where_unread(audit.unread) if audit.unread.total else "No message is known to be unread"
+    return f"{known}; the read state is unknown for {count(sum(unknown), 'message')} in {count(len(unknown), 'room')}."
+
+
+def _where_unread(unread: Unread) -> str:
     if not unread.total:
-        return "Every message has been passed by its room's watermark."
+        return "Every message has been passed by its room's watermark"
     if len(unread.rooms) == 1:
-        return f"{unread.total:,} of {count(unread.rooms[0].messages, 'message')} in the one active room are unread."
+        return f"{unread.total:,} of {count(unread.rooms[0].messages, 'message')} in the one active room are unread"
     top = unread.rooms[: unread.top]
     held = sum(room.unread or 0 for room in top)
     volume = share(sum(room.messages for room in top), sum(room.messages for room in unread.rooms))
     loudest = "loudest" if len(top) == 1 else f"{len(top)} loudest"
     rooms = f"the {loudest} of {len(unread.rooms)} rooms"
-    return f"{held:,} of {unread.total:,} unread sit in {rooms} ({volume} of the messages)."
+    return f"{held:,} of {unread.total:,} unread sit in {rooms} ({volume} of the messages)"
 
 
 def volume_sentence(audit: Audit) -> str:

@@ -164,3 +164,14 @@ def test_a_deleted_card_stays_as_evidence_and_is_not_unread(fleet):
     audit = fleet.audit()
 
     assert (len(audit.cards), audit.cards[0].unread, audit.unread.total) == (1, False, 0)
+
+
+def test_rooms_whose_read_state_is_unknown_are_not_called_read(fleet, cli):
+    fleet.post(0, "Three articles today.", "fyi")
+    fleet.post(0, "Four orders today.", "fyi", room=99)  # no pull has seen this room's watermark
+    fleet.save()
+
+    headline = json.loads(cli("report", "--json").stdout)["headline"]
+
+    assert "Every message" not in headline
+    assert "unknown for 1 message in 1 room" in headline

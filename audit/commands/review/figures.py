@@ -54,10 +54,9 @@ def _unread(review: Review) -> Figure:
     audit = review.audit
     rows = [(room_name(room.key, audit), room.messages, room.unread) for room in audit.rooms.values() if room.messages]
     note = "Rooms are ranked by what machines sent. " + (unread_note(review.period) if audit.unread else "")
-    title = unread_sentence(audit.unread)
-    if audit.unread is None and audit.identity.source != "export":
-        title = "What is unread is unknown, because no pull saw the read state"
-    return Figure("unread", title.rstrip("."), note.strip(), Table(("Room", "Messages", "Unread"), rows))
+    return Figure(
+        "unread", unread_sentence(audit).rstrip("."), note.strip(), Table(("Room", "Messages", "Unread"), rows)
+    )
 
 
 def _days(review: Review) -> Figure:
