@@ -117,3 +117,13 @@ def test_a_week_that_cannot_be_reviewed(cli, arguments, cause):
     result = cli("review", *arguments, now=START + END)
 
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_the_page_keeps_a_finding_about_a_job_that_died_before_the_month(fleet, cli, home):
+    fleet.repeat(range(-20 * DAY, -DAY, DAY), hermes("backups", "The backup finished."), "fyi")
+    fleet.post(DAY, hermes("digest", "Three articles today.", "d" * 12), "fyi")
+    fleet.save()
+
+    cli("review", "--month", "2026-11", now=START + 31 * DAY)
+
+    assert ["has missed" in next(home.glob(f"reports/*.{it}")).read_text() for it in ("md", "html")] == [True, True]

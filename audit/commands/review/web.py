@@ -66,7 +66,9 @@ def render_review(review: Review) -> str:
         figures=[(it, inline_svg(partial(CHARTS[it.kind], review), it.kind, it.title)) for it in figures(review)],
         evidence=[*gate_sections(review.gate), *evidence_sections(review)],
         conditions=conditions.values(),
-        patterns=[findings_entry([finding], audit) for finding in findings[None]],
+        patterns=[
+            findings_entry([finding], audit) for finding in audit.findings if finding.condition not in conditions
+        ],
         coverage=coverage_section(audit),
     )
 
