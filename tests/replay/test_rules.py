@@ -146,3 +146,8 @@ def test_a_ruling_counts_only_from_when_it_was_made(fleet, run, cli, id_of):
     document = run("replay", "--min-grade", "act")
     assert reasons(document) == ["below-grade", "first"]
     assert document["act_episodes"]["longest_delay_seconds"] == 2 * DAY
+
+
+def test_a_rule_that_was_switched_off_is_no_verdict_on_all_rules(fleet, run):
+    fleet.repeat(range(0, DAY, HOUR), DONE, "fyi")
+    assert run("replay", "--debounce", "0")["headline"].startswith("This policy removes 0 of 24")

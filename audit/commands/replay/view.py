@@ -80,7 +80,7 @@ def _answer(replay: Replay) -> list[str]:
     before, after = replay.interruptions_before, replay.trial.interruptions
     if not before:
         return ["There are no cards in this period, so there is nothing to replay."]
-    if not replay.trial.policy.rules:
+    if replay.recommended and not replay.trial.policy.rules:
         return [f"No rule can safely remove any of the {count(before, 'interruption')}."]
     which = "The recommended policy" if replay.recommended else "This policy"
     removed = (
