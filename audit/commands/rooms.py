@@ -10,6 +10,7 @@ from audit.home.query import Query
 from audit.home.scope import choose_chats
 from audit.home.workspace import Workspace
 from audit.model.history import NO_TOPIC, Chat, RoomKey, Topic, Watermark
+from audit.sources import live_source
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,7 @@ def kind_of(chat: Chat) -> str:
 
 
 def _refresh(workspace: Workspace, archive: Archive, query: Query) -> Mapping[int, str]:
-    origins = {chat.origin for chat in archive.chats.all().values()}
-    only_imported = origins and "account" not in origins and not workspace.session_path.exists()
-    if query.offline or only_imported:
+    if not live_source(workspace, archive, query):
         return {chat_id: reach.problem for chat_id, reach in archive.chats.reach().items() if reach.problem}
     from audit.sources import account
 
