@@ -30,11 +30,10 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
       forum-audit docket --output docket.jsonl
     """
     from audit.commands.docket.cases import write_docket
-    from audit.commands.rule.exchange import check_output
 
     output = None if output == Path("-") else output
     if output:
-        check_output(workspace, output)
+        workspace.check_output(output)
     dossiers, conditions, gaps = write_docket(workspace, query, everything=everything)
     if output:
         write_text(output, as_lines(dossiers))
@@ -46,7 +45,7 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
 
     chosen = f"{len(dossiers):,} of {count(conditions, 'condition')}"
     if dossiers:
-        back = f"Once `grade` is filled in: forum-audit rule --from {output or 'FILE'} --by NAME"
+        back = f"Once `grade` is filled in: {workspace.command('rule', '--from', output or 'FILE', '--by', 'NAME')}"
         workspace.progress.note(f"Wrote {chosen}{f' to {output}' if output else ''}. {back}")
     else:
         workspace.progress.note(

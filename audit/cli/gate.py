@@ -71,7 +71,7 @@ def gate(
 
 def spare_card(ctx: click.Context, words: Sequence[str], error: Exception) -> bool:
     """Let the card of a call that went wrong through. False if none was piped in, so that there is nothing to lose."""
-    if (sys.stdin and sys.stdin.isatty()) or not (card := _card(ctx)):
+    if sys.stdin.isatty() or not (card := _card(ctx)):
         return False
     cause = UsageError(error.format_message()) if isinstance(error, click.ClickException) else error
     passage = let_through(ctx.find_object(Workspace), card, Call("", shadow="--shadow" in words), cause)

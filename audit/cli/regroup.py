@@ -74,7 +74,7 @@ def split(workspace: Workspace, condition: str, words: tuple[str, ...], room: st
     if as_json:
         print_json({"format": FORMAT, "condition": stayed._asdict(), "split_off": left._asdict()})
         return
-    say(f"Split {left.id} off {stayed.id}. To undo it: forum-audit merge {stayed.id} {left.id}")
+    say(f"Split {left.id} off {stayed.id}. To undo it: {workspace.command('merge', stayed.id, left.id)}")
     say(_line(stayed))
     say(_line(left))
 

@@ -124,7 +124,7 @@ def _confirm(book: "Book", made: Sequence[Ruling], as_json: bool) -> None:
         rulings = [ruling_json(it, book.workspace.zone()) for it in listed]
         print_json({"format": 1, "ruling": rulings[0], "rulings": rulings})
     else:
-        say("\n\n".join(map(confirmation, listed)))
+        say("\n\n".join(confirmation(it, book.workspace) for it in listed))
 
 
 def _list(book: "Book", as_json: bool) -> None:

@@ -40,7 +40,7 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
     from audit.commands.watch.view import heartbeat_text, news_json, news_text
 
     def tell(news: News) -> None:
-        filed = _file_heartbeat(heartbeat_text(news), heartbeat_file)
+        filed = _file_heartbeat(workspace, heartbeat_text(news), heartbeat_file)
         text = news_text(news, with_heartbeat=not filed)
         if as_json:
             print_json(news_json(news, text))
@@ -67,9 +67,13 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
             tell(news)
 
 
-def _file_heartbeat(heartbeat: str, path: Path | None) -> bool:
+def _file_heartbeat(workspace: Workspace, heartbeat: str, path: Path | None) -> bool:
     """A heartbeat that cannot be filed is printed instead, and must not hold up an alarm."""
-    try:
-        return bool(heartbeat and path and write_text(path, f"{heartbeat}\n"))
-    except OSError:
+    if not (heartbeat and path):
         return False
+    try:
+        workspace.check_output(path)
+        write_text(path, f"{heartbeat}\n")
+    except (UsageError, OSError):
+        return False
+    return True

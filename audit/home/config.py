@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from types import UnionType
@@ -117,22 +118,28 @@ def load_toml(path: Path, shape: type[T]) -> T:
     return loaded
 
 
-def save_choice(path: Path, account: str, chats: Sequence[int], timezone: str) -> None:
-    """Record what `login` asked, and keep the owner's other settings and comments."""
+@contextmanager
+def editing(path: Path) -> Iterator[MutableMapping[str, Any]]:
+    """Change some settings, and keep the owner's others and their comments. A file that is a link stays one."""
     import tomlkit
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")
-    document["timezone"] = timezone
-    document.setdefault("accounts", tomlkit.table(is_super_table=True))[account] = {"chats": list(chats)}
-    write_text(path, tomlkit.dumps(document))
+    yield document
+    write_text(path.resolve(), tomlkit.dumps(document))
+
+
+def save_choice(path: Path, account: str, chats: Sequence[int], timezone: str) -> None:
+    """Record what `login` asked."""
+    import tomlkit
+
+    with editing(path) as settings:
+        settings["timezone"] = timezone
+        settings.setdefault("accounts", tomlkit.table(is_super_table=True))[account] = {"chats": list(chats)}
 
 
 def save_judge(path: Path, judge: str) -> None:
-    import tomlkit
-
-    document = tomlkit.parse(read_text(path) if path.exists() else "")
-    document["judge"] = judge
-    write_text(path, tomlkit.dumps(document))
+    with editing(path) as settings:
+        settings["judge"] = judge
 
 
 def zone_named(name: str) -> ZoneInfo:

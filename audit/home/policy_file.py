@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from audit.errors import AuditError
-from audit.home.config import load_toml
+from audit.home.config import editing, load_toml
 from audit.model.policy import Policy
-from audit.text.files import read_text, write_text
 
 
 def load_policy(path: Path) -> Policy:
@@ -21,10 +20,6 @@ def policy_toml(policy: Policy) -> str:
     return tomlkit.dumps(policy.rules)
 
 
-def save_policy(settings: Path, policy: Policy) -> None:
-    """Replace `[policy]`, and keep the owner's other settings and comments."""
-    import tomlkit
-
-    document = tomlkit.parse(read_text(settings) if settings.exists() else "")
-    document["policy"] = policy.rules
-    write_text(settings, tomlkit.dumps(document))
+def save_policy(path: Path, policy: Policy) -> None:
+    with editing(path) as settings:
+        settings["policy"] = policy.rules

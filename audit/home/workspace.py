@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,12 +27,19 @@ LOCK_WAIT_SECONDS = 600
 
 def find_home(given: Path | str | None = None) -> Path:
     if named := given or os.environ.get("FORUM_AUDIT_HOME"):
-        return Path(named).expanduser().resolve()
+        return _expanded(named).resolve()
     if Path("sessions").is_dir():
         return Path.cwd()
     if _last_login().exists():
         return Path(read_text(_last_login()).rstrip("\n"))
     return platformdirs.user_data_path(APP)
+
+
+def _expanded(path: Path | str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise AuditError(f"{path} names no user's folder. For one in yours, write ~/{str(path)[1:]}.") from None
 
 
 def _last_login() -> Path:
@@ -73,6 +81,25 @@ class Workspace:
         prefix = "" if self.account == "owner" else f"{self.account}-"
         return private_folder(self.home / "reports") / f"{prefix}{name}"
 
+    def check_output(self, path: Path) -> None:
+        """A file is replaced whole, which must not happen to a login, an archive, the settings, a link or a device."""
+        if path == Path("-"):
+            raise UsageError("This goes to a file, not to standard output. Name one, such as rulings.jsonl.")
+        if path.resolve() in (self.config_path.resolve(), self.env_path.resolve()):
+            raise UsageError(f"{path} holds your settings. Write to another file.")
+        if not path.parent.is_dir():
+            raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
+        if path.resolve().parent == self.archive_path.parent.resolve():
+            raise UsageError(f"{path} is in the folder of logins and archives. Write to another folder.")
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise UsageError(f"{path} is not an ordinary file. Name one.")
+
+    def command(self, *words: str | Path) -> str:
+        """A line to paste that reaches this archive. In another, the same ruling's number is another ruling."""
+        home = () if self.home == find_home() else ("--home", str(self.home))
+        account = () if self.account == "owner" else ("--account", self.account)
+        return shlex.join((APP, *home, *account, *map(str, words)))
+
     @cached_property
     def config(self) -> Config:
         return load_config(self.config_path)
@@ -90,7 +117,7 @@ class Workspace:
     @property
     def model_dir(self) -> Path | None:
         named = self.setting("FORUM_AUDIT_MODEL_DIR") or self.config.model_dir
-        return self.home / Path(named).expanduser() if named else None
+        return self.home / _expanded(named) if named else None
 
     def setting(self, name: str) -> str | None:
         """A variable from the environment, or else from the home's `.env`."""

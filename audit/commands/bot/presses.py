@@ -159,7 +159,7 @@ class Press:
             draft, last = book.draft([card], grade, None), book.rulings()[-1:]
             made = last if last and replace(last[0], id=None, at=draft.at) == draft else book.add([draft])
             self._courier.look_again()
-            return made[0], confirmation(book.listing(made)[0])
+            return made[0], confirmation(book.listing(made)[0], self._workspace)
 
     def _undo(self, id: int, at: int) -> None:
         with self._workspace.archive() as archive:

@@ -4,7 +4,6 @@ An LLM's answers of format 1 share their table, but they are a cache, and no par
 """
 
 import re
-import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +14,7 @@ from audit.adjudication.new_ruling import at_issue, reads_resolved, ruling_on
 from audit.archive import Archive
 from audit.archive.database import rulings_copy
 from audit.commands.finder import Finder
-from audit.commands.rule.exchange import RulingsCopy, check_output, export_text
+from audit.commands.rule.exchange import RulingsCopy, export_text
 from audit.commands.rule.shown import shown_by_id, shown_by_link
 from audit.commands.rule.standing import ListedRuling, list_rulings
 from audit.conditions.lookup import cards_of
@@ -135,12 +134,12 @@ class Book:
 
     def export(self, path: Path) -> tuple[int, int]:
         """Returns the number of rulings, and that of merged or split conditions."""
-        check_output(self.workspace, path)
+        self.workspace.check_output(path)
         rulings, corrections = self.rulings(), corrections_of(self.archive)
         if not (rulings or corrections) and path.exists() and path.stat().st_size:
             raise UsageError(
                 f"There is no ruling to export, so {path} was left as it is. "
-                f"To take rulings from it: forum-audit rule --from {shlex.quote(str(path))}"
+                f"To take rulings from it: {self.workspace.command('rule', '--from', path)}"
             )
         write_text(path, export_text(rulings, corrections))
         return len(rulings), len(corrections)
@@ -152,5 +151,5 @@ class Book:
         if lacking := [count(number, what) for what, number in numbers.items() if number]:
             self.workspace.progress.note(
                 f"This archive lacks {listing(lacking)}. "
-                f"To restore: forum-audit rule --from {shlex.quote(str(self._copy.path))}"
+                f"To restore: {self.workspace.command('rule', '--from', self._copy.path)}"
             )

@@ -13,8 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from audit.archive.corrections import GROUPING_KEY
 from audit.archive.rulings import as_record
 from audit.conditions.portable import Correction
-from audit.errors import AuditError, UsageError
-from audit.home.workspace import Workspace
+from audit.errors import AuditError
 from audit.model.conditions import OWNER, Ruling
 from audit.text.files import write_text
 from audit.text.jsonl import as_lines
@@ -108,17 +107,3 @@ def _as_written_today(line: str) -> str:
         return export_text([exported_ruling(json.loads(line))]).rstrip("\n")
     except (AuditError, ValueError, LookupError, TypeError):
         return line
-
-
-def check_output(workspace: Workspace, path: Path) -> None:
-    """A file is replaced whole, which must not happen to a login, an archive, the settings or a device."""
-    if path == Path("-"):
-        raise UsageError("This goes to a file, not to standard output. Name one, such as rulings.jsonl.")
-    if path.resolve() in (workspace.config_path.resolve(), workspace.env_path.resolve()):
-        raise UsageError(f"{path} holds your settings. Write to another file.")
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
-    if path.resolve().parent == workspace.archive_path.parent.resolve():
-        raise UsageError(f"{path} is in the folder of logins and archives. Write to another folder.")
-    if path.exists() and not path.is_file():
-        raise UsageError(f"{path} is not an ordinary file. Name one.")

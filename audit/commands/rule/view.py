@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from audit.adjudication.extent import severity
 from audit.adjudication.rulings import OBJECTIONS
 from audit.commands.rule.standing import HeldBack, ListedRuling
+from audit.home.workspace import Workspace
 from audit.model.conditions import OWNER, Mark, Ruling
 from audit.render.page import Entry, Page, Section
 from audit.text.phrases import clip, count, listing
@@ -55,7 +56,7 @@ def ruling_line(listed: ListedRuling) -> str:
     return f"r{ruling.id} {_word(ruling)}, by {_who(ruling)}: {ruling.title}"
 
 
-def confirmation(listed: ListedRuling) -> str:
+def confirmation(listed: ListedRuling, workspace: Workspace) -> str:
     ruling = listed.ruling
     if ruling.mark == "fixed":
         lasts = "The episode is closed until it fires again."
@@ -68,7 +69,7 @@ def confirmation(listed: ListedRuling) -> str:
     return "\n".join(
         [
             f"Ruled {_word(ruling)}: {ruling.title} (id {listed.conditions[0]})",
-            f"{lasts} To undo: forum-audit rule --undo r{ruling.id}",
+            f"{lasts} To undo: {workspace.command('rule', '--undo', f'r{ruling.id}')}",
             *_held_back(listed.held_back),
         ]
     )
