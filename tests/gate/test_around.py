@@ -12,7 +12,7 @@ from audit.home.workspace import Workspace
 from audit.judge.lazy import LazyJudge
 from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
 from audit.pipeline import run_audit
-from tests.fleet import OWNER, START, hermes
+from tests.fleet import OWNER, START, hermes, link
 from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, HEALTHY, LONG_AND_BROKEN
 
 
@@ -180,3 +180,13 @@ def test_a_long_held_card_is_cut_but_keeps_the_line_that_made_it_an_alarm(run, g
     text = run(8 * HOUR, "watch")["text"]
 
     assert (BROKEN in text, len(text) < 2000) == (True, True)
+
+
+def test_a_ruling_on_one_card_does_not_silence_the_next(run, job, cli):
+    run(-MINUTE, "watch")
+    _, first = job(0, BROKEN, "act")
+    run(MINUTE, "watch")
+    cli("rule", link(first), "fyi", "--card", now=START + 2 * MINUTE)
+    run(3 * MINUTE, "watch")
+
+    assert job(2 * HOUR, BROKEN)[0] == "reminder"

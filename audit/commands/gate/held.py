@@ -72,9 +72,10 @@ def dismiss(workspace: Workspace, condition: Condition, *, undo: bool = False) -
 
 
 def pass_on_rulings(workspace: Workspace, conditions: Iterable[Condition]) -> None:
-    """For an owner with no bot, accepting a condition or grading it down is how to dismiss it."""
+    """With no bot, the owner dismisses a condition by accepting it or grading it down, but not by `--card`."""
     for condition in conditions:
-        lowered = condition.ruling and condition.lead.judge == condition.ruling.by and condition.grade != "act"
+        ruling = condition.ruling
+        lowered = ruling and ruling.covers != "card" and condition.lead.judge == ruling.by and condition.grade != "act"
         if lowered or "accept" in condition.marks:
             dismiss(workspace, condition)
 
