@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import exit_if_gaps, print_json, say
+from audit.cli.output import exit_if_gaps, print_json, print_page, say
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.render.page import gap_lines
 from audit.text.files import decode, standard_input
 
 if TYPE_CHECKING:
@@ -41,7 +42,6 @@ def ask(
     """
     from audit.commands.ask import answer as asking
     from audit.commands.ask import view as shown
-    from audit.render.terminal import print_page
 
     question = " ".join(words).strip()
     if not (words or last or fix) and text is None:
@@ -64,7 +64,6 @@ def ask(
 def _ask_alone(workspace: Workspace, query: Query, as_json: bool) -> None:
     from audit.commands.ask.overview import overview
     from audit.commands.ask.overview_view import overview_json, overview_page
-    from audit.render.terminal import print_page
 
     found = overview(workspace, query)
     print_json(overview_json(found)) if as_json else print_page(overview_page(found))
@@ -83,8 +82,8 @@ def _print_brief(workspace: Workspace, query: Query, answer: "Answer", as_json: 
     else:
         say(render_brief(brief, audit.window).rstrip())
         # Standard output is the task alone, so that it can be piped to an agent.
-        for gap in audit.coverage.gaps:
-            workspace.progress.note(f"Gap: {gap.reason}")
+        for line in gap_lines(audit.coverage.gaps):
+            workspace.progress.note(line)
         for worse in answer.worse:
             if worse.id != answer.condition.id:
                 workspace.progress.note(f"Worse, and open now: {worse.title} (id {worse.id})")
@@ -95,7 +94,6 @@ def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: boo
     from audit.commands.ask.view import pasted_json, pasted_page
     from audit.commands.grade import grade_loose
     from audit.judge.choice import judges_named
-    from audit.render.terminal import print_page
     from audit.text.secrets import mask_secrets
 
     if text == "-":

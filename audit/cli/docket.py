@@ -8,6 +8,7 @@ from audit.cli.options import json_option, query_options
 from audit.cli.output import StatusLine, exit_if_gaps, print_json
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.render.page import gap_lines
 from audit.text.files import write_text
 from audit.text.jsonl import as_lines
 from audit.text.phrases import count
@@ -51,6 +52,6 @@ def docket(workspace: Workspace, query: Query, everything: bool, output: Path | 
         workspace.progress.note(
             f"Wrote {chosen}." + ("" if everything else " None needs a second reading; --all writes the rest.")
         )
-    for gap in gaps:
-        workspace.progress.note(f"Gap: {gap.reason}")
+    for line in gap_lines(gaps):
+        workspace.progress.note(line)
     exit_if_gaps(gaps)

@@ -3,12 +3,13 @@
 import json
 import sys
 import time
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 
 import click
 
 from audit.progress import Progress
 from audit.render.escape import printable
+from audit.render.page import Page
 
 DONE_WITH_GAPS = 3
 
@@ -22,6 +23,21 @@ def print_json(document: object) -> None:
     """ASCII only, so that no card can send a control code to the terminal."""
     StatusLine.clear()
     click.echo(json.dumps(document, indent=2))
+
+
+def stream_json(document: Mapping[str, object]) -> None:
+    """For a document whose long lists are iterators."""
+    from audit.render.document import write_json
+
+    StatusLine.clear()
+    write_json(document, sys.stdout.write)
+
+
+def print_page(page: Page) -> None:
+    from audit.render import terminal
+
+    StatusLine.clear()
+    terminal.print_page(page)
 
 
 def exit_if_gaps(gaps: Sized) -> None:

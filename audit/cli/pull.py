@@ -51,8 +51,7 @@ def _line(pulled: "PulledChat", window: Window) -> str:
 
 
 def _document(result: "PullResult", window: Window) -> dict[str, object]:
-    def iso(at: int | None) -> str | None:
-        return None if at is None else window.local(at).isoformat()
+    from audit.render.document import iso
 
     return {
         "format": 1,
@@ -62,8 +61,8 @@ def _document(result: "PullResult", window: Window) -> dict[str, object]:
                 "chat_id": it.chat.id,
                 "title": it.chat.title,
                 "new_messages": it.new_messages,
-                "since": iso(it.reach.since),
-                "until": iso(it.reach.until),
+                "since": iso(it.reach.since, window),
+                "until": iso(it.reach.until, window),
                 "problem": it.reach.problem,
             }
             for it in result.chats

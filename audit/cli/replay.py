@@ -1,7 +1,6 @@
 """`replay`: try a delivery policy on history."""
 
 import re
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.output import exit_if_gaps, print_page, say, stream_json
 from audit.cli.report import report_name
 from audit.errors import UsageError
 from audit.home.policy_file import load_policy, policy_toml
@@ -90,8 +89,6 @@ def replay(
     from audit.commands.gate.adopt import adopt_policy
     from audit.commands.replay.run import run_replay
     from audit.commands.replay.view import decision_lines, replay_json, replay_page
-    from audit.render.document import write_json
-    from audit.render.terminal import print_page
 
     given = {name: value for name, value in rules.items() if value not in (None, ())}
     policy = _policy(path, given)
@@ -104,9 +101,8 @@ def replay(
     if adopt:
         written += adopt_policy(workspace, result.trial.policy, result.audit.conditions)
 
-    StatusLine.clear()
     if as_json:
-        write_json(replay_json(result), sys.stdout.write)
+        stream_json(replay_json(result))
     else:
         print_page(replay_page(result))
         if list_cards:

@@ -7,7 +7,7 @@ from hashlib import sha256
 import click
 
 from audit.cli.options import brief_option, json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.output import StatusLine, exit_if_gaps, print_page, say, stream_json
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.audit import Audit
@@ -36,7 +36,6 @@ def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool
     from audit.render.document import audit_json, write_json
     from audit.render.markdown import render_markdown
     from audit.render.summary import brief_page, report_page, screen_page
-    from audit.render.terminal import print_page
 
     audit = run_audit(workspace, query)
     name = report_name("report", workspace, query)
@@ -45,13 +44,13 @@ def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool
     with replacing(json_path) as file:
         write_json(audit_json(audit), file.write)
 
-    StatusLine.clear()
     if not as_json:
         print_page(brief_page(audit) if brief else screen_page(audit))
         say(f"\nWhole report: {markdown_path} (and .json)")
     elif brief:
-        write_json(audit_json(audit, brief=True), sys.stdout.write)
+        stream_json(audit_json(audit, brief=True))
     else:
+        StatusLine.clear()
         with json_path.open(encoding="utf-8") as file:
             shutil.copyfileobj(file, sys.stdout)
     return audit

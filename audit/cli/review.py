@@ -1,11 +1,9 @@
 """`review`: the alarm-fatigue review of a month or a week."""
 
-import sys
-
 import click
 
 from audit.cli.options import brief_option, json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.output import exit_if_gaps, print_page, say, stream_json
 from audit.cli.report import report_name
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -41,7 +39,6 @@ def review(workspace: Workspace, month: str | None, week: str | None, query: Que
     from audit.commands.review.web import render_review
     from audit.render.document import write_json
     from audit.render.markdown import render_markdown
-    from audit.render.terminal import print_page
 
     reviewed = run_review(workspace, query, month, week)
     window = reviewed.audit.window
@@ -52,9 +49,8 @@ def review(workspace: Workspace, month: str | None, week: str | None, query: Que
     with replacing(workspace.report_path(f"{name}.json")) as file:
         write_json(review_json(reviewed), file.write)
 
-    StatusLine.clear()
     if as_json:
-        write_json(review_json(reviewed, brief=brief), sys.stdout.write)
+        stream_json(review_json(reviewed, brief=brief))
     else:
         print_page(screen_page(reviewed, brief=brief))
     tell = workspace.progress.note if as_json else say

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from audit.cli.options import json_option
-from audit.cli.output import print_json, say
+from audit.cli.output import print_json, print_page, say
 from audit.errors import UsageError
 from audit.home.workspace import Workspace
 from audit.model.cards import GRADES, Grade
@@ -129,7 +129,6 @@ def _confirm(book: "Book", made: Sequence[Ruling], as_json: bool) -> None:
 
 def _list(book: "Book", as_json: bool) -> None:
     from audit.commands.rule.view import ruling_json, rulings_page
-    from audit.render.terminal import print_page
 
     listed, zone = book.listing(), book.workspace.zone()
     if as_json:

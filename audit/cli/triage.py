@@ -9,6 +9,7 @@ from audit.cli.output import StatusLine, exit_if_gaps, say
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.render.page import gap_lines
 
 
 @click.command("triage")
@@ -41,6 +42,6 @@ def triage(workspace: Workspace, query: Query) -> None:
         say(farewell(session.answers, before, session.audit))
     else:
         say("Nothing waits for your word.")
-    for gap in before.coverage.gaps:
-        workspace.progress.note(f"Gap: {gap.reason}")
+    for line in gap_lines(before.coverage.gaps):
+        workspace.progress.note(line)
     exit_if_gaps(before.coverage.gaps)

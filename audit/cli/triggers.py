@@ -1,12 +1,11 @@
 """`triggers`: test alarm words against the grades."""
 
-import sys
 from pathlib import Path
 
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps
+from audit.cli.output import exit_if_gaps, print_page, stream_json
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 
@@ -41,11 +40,8 @@ def triggers(
     from audit.commands.triggers.scoring import try_triggers
     from audit.commands.triggers.view import triggers_json, triggers_page
     from audit.pipeline import run_audit
-    from audit.render.document import write_json
-    from audit.render.terminal import print_page
 
     supplied = supplied_triggers(keywords, files)
     test = try_triggers(run_audit(workspace, query), supplied, workspace.config.markers)
-    StatusLine.clear()
-    write_json(triggers_json(test), sys.stdout.write) if as_json else print_page(triggers_page(test))
+    stream_json(triggers_json(test)) if as_json else print_page(triggers_page(test))
     exit_if_gaps([*test.audit.coverage.gaps, *test.stopped])

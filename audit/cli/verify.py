@@ -1,11 +1,9 @@
 """`verify`: did the fix hold?"""
 
-import sys
-
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps
+from audit.cli.output import exit_if_gaps, print_page, stream_json
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
@@ -33,17 +31,13 @@ def verify(workspace: Workspace, query: Query, condition: str | None, fixed_at: 
     from audit.commands.verify.fixes import run_fixes
     from audit.commands.verify.outcome import run_verify
     from audit.commands.verify.view import fixes_json, fixes_page, verify_json, verify_page
-    from audit.render.document import write_json
-    from audit.render.terminal import print_page
 
     if condition is None:
         if fixed_at is not None:
             raise UsageError("--fixed-at is for one fix. Name its condition too, by id or by the link to a card.")
         fixes = run_fixes(workspace, query)
-        StatusLine.clear()
-        write_json(fixes_json(fixes), sys.stdout.write) if as_json else print_page(fixes_page(fixes))
+        stream_json(fixes_json(fixes)) if as_json else print_page(fixes_page(fixes))
         return exit_if_gaps(fixes.audit.coverage.gaps)
     found = run_verify(workspace, query, condition, fixed_at)
-    StatusLine.clear()
-    write_json(verify_json(found), sys.stdout.write) if as_json else print_page(verify_page(found))
+    stream_json(verify_json(found)) if as_json else print_page(verify_page(found))
     return exit_if_gaps(found.audit.coverage.gaps)

@@ -1,6 +1,5 @@
 """`volume`: who fills each room."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +7,13 @@ import click
 
 from audit.cli.one_value import OneValue
 from audit.cli.options import brief_option, json_option, query_options
-from audit.cli.output import StatusLine, exit_if_gaps, say
+from audit.cli.output import exit_if_gaps, print_page, say, stream_json
 from audit.cli.report import report_name
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.volume import Volume
+from audit.render.page import gap_lines
 from audit.text.files import write_text
 
 
@@ -57,8 +57,6 @@ def volume(
     from audit.commands.volume.check import VolumeQuery, run_volume
     from audit.commands.volume.document import volume_json
     from audit.commands.volume.page import volume_page
-    from audit.render.document import write_json
-    from audit.render.terminal import print_page
 
     if include and not share:
         raise UsageError("--include adds to the page that --share writes. Add --share.")
@@ -71,15 +69,14 @@ def volume(
     name, gaps = report_name("volume", workspace, told_apart), measured.audit.coverage.gaps
     if share:
         path = workspace.report_path(f"{report_name('brief', workspace, told_apart)}.html")
-        written = [*_write_brief(measured, path, include), *(f"Gap: {gap.reason}" for gap in gaps)]
+        written = [*_write_brief(measured, path, include), *gap_lines(gaps)]
     else:
         written = [_write_report(measured, workspace, name)]
     if as_csv:
         written += (f"Table, not for sharing: {it}" for it in _write_tables(measured, workspace, name))
 
-    StatusLine.clear()
     if as_json:
-        write_json(volume_json(measured, brief=brief), sys.stdout.write)
+        stream_json(volume_json(measured, brief=brief))
     elif not share:
         print_page(volume_page(measured, brief=brief))
     tell = workspace.progress.note if as_json else say

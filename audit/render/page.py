@@ -1,8 +1,10 @@
 """The one report model: plain text in a few kinds of block, which the terminal and Markdown both render."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
+
+from audit.model.audit import Gap
 
 Emphasis = Literal["alarm", "noise", "doubt", "plain"]
 
@@ -61,6 +63,10 @@ class Page:
     answer: Sequence[str]
     """The sentences that come first."""
     sections: Sequence[Section] = ()
+
+
+def gap_lines(gaps: Iterable[Gap]) -> list[str]:
+    return [f"Gap: {gap.reason}" for gap in gaps]
 
 
 def _words(text: str) -> str:

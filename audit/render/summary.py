@@ -18,7 +18,7 @@ from audit.render.entries import (
     tag_of,
 )
 from audit.render.headline import headline, volume_sentence
-from audit.render.page import Block, Entry, Page, Section, Table
+from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
 from audit.text.phrases import clip, count, listing, moment, period, share, span
 
 BRIEF_CONDITIONS = 10
@@ -117,7 +117,7 @@ def coverage_section(audit: Audit) -> Section:
         f"{moment(window.since, window)} to {moment(audit.as_of, window)} ({window.zone.key}). "
         f"{covered.graded:,} of {count(covered.cards, 'card')} graded"
     )
-    gaps = (f"Gap: {gap.reason}" for gap in covered.gaps)
+    gaps = gap_lines(covered.gaps)
     return Section(
         "Coverage", [f"{read}{f' by {judges}' * bool(judges)}, {covered.unsure:,} unsure.", *covered.notes, *gaps]
     )

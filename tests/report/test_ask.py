@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from audit.cli.output import StatusLine
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import OPS, OWNER, hermes, link
 
@@ -82,3 +83,8 @@ def test_a_pasted_card_needs_no_account(cli, home):
     answer = asked(cli, "--text", "🚨 CRITICAL: Daily sales report: 14 orders, revenue $1,200.")
 
     assert (answer["card"]["verdict"], answer["condition"], home.exists()) == ("overstated", None, False)
+
+
+def test_the_progress_line_is_erased_before_the_answer(cli, cards, monkeypatch):
+    monkeypatch.setattr(StatusLine, "clear", lambda *_: print("erased"))
+    assert cli("ask", "--last").stdout.startswith("erased\nOverstated")

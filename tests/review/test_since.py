@@ -50,13 +50,14 @@ def test_verify_alone_lists_every_fix_with_those_that_failed_first(month):
     assert "Of 3 fixes, 1 relapsed and 2 held." in flat(month("verify"))
     assert "On 21 Nov 00:00, 8 days after the fix." in flat(month("verify"))
     assert "The one fix relapsed." in flat(month("verify", "--since", "2026-11-12"))
+    assert "No fix is recorded for these chats and dates." in flat(month("verify", "--since", "2026-11-29"))
 
 
 def test_verify_alone_says_how_to_record_a_fix(fleet, cli):
     fleet.post(0, "The shop is down", "act")
     fleet.save()
 
-    assert "No fix is recorded. After making one, run `forum-audit rule ID --fixed`." in cli("verify").stdout
+    assert "After making one, run `forum-audit rule ID --fixed`." in cli("verify").stdout
     assert cli("verify", "--fixed-at", "yesterday").exit_code == 2
 
 

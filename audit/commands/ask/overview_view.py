@@ -8,7 +8,7 @@ from audit.model.conditions import Condition
 from audit.render.document import Json, condition_json, frame_json, iso
 from audit.render.entries import doubt_blocks, ending_phrase, room_name, short_entry, when_phrase
 from audit.render.headline import needs_sentence
-from audit.render.page import Block, Entry, Page, Section
+from audit.render.page import Block, Entry, Page, Section, gap_lines
 from audit.text.phrases import count, moment
 
 _MOST_DOUBTS, _MOST_OTHERS = 3, 4
@@ -22,7 +22,7 @@ def overview_page(found: Overview) -> Page:
         Section(
             "Also came: over, or able to wait", [_recent_entry(it, found) for it in found.notable], most=_MOST_OTHERS
         ),
-        Section("", [f"Gap: {gap.reason}" for gap in found.gaps]),
+        Section("", gap_lines(found.gaps)),
     ]
     sample = " in the sample fleet" * (audit.identity.source == "sample")
     return Page(

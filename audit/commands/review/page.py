@@ -8,7 +8,7 @@ from audit.commands.review.evidence import evidence_sections
 from audit.commands.review.figures import figures
 from audit.model.review import Review
 from audit.render.entries import condition_entry, findings_entry, short_entry
-from audit.render.page import Block, Entry, Page, Section, Table
+from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
 from audit.render.summary import coverage_section
 from audit.text.phrases import clip
 
@@ -41,7 +41,7 @@ def screen_page(review: Review, *, brief: bool = False) -> Page:
     changes = [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]
     if brief:
         opening = [replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)]
-        gaps = [f"Gap: {gap.reason}" for gap in audit.coverage.gaps]
+        gaps = gap_lines(audit.coverage.gaps)
         sections = [*opening, Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF), Section("", gaps)]
         return Page(verdict.review_title(review), verdict.verdict(review), sections)
     note, missed = since.missed_besides(review, _ON_SCREEN)

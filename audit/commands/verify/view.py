@@ -10,7 +10,7 @@ from audit.model.review import Fix, FixOutcome
 from audit.model.time import Window
 from audit.render.document import Json, condition_json, frame_json, iso
 from audit.render.entries import condition_entry
-from audit.render.page import Emphasis, Entry, Facts, Page, Section, Table
+from audit.render.page import Emphasis, Entry, Facts, Page, Section, Table, gap_lines
 from audit.render.summary import coverage_section, title_for
 from audit.text.phrases import count, listing, moment, share
 
@@ -26,7 +26,7 @@ def fixes_page(found: Fixes) -> Page:
     audit = found.audit
     sections = [
         Section("", [fix_entry(fix, audit.window) for fix in found.fixes]),
-        Section("", [f"Gap: {gap.reason}" for gap in audit.coverage.gaps]),
+        Section("", gap_lines(audit.coverage.gaps)),
     ]
     more = ["`forum-audit verify ID` shows one day by day."] * bool(found.fixes)
     title = f"Fixes as of {moment(audit.as_of, audit.window)} ({audit.window.zone.key})"
@@ -40,7 +40,7 @@ def fixes_json(found: Fixes) -> Json:
 
 def fixes_sentence(fixes: Sequence[Fix]) -> str:
     if not fixes:
-        return "No fix is recorded. After making one, run `forum-audit rule ID --fixed`."
+        return "No fix is recorded for these chats and dates. After making one, run `forum-audit rule ID --fixed`."
     outcomes = Counter(_OUTCOMES[fix.answer][0] for fix in fixes)
     if len(fixes) == 1:
         return f"The one fix {next(iter(outcomes))}."
