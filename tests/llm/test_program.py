@@ -66,6 +66,7 @@ def test_it_gets_the_prompt_alone_and_its_last_answer_counts(judged_by, tmp_path
     [
         ("sys.exit('Please log in')", {}, "status 1 (Please log in)"),
         ("print('I would rather not')", {}, "did not fit the schema"),
+        pytest.param(ANSWERS.replace('"act")', '"URGENT")'), {}, "did not fit the schema", id="a sound draft"),
         ("while True: print('word ' * 999)", {}, "wrote over 1 MB"),
         ("", {"name": "another"}, "was not found"),
         ("", {"judge": "command:codex", "name": "codex"}, "no preset for 'codex'"),

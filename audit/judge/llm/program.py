@@ -117,9 +117,8 @@ class ProgramChannel:
 
 
 def _last_answer(output: str, shape: type[Shape]) -> Shape:
-    """Programs put thinking, drafts and code fences around it."""
-    starts = re.finditer(rf'\{{\s*"{next(iter(shape.model_fields))}"', output)
-    for start in reversed(list(starts)):
+    """Programs put thinking, drafts and code fences around it. A draft never stands in for a misshapen answer."""
+    if starts := list(re.finditer(rf'\{{\s*"{next(iter(shape.model_fields))}"', output)):
         with suppress(ValueError, RecursionError):
-            return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(output, start.start())[0])
+            return shape.model_validate(json.JSONDecoder(strict=False).raw_decode(output, starts[-1].start())[0])
     raise misshapen()
