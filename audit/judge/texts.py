@@ -1,7 +1,7 @@
 """Grading loose texts, with no account and no history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from audit.cards import read_notices
@@ -46,7 +46,7 @@ class Graded:
 def grade_texts(
     texts: Sequence[str], judge: Reader, markers: Markers = _NO_MARKERS, deep: SecondReader | None = None
 ) -> list[Graded]:
-    """A text that holds a batch of alerts takes their loudest claim and their worst grade."""
+    """A text that holds a batch of alerts takes their loudest claim, their worst grade and any worse doubt."""
     batches = [read_notices(text, markers) for text in texts]
     bodies = list({notice.body: None for batch in batches for notice in batch if notice.status != "resolved"})
     readings = dict(zip(bodies, judge.read(bodies), strict=True))
@@ -58,7 +58,9 @@ def grade_texts(
     graded = []
     for batch in batches:
         read = [(reading_of(notice), notice) for notice in batch]
-        worst, notice = max(read, key=lambda pair: (SEVERITY[pair[0].grade], pair[0].confidence))
+        worst, notice = max(read, key=lambda it: (SEVERITY[it[0].grade], "act" in it[0].plausible, it[0].confidence))
+        worse = {grade for it, _ in read for grade in it.plausible if SEVERITY[grade] > SEVERITY[worst.grade]}
+        worst = replace(worst, plausible=worst.plausible | worse)
         claimed = loudest(notice.claimed for notice in batch)
         verdict = verdict_of(claimed, worst.plausible)
         quote = quote_of(notice.body, worst, worst.grade)
