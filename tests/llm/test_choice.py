@@ -93,9 +93,10 @@ def test_one_missed_alarm_fails_and_is_saved_only_on_request(cli, llm, home):
 def test_a_model_whose_answers_are_unusable_fails_and_is_not_said_to_have_missed_nothing(cli, llm):
     llm.exam_reply = answer(EXAM_KEY.get, quote="words of its own")
 
-    said = cli("judge", "openai:test").stdout
+    said = cli("judge", "openai:test").output
 
     assert ("failed the exam: 0 of 40 cards right, no usable answer for 40" in said, "missed" in said) == (True, False)
+    assert "Its quote was not in the card." in said
 
 
 @pytest.mark.parametrize(("name", "said"), [("openai:test", "key was refused"), ("openai:MODEL", "a model's name")])

@@ -27,9 +27,12 @@ def sit_exam(workspace: Workspace, llm: NamedLlm) -> ExamScore:
     questioner = Questioner(caller, llm.by, lambda group: readings.update(group.readings))
     _, tokens = questioner.estimate(questions)
     workspace.progress.note(f"Examining {llm} {caller.place} on {len(cards)} made-up cards (about {tokens:,} tokens).")
-    for failure in questioner.ask(questions[::-1]).values():
+    failures = questioner.ask(questions[::-1]).values()
+    for failure in failures:
         if not failure.correction:
             raise AuditError(f"It could not sit the exam. {failure.reason}")
+    if failures:
+        workspace.progress.note(" ".join(dict.fromkeys(failure.reason for failure in failures)))
     score = mark([readings.get(question) for question in questions])
     record_score(workspace, llm, score)
     return score
