@@ -125,6 +125,13 @@ def test_with_no_network_it_says_how_to_get_the_model(tmp_path):
     assert "FORUM_AUDIT_MODEL_DIR" in run.stderr
 
 
+def test_setting_up_ahead_looks_in_the_folder_that_the_settings_name(tmp_path, monkeypatch):
+    (tmp_path / "sessions").mkdir()
+    (tmp_path / "audit.toml").write_text('model_dir = "copied"')
+    monkeypatch.chdir(tmp_path)
+    assert f"{tmp_path / 'copied'} has no" in python(tmp_path, 0, "-m", "audit.judge").stderr
+
+
 def test_a_download_asks_for_the_pinned_revision_reports_progress_and_is_repeated_if_damaged(tmp_path, vocabulary):
     content, asked = vocabulary.read_bytes(), set()
 
