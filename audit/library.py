@@ -5,7 +5,7 @@ Its shapes are those of `report --json`, so there is one contract to keep. Every
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -110,13 +110,13 @@ def gate(
     from audit.commands.gate.passage import Call, let_through, pass_through
     from audit.home.workspace import Workspace, find_home
 
-    workspace, call = None, Call(source, None if policy is None else Path(policy), shadow, at, timeout)
+    workspace, call = None, Call(source, None, shadow, at, timeout)
     try:
         workspace = Workspace(find_home(None if home is None else Path(home)), account)
-        return pass_through(workspace, text, call)
+        return pass_through(workspace, text, call if policy is None else replace(call, policy=Path(policy)))
     except Exception as error:
         return let_through(workspace, text, call, error)
 
 
-def _names(names: Sequence[str | int]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
+def _names(names: Sequence[str | int] | int) -> tuple[str, ...]:
+    return (str(names),) if isinstance(names, str | int) else tuple(map(str, names))
