@@ -173,6 +173,16 @@ def test_a_card_too_long_to_send_whole_is_left_to_the_embedded_judge(fleet, llm)
     assert (words(fleet.audit(DAY, judge=JUDGE)), llm.requests) == ([("act", "embedded")], [])
 
 
+@pytest.mark.parametrize(("settings", "calls"), [("", 0), ("batch_cards = 10", 1)])
+def test_ollama_gets_no_card_that_its_context_would_cut(fleet, llm, configure, settings, calls):
+    configure(f"[llm]\n{settings}")
+    fleet.post(0, "The archive is corrupt. " * 400, "act")
+
+    fleet.audit(DAY, judge="ollama:test")
+
+    assert len(llm.requests) == calls
+
+
 def test_history_raises_a_failure_that_the_llm_expected_to_heal(fleet, llm):
     llm.replies = [answer("watch")]
     fleet.repeat([0, DAY, 2 * DAY, 3 * DAY], hermes("sync", "⚠️ Cron 'sync' failed: provider timeout"))

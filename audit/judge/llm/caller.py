@@ -14,7 +14,7 @@ FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 30.0
 _OUTAGES_IN_A_ROW = 3
 """After this many requests lost to the server, the rest are not tried."""
-_BATCH_CARDS, _OLLAMA_BATCH_CARDS = 40, 5
+_BATCH_CARDS, OLLAMA_BATCH_CARDS = 40, 5
 """Ollama gives a model a context of a few thousand tokens, and silently drops what does not fit."""
 
 
@@ -28,7 +28,7 @@ class Caller:
         self._outages = 0
         self._halted: Failure | None = None
         self.place = self._channel.place
-        self.batch_cards = settings.batch_cards or (_OLLAMA_BATCH_CARDS if llm.provider == "ollama" else _BATCH_CARDS)
+        self.batch_cards = settings.batch_cards or (OLLAMA_BATCH_CARDS if llm.provider == "ollama" else _BATCH_CARDS)
         self.tally = Spending()
 
     @property
@@ -50,7 +50,12 @@ class Caller:
             async with self._channel.open():
                 await asyncio.gather(*(work(waiting) for _ in range(workers)))
 
-        asyncio.run(run())
+        try:
+            asyncio.run(run())
+        except Failure as unopened:
+            self._halted = unopened
+            for request in requests:
+                request.failure = unopened
 
     async def _settle(self, request: Request[Any]) -> Failure | None:
         failure = await self._attempt(request, None)

@@ -1,7 +1,8 @@
 """An LLM behind an HTTP API."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 import pydantic_ai
 from pydantic_ai import Agent, NativeOutput, ToolOutput, exceptions
@@ -18,12 +19,14 @@ pydantic_ai.BANNER_ENABLED = False
 
 _MOST_TOKENS = 16_000
 """An answer takes a quarter of this, but a reasoning model's thinking counts too."""
+_SECONDS_TO_CONNECT = 5
 
 
 class ApiChannel:
     """The data goes in the user's turn, and the model has no tool but its answer."""
 
     _model: Model
+    _is_native: bool
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
@@ -31,18 +34,31 @@ class ApiChannel:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            try:
+                self._model = await self._connect(stack)
+                self._is_native = self._is_held_to_a_schema()
+            except Exception as error:
+                check = "Check the model's name, the URL, and any proxy or certificate in the environment."
+                raise Failure(f"Its client could not be set up ({self._safe(error)}). {check}", fatal=True) from error
+            yield
+
+    async def _connect(self, stack: AsyncExitStack) -> Model:
         """Neither the client nor the agent retries, so every request is counted. Redirects are not followed."""
         url, key, llm = self._endpoint.url, self._endpoint.key or "none", self._endpoint.llm
+        options: dict[str, Any] = {
+            "follow_redirects": False,
+            "trust_env": not self._endpoint.is_direct,
+            "timeout": (_SECONDS_TO_CONNECT, None, None, None),  # the rest is bounded by `timeout_seconds` alone
+        }
         if llm.provider == "anthropic":
             import anthropic
             from pydantic_ai.models.anthropic import AnthropicModel
             from pydantic_ai.providers.anthropic import AnthropicProvider
 
-            async with anthropic.DefaultAsyncHttpxClient(follow_redirects=False) as http:
-                claude = anthropic.AsyncAnthropic(base_url=url, api_key=key, max_retries=0, http_client=http)
-                self._model = AnthropicModel(llm.model, provider=AnthropicProvider(anthropic_client=claude))
-                yield
-            return
+            http = await stack.enter_async_context(anthropic.DefaultAsyncHttpxClient(**options))
+            claude = anthropic.AsyncAnthropic(base_url=url, api_key=key, max_retries=0, http_client=http)
+            return AnthropicModel(llm.model, provider=AnthropicProvider(anthropic_client=claude))
 
         import openai
         from pydantic_ai.models.ollama import OllamaModel
@@ -51,18 +67,16 @@ class ApiChannel:
         from pydantic_ai.providers.openai import OpenAIProvider
         from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-        async with openai.DefaultAsyncHttpxClient(follow_redirects=False) as http:
-            client = openai.AsyncOpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
-            if llm.provider == "ollama":
-                self._model = OllamaModel(llm.model, provider=OllamaProvider(openai_client=client))
-            elif llm.provider == "openrouter":
-                self._model = OpenAIChatModel(llm.model, provider=OpenRouterProvider(openai_client=client))
-            else:
-                self._model = OpenAIChatModel(llm.model, provider=OpenAIProvider(openai_client=client))
-            yield
+        http = await stack.enter_async_context(openai.DefaultAsyncHttpxClient(**options))
+        client = openai.AsyncOpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
+        if llm.provider == "ollama":
+            return OllamaModel(llm.model, provider=OllamaProvider(openai_client=client))
+        if llm.provider == "openrouter":
+            return OpenAIChatModel(llm.model, provider=OpenRouterProvider(openai_client=client))
+        return OpenAIChatModel(llm.model, provider=OpenAIProvider(openai_client=client))
 
     async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Spending) -> Shape:
-        output = NativeOutput(shape) if self._is_held_to_a_schema() else ToolOutput(shape, name="answer")
+        output = NativeOutput(shape) if self._is_native else ToolOutput(shape, name="answer")
         agent = Agent(self._model, output_type=output, instructions=instructions, retries=0)
         usage = RunUsage()
         try:
@@ -91,6 +105,8 @@ class ApiChannel:
         match error:
             case exceptions.OutputTokenLimitExceeded():
                 return Failure("Its reply was cut off; lower `batch_cards` under [llm].", "Keep the answer short.")
+            case exceptions.ContentFilterError():
+                return Failure("The provider's content filter stopped the answer. Try another model.", retry=False)
             case exceptions.ModelHTTPError():
                 return self._refusal(error)
             case exceptions.ModelConnectionError() | exceptions.ModelTimeoutError():
@@ -101,13 +117,13 @@ class ApiChannel:
 
     def _refusal(self, error: exceptions.ModelHTTPError) -> Failure:
         status, llm = error.status_code, self._endpoint.llm
-        if status in (401, 403):
-            return Failure(f"The key was refused (HTTP {status}). Check {llm.key_variable}.", fatal=True)
-        if status == 404:
-            place = self._endpoint.place
-            return Failure(f"{place} does not serve {llm.model} (HTTP {status}). Check the name and URL.", fatal=True)
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
-        said = self._safe(body.get("message", body) if isinstance(body, dict) else body or "no reason given")
+        said = self._safe((body.get("message", body) if isinstance(body, dict) else body) or "no reason given")
+        if status in (401, 403):
+            return Failure(f"The key was refused (HTTP {status}: {said}). Check {llm.key_variable}.", fatal=True)
+        if status == 404:
+            unserved = f"{self._endpoint.place} does not serve {llm.model}"
+            return Failure(f"{unserved} (HTTP {status}: {said}). Check the name and URL.", fatal=True)
         return Failure(
             f"The server said HTTP {status} ({said}).",
             retry=status in (408, 409, 429) or status >= 500,

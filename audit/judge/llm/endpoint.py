@@ -16,6 +16,7 @@ PROVIDERS = {
     "openrouter": "https://openrouter.ai/api/v1",
     "ollama": "http://localhost:11434/v1",
 }
+_THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|0\.0\.0\.0|::1?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,12 @@ class Endpoint:
         """The URL without the login or query that it may hold."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    @property
+    def is_direct(self) -> bool:
+        """Through the environment's proxy, cards for a server on this machine would leave it, unencrypted."""
+        parts = urlsplit(self.url)
+        return parts.scheme == "http" and bool(_THIS_MACHINE.fullmatch(parts.hostname or ""))
 
 
 def own_url(workspace: Workspace, llm: NamedLlm) -> str | None:

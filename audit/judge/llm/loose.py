@@ -6,7 +6,7 @@ from audit.cards import read_notices
 from audit.home.workspace import Workspace
 from audit.judge.llm.endpoint import NamedLlm
 from audit.judge.llm.rank import raised
-from audit.judge.llm.reading import LONGEST_CARD, Group, Question
+from audit.judge.llm.reading import Group, Question
 from audit.judge.llm.session import LlmSession
 from audit.judge.texts import Reader
 from audit.model.cards import Notice, Reading, Source
@@ -20,7 +20,7 @@ class LlmReader:
         self._session = LlmSession(workspace, llm)
         self._local = local
         self._answers: dict[str, Reading] = {}
-        notices = {it.body: it for text in texts for it in self._notices(text) if len(it.body) <= LONGEST_CARD}
+        notices = {it.body: it for text in texts for it in self._notices(text)}
         questions = [Question(Source(0, 0, "", it.job), it.body) for it in notices.values()]
         self.gaps = self._session.read(questions, self._keep)
         if questions and self._session.failed:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from audit.judge.llm.caller import Caller
+from audit.judge.llm.caller import OLLAMA_BATCH_CARDS, Caller
+from audit.judge.llm.endpoint import NamedLlm
 from audit.judge.llm.prompt import INSTRUCTIONS, CardReply, CardsReply
 from audit.judge.llm.request import Failure, Request, as_json, estimate_tokens
 from audit.judge.llm.words import as_prose, find_quote
@@ -16,6 +17,13 @@ LONGEST_CARD = 30_000
 """A longer one is not sent: a grade on part of a card would cover lines that nobody read."""
 _CHARACTERS_TO_A_CARD = 1200
 """A batch of long cards holds fewer of them."""
+
+
+def longest_card(llm: NamedLlm, batch_cards: int | None) -> int:
+    """Ollama would cut a card that is longer than a whole batch. Larger batches are the sign of a larger context."""
+    if llm.provider != "ollama":
+        return LONGEST_CARD
+    return min(max(batch_cards or 0, OLLAMA_BATCH_CARDS) * _CHARACTERS_TO_A_CARD, LONGEST_CARD)
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,8 @@ class Channel(Protocol):
     def place(self) -> str:
         """Where the text goes, to follow the LLM's name in a sentence."""
 
-    def open(self) -> AbstractAsyncContextManager[Any]: ...
+    def open(self) -> AbstractAsyncContextManager[Any]:
+        """Raises Failure if nothing can be sent."""
 
     async def ask(self, instructions: str, data: str, shape: type[Shape], tally: Spending) -> Shape:
         """One call, whose tokens it adds to the tally. Raises Failure."""

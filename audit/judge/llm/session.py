@@ -10,7 +10,7 @@ from audit.judge.exam import ExamScore
 from audit.judge.llm.caller import Caller
 from audit.judge.llm.endpoint import NamedLlm, identity_of
 from audit.judge.llm.rank import recorded_score, result_of, sit_exam
-from audit.judge.llm.reading import Group, Question, Questioner
+from audit.judge.llm.reading import Group, Question, Questioner, longest_card
 from audit.judge.llm.request import Spending
 from audit.judge.llm.talk import TalkRequest
 from audit.model.audit import Gap, LlmUsage
@@ -72,7 +72,9 @@ class LlmSession:
         keep: Callable[[Group], None],
         known: Callable[[Source], Sequence[KnownCondition]] = lambda source: (),
     ) -> list[Gap]:
-        """The questions come newest first."""
+        """The questions come newest first. One that is too long to be read whole is left out."""
+        longest = longest_card(self.llm, self._workspace.config.llm.batch_cards)
+        questions = [it for it in questions if len(it.body) <= longest]
         if not questions:
             return []
         progress, before = self._workspace.progress, self._answered
