@@ -61,6 +61,13 @@ def test_a_folder_needs_no_download(cache_of, model_dir, hub):
     assert (cache_of().installed, hub.sent) == (True, 0)
 
 
+def test_a_folder_of_another_model_is_passed_over(tiny, cache_of, model_dir, hub):
+    (model_dir / tiny.checkpoint.words.file).unlink()
+    (model_dir / tiny.checkpoint.vocabulary.file).write_text("{}")
+    cache_of(model_dir).install(Progress())
+    assert cache_of().installed
+
+
 def test_half_a_file_in_the_folder_is_named(tiny, cache_of, model_dir):
     (model_dir / "model.safetensors").write_bytes(tiny.files["model.safetensors"][:500_000])
     with pytest.raises(ModelUnavailable, match=r"model.model\.safetensors is incomplete"):

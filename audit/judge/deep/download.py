@@ -16,8 +16,9 @@ _PATIENCE_SECONDS = 30
 def local_file(checkpoint: Checkpoint, span: ByteRange, model_dir: Path | None) -> Path | None:
     import huggingface_hub as hub
 
-    if model_dir and (path := model_dir.expanduser() / span.file).is_file():
-        return path
+    # The folder may be the small model's alone, which has a tokenizer.json of its own.
+    if model_dir and all((model_dir / name).is_file() for name in (checkpoint.words.file, span.file)):
+        return model_dir / span.file
     cached = hub.try_to_load_from_cache(checkpoint.name, span.file, revision=checkpoint.revision)
     return Path(cached) if isinstance(cached, str) else None
 
