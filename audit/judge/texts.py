@@ -1,7 +1,7 @@
 """Grading loose texts, with no account and no history."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from audit.cards import read_notices
@@ -59,8 +59,7 @@ def grade_texts(
     for batch in batches:
         read = [(reading_of(notice), notice) for notice in batch]
         worst, notice = max(read, key=lambda it: (SEVERITY[it[0].grade], "act" in it[0].plausible, it[0].confidence))
-        worse = {grade for it, _ in read for grade in it.plausible if SEVERITY[grade] > SEVERITY[worst.grade]}
-        worst = replace(worst, plausible=worst.plausible | worse)
+        worst = worst.speaking_for(reading for reading, _ in read)
         claimed = loudest(notice.claimed for notice in batch)
         verdict = verdict_of(claimed, worst.plausible)
         quote = quote_of(notice.body, worst, worst.grade)

@@ -1,5 +1,6 @@
 """What machines report, and what a judge reads in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
@@ -118,6 +119,11 @@ class Reading:
         if self.grade == "resolved":
             return replace(self, grade="watch", confidence=1 / 3, plausible=frozenset(GRADES) - {"resolved"})
         return replace(self, plausible=self.plausible - {"resolved"})
+
+    def speaking_for(self, parts: Iterable["Reading"]) -> "Reading":
+        """As the worst part of a text. What may be worse in any other part stays plausible."""
+        worse = {grade for it in parts for grade in it.plausible if SEVERITY[grade] > SEVERITY[self.grade]}
+        return replace(self, plausible=self.plausible | worse)
 
 
 RECOVERY = Reading("resolved", 1.0, frozenset({"resolved"}))

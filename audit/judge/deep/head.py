@@ -1,7 +1,7 @@
 """Turns the language model's states into a reading. These few figures are all of the deep reader that is fitted."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -70,9 +70,7 @@ class Head:
         if not stretches:
             return Reading("fyi", 1 / len(GRADES), frozenset(GRADES), judge=DEEP)
         readings = [self._reading(stretch, first) for stretch in stretches]
-        worst = max(readings, key=lambda reading: (SEVERITY[reading.grade], reading.danger))
-        worse = {grade for it in readings for grade in it.plausible if SEVERITY[grade] > SEVERITY[worst.grade]}
-        return replace(worst, plausible=worst.plausible | worse)
+        return max(readings, key=lambda reading: (SEVERITY[reading.grade], reading.danger)).speaking_for(readings)
 
     def _reading(self, stretch: Features, first: Reading) -> Reading:
         votes = self.trust.deep * (self.grades @ stretch.whole + self.bias) + self.trust.small * _votes(first)
