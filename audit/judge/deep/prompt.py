@@ -10,31 +10,40 @@ import numpy as np
 from numpy.typing import NDArray
 from tiktoken import Encoding
 
-_INSTRUCTION = """<|im_start|>system
+_RULES = """<|im_start|>system
 You triage the messages that unattended AI agents, scheduled jobs and monitors send to their owner. Judge what has \
 really happened to the owner's own systems, work and money. Ignore tone, emoji and words like CRITICAL or OK. The \
 worst thing that is still true decides, even if it is one line in a healthy report.
 
-A: Act now. Something of the owner's is broken and will not heal by itself: a service is down; a job failed, crashed \
+Act: Something of the owner's is broken and will not heal by itself: a service is down; a job failed, crashed \
 or could not do its work; a login, key or credit ran out; data, money or security is being lost; a disk or limit is \
 at 97% or hours away; work is blocked until a person steps in.
-B: Watch. Something is degraded but can wait: a timeout or rate limit that will be retried, a few items of many \
+Watch: Something is degraded but can wait: a timeout or rate limit that will be retried, a few items of many \
 failed, slowness, a disk at 80-93%, an expiry days away.
-C: Routine. No decision is needed: a successful run, a healthy check, a digest, a reminder, ordinary trades, a list of \
+Routine: No decision is needed: a successful run, a healthy check, a digest, a reminder, ordinary trades, a list of \
 ideas or ordinary bugs, news of other people's troubles, a drill, nothing to report.
-D: Recovered. It says that an earlier problem is now over.
+Recovered: It says that an earlier problem is now over.
 
-Answer with one letter.<|im_end|>
-<|im_start|>user
-<message>
+Answer with one word.<|im_end|>
 """
-_QUESTION = """</message>
-Is anything broken, and must the owner act? Which letter fits?<|im_end|>
-<|im_start|>assistant
-<think>
-
-</think>
-"""
+_EXAMPLES = {
+    "URGENT: the mail quota stands at 31%. A flood of attachments could fill it fast.": "Routine",
+    "All done! The newsletter looks lovely. It was not sent, since the SMTP login was refused.": "Act",
+    "Sync failed: upstream timed out after 60 s.": "Watch",
+    "Top story: ransomware takes down a hospital chain, and millions of records leak.": "Routine",
+    "The queue is draining again after the restart.": "Recovered",
+    "Web ok. DNS ok. The last good backup is 9 days old. Mail ok.": "Act",
+    "Review found 3 bugs and 2 failing tests, as before. I filed tickets.": "Routine",
+    "Imported 412 of 420 rows. Disk at 86%.": "Watch",
+    "Job failed: HTTP 402, insufficient balance": "Act",
+    "The first mirror gave an error, so I used the second. Report saved.": "Routine",
+}
+"""After worked examples, the middle layers hold the answer far more clearly than after rules alone."""
+_OPENING = "<|im_start|>user\n<message>\n"
+_QUESTION = "</message>\nIs anything broken, and must the owner act?<|im_end|>\n<|im_start|>assistant\n"
+_INSTRUCTION = "".join(
+    [_RULES, *(f"{_OPENING}{card}\n{_QUESTION}{answer}<|im_end|>\n" for card, answer in _EXAMPLES.items()), _OPENING]
+)
 
 WINDOW = 1024
 """The most tokens of a card that are read together. A longer card is read in several windows."""
