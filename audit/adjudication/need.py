@@ -18,7 +18,7 @@ _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
 """The chance of `act` from which we bet on the small model's reading of one report, and on the mean of two runs."""
 _LONGEST_ALERT = 200
 """A text this short says one thing. In a longer one, the small model may take an aside for the outcome."""
-ONE_READING = "It rests on one reading, which no other run bears out."
+_ONE_READING = "It rests on one reading, which no other run bears out."
 
 
 class Need(NamedTuple):
@@ -28,6 +28,8 @@ class Need(NamedTuple):
     is_bet: bool = False
     why_not: str = ""
     """What keeps it in doubt, where its lead card does not show that."""
+    is_unconfirmed: bool = False
+    """The judge is sure, but may have misread, so the owner should read it before fixing anything."""
 
 
 def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outcomes, fixed_at: int) -> Need:
@@ -50,7 +52,7 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
         if _are_borne_out(alarms, outcomes) and (bets or _is_plain_fault(firings[-1])):
             bets = alarms
         elif bets:
-            return Need(pressing, danger, why_not=ONE_READING)
+            return Need(pressing, danger, why_not=_ONE_READING, is_unconfirmed=True)
     if not (bets and unhealed[0].is_act):
         can_wait = not any("act" in judged.plausible for judged in pressing)
         return Need(pressing, danger, why_not=f"The chance that it cannot wait is {danger:.0%}." if can_wait else "")

@@ -10,7 +10,7 @@ from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_unhealed
 from audit.adjudication.loops import raise_loops
 from audit.adjudication.mixed import ReadingOf, doubt_recoveries
-from audit.adjudication.need import ONE_READING, Need, need_of
+from audit.adjudication.need import Need, need_of
 from audit.adjudication.outcomes import Outcomes
 from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
@@ -122,9 +122,7 @@ def _condition(
     verdict = verdict_of(claimed, plausible) if plausible else None
     state, movement = state_of([judged.card for judged in cards if is_firing(judged)], lead.card)
     card, ruling = lead.card, ruled.graded.get(lead.place)
-    step = next_step_for(
-        id, lead, "unsure" if need.why_not == ONE_READING else verdict, cards, episodes, evidence.thresholds
-    )
+    step = next_step_for(id, lead, "unsure" if need.is_unconfirmed else verdict, cards, episodes, evidence.thresholds)
     return Condition(
         id=id,
         title=(ruling and ruling.headline) or title_of(card, lead.grade),
