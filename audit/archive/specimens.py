@@ -1,6 +1,8 @@
 """What grouping compares: each wording's readings and first card, and how it looked when it was placed."""
 
 import struct
+from array import array
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from audit.archive.conditions import HAS_CARDS
@@ -29,7 +31,8 @@ class Remembered(NamedTuple):
     strand: str
     tone: tuple[float, float, float]
     repeats: bool
-    vector: bytes | None
+    vector: Sequence[float]
+    """Empty if it was not embedded."""
 
 
 class SpecimenStore(Store):
@@ -49,23 +52,22 @@ class SpecimenStore(Store):
         chat_id, topic_id, *rest = self._db.execute(query, (wording_id,)).fetchone()
         return Debut(RoomKey(chat_id, topic_id), *rest)
 
-    def remember(self, wording_id: int, strand: str, tone: tuple[float, float, float], vector: bytes | None) -> None:
+    def remember(self, wording_id: int, strand: str, tone: tuple[float, float, float], vector: Iterable[float]) -> None:
         self._db.execute(
             "REPLACE INTO specimens SELECT NULL, id, source_id, ?, ?, ?, ?, ? FROM wordings WHERE id = ?",
-            (strand, *tone, vector, wording_id),
+            (strand, *tone, _pack(vector), wording_id),
         )
 
     def discard(self, wording_id: int) -> None:
         self._db.execute("DELETE FROM specimens WHERE wording_id = ?", (wording_id,))
 
-    def set_vector(self, wording_id: int, vector: bytes) -> None:
-        self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (vector, wording_id))
+    def set_vector(self, wording_id: int, vector: Iterable[float]) -> None:
+        self._db.execute("UPDATE specimens SET vector = ? WHERE wording_id = ?", (_pack(vector), wording_id))
 
-    def vector(self, wording_id: int) -> tuple[float, ...]:
+    def vector(self, wording_id: int) -> Sequence[float]:
         """Empty for a wording that was never compared."""
-        query = "SELECT vector FROM specimens WHERE wording_id = ? AND vector IS NOT NULL"
-        [packed] = self._db.execute(query, (wording_id,)).fetchone() or [b""]
-        return struct.unpack(f"<{len(packed) // 2}e", packed)
+        row = self._db.execute("SELECT vector FROM specimens WHERE wording_id = ?", (wording_id,)).fetchone()
+        return _unpack(row and row[0])
 
     def clear_vectors(self) -> None:
         self._db.execute("UPDATE specimens SET vector = NULL")
@@ -83,7 +85,7 @@ class SpecimenStore(Store):
             (source_id, most),
         ).fetchall()
         return [
-            Remembered(id, condition, strand, (fault, normal, recovery), bool(repeats), vector)
+            Remembered(id, condition, strand, (fault, normal, recovery), bool(repeats), _unpack(vector))
             for id, condition, strand, fault, normal, recovery, vector, repeats in reversed(rows)
         ]
 
@@ -94,3 +96,14 @@ class SpecimenStore(Store):
             AND NOT EXISTS (SELECT * FROM specimens WHERE wording_id = wordings.id) ORDER BY id DESC LIMIT ?
         """
         return [id for (id,) in self._db.execute(query, (condition, most))]
+
+
+def _pack(vector: Iterable[float]) -> bytes | None:
+    """As half-precision floats."""
+    values = list(vector)
+    return struct.pack(f"<{len(values)}e", *values) if values else None
+
+
+def _unpack(packed: bytes | None) -> Sequence[float]:
+    """Without numpy, which a run with nothing new must not load."""
+    return array("f", struct.unpack(f"<{len(packed) // 2}e", packed) if packed else ())

@@ -47,7 +47,12 @@ class Grouped:
         self._store = store = archive.specimens
         self._embed = embed
         self._known = [
-            _Known(Specimen(wordings[id], Tone(*tone), repeats, store.debut(id)), condition, strand, _unpack(vector))
+            _Known(
+                Specimen(wordings[id], Tone(*tone), repeats, store.debut(id)),
+                condition,
+                strand,
+                np.asarray(vector, np.float32) if vector else None,
+            )
             for id, condition, strand, tone, repeats, vector in store.remembered(source_id, _REMEMBERED)
         ]
         # A doubtful card may be one more of the job's reports, so a few of those stand for the rest.
@@ -88,7 +93,7 @@ class Grouped:
         wording = specimen.wording
         condition, strand = home or (id_for(self._conditions, wording),) * 2
         self._known.append(_Known(specimen, assign(self._conditions, wording, condition, why), strand, vector))
-        self._store.remember(wording.id, strand, specimen.tone, None if vector is None else _pack(vector))
+        self._store.remember(wording.id, strand, specimen.tone, () if vector is None else vector)
         return condition, strand
 
     def _vectors(self, new: Sequence[Specimen]) -> Scores:
@@ -101,7 +106,7 @@ class Grouped:
             by_frame.update(zip(texts, self._embed(list(texts.values())), strict=True))
         for known in unread:
             known.vector = by_frame[known.specimen.frame]
-            self._store.set_vector(known.specimen.wording.id, _pack(known.vector))
+            self._store.set_vector(known.specimen.wording.id, known.vector)
         return np.array([by_frame[it.frame] for it in new], np.float32)
 
     def _candidates(self, new: Sequence[Specimen], vectors: Scores) -> list[_Known]:
@@ -129,11 +134,3 @@ class Grouped:
 
 def _vectors_of(known: Sequence[_Known]) -> list[Scores]:
     return [it.vector for it in known if it.vector is not None]
-
-
-def _pack(vector: Scores) -> bytes:
-    return vector.astype("<f2").tobytes()
-
-
-def _unpack(stored: bytes | None) -> Scores | None:
-    return None if stored is None else np.frombuffer(stored, "<f2").astype(np.float32)
