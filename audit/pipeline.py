@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
-from audit.adjudication.lines import grade_lines, read_lines
+from audit.adjudication.lines import read_lines
 from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
@@ -176,7 +176,6 @@ class Auditor:
             scope=self.scope,
             as_of=self.as_of(window),
             thresholds=self.workspace.thresholds,
-            grade_of=cache(partial(grade_lines, self.archive, self.judges.embedded)),
             meaning_of=cache(self.archive.specimens.vector),
             seen_by=seen_by,
             reading_of=cache(partial(read_lines, self.archive, self.judges.embedded)),

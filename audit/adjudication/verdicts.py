@@ -42,15 +42,17 @@ class Evidence:
     scope: Scope
     as_of: int
     thresholds: Thresholds
-    grade_of: Callable[[str], Grade | None] = lambda _: None
-    """Reads the lines of a card that a ruling has not seen."""
     meaning_of: Callable[[int], Sequence[float]] = lambda _: ()
     """The vector by which a wording was grouped."""
     seen_by: int | None = None
     """The pull that the watermarks are from, if not the last. The read state of later cards is unknown."""
     reading_of: ReadingOf = lambda _: None
-    """Reads one line of a recovery."""
+    """Reads some lines of a card on their own, such as those that a ruling has not seen."""
     markers: Markers = field(default_factory=Markers)
+
+    def grade_of(self, lines: str) -> Grade | None:
+        reading = self.reading_of(lines)
+        return reading.grade if reading else None
 
 
 @dataclass(frozen=True, slots=True)
