@@ -4,21 +4,21 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from audit.adjudication.regrade import regrade
-from audit.cards.formats.silence import holds_token
 from audit.cards.runs import runs
+from audit.conditions.narration import narration_in, signs_off
 from audit.delivery.episodes import is_firing
 from audit.model.cards import Card
 from audit.model.conditions import HISTORY, Judged
 from audit.text.phrases import clip, span
 
-_LONGEST_TOKEN, _LONGEST_QUOTE = 20, 60
+_LONGEST_QUOTE = 60
 _MOST_PARTS = 4
 """A report may come in so many messages."""
 
 
 def read_together(cards: Sequence[Judged]) -> list[Judged]:
     """The same cards, oldest first, with what the rest of its run says about each."""
-    if not any(it.card.wording.status == "failed" or _signs_off(it) for it in cards):
+    if not any(it.card.wording.status == "failed" or signs_off(it.card) for it in cards):
         return list(cards)
     by_card = {id(judged.card): judged for judged in cards}
     for run in runs(judged.card for judged in cards):
@@ -29,16 +29,10 @@ def read_together(cards: Sequence[Judged]) -> list[Judged]:
 
 
 def _narration(run: Sequence[Judged]) -> Iterator[Judged]:
-    """An agent that signs off with its silence token has found nothing. That settles a doubt, not a plain fault."""
-    token = run[-1].card
-    if not _signs_off(run[-1]):
-        return
-    for judged in run[:-1]:
-        card = judged.card
-        if card.source != token.source or card.wording.status or not judged.as_read:
-            continue
-        if judged.plausible & {"fyi", "resolved"}:
-            reason = f"It is narration: the same run ended in “{clip(token.body, _LONGEST_QUOTE)}”."
+    narration = set(map(id, narration_in([judged.card for judged in run])))
+    for judged in run:
+        if id(judged.card) in narration and judged.as_read:
+            reason = f"It is narration: the same run ended in “{clip(run[-1].card.body, _LONGEST_QUOTE)}”."
             yield regrade(judged, "fyi", HISTORY, reason)._replace(pattern="narration")
 
 
@@ -62,9 +56,3 @@ def _is_report_of(report: Card, notice: Card) -> bool:
     if report.source.job or report.wording.status or not notice.source.job:
         return False
     return report.job == notice.job or notice.source.job.casefold() in report.body.partition("\n")[0].casefold()
-
-
-def _signs_off(judged: Judged) -> bool:
-    """A silence token, bare or with a few words that are surely harmless."""
-    body = judged.card.body
-    return (len(body) <= _LONGEST_TOKEN or judged.plausible == {"fyi"}) and holds_token(body)

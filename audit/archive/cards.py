@@ -107,6 +107,17 @@ class CardStore(Store):
         where = "wording_id IN (SELECT value FROM json_each(?)) AND at >= ? AND at < ?"
         return self._select(where, json.dumps(list(wording_ids)), since, until)
 
+    def with_sequels(self, wording_ids: Iterable[int], pause: int) -> list[Card]:
+        """The cards of some wordings, and those that follow in their rooms until there is a longer pause."""
+        where = """id IN (
+            WITH RECURSIVE run AS (
+                SELECT id, chat_id, topic_id, at FROM cards WHERE wording_id IN (SELECT value FROM json_each(?))
+                UNION SELECT next.id, chat_id, topic_id, next.at FROM run JOIN cards AS next INDEXED BY cards_by_time
+                USING (chat_id, topic_id) WHERE next.at BETWEEN run.at AND run.at + ?
+            ) SELECT id FROM run
+        )"""
+        return self._select(where, json.dumps(list(wording_ids)), pause)
+
     def in_message(self, chat_id: int, message_id: int) -> list[Card]:
         """The cards that a message holds or is a part of, in their order there."""
         where = "chat_id = ?1 AND (message_id = ?2 OR message_id < ?2 AND instr(' ' || later_parts || ' ', ?3))"

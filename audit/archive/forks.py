@@ -70,24 +70,36 @@ class ForkStore(Store):
                 query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
                 self.look_again([id for (id,) in self._db.execute(query, card)])
 
+    def doubtful_faults(self, source_ids: Iterable[int]) -> set[int]:
+        """The wordings of some sources with a card that reads as a fault but could be harmless."""
+        query = """
+            SELECT wording_id FROM wordings JOIN cards ON wordings.id = wording_id
+            JOIN readings ON readings.id = reading_id
+            WHERE source_id IN (SELECT value FROM json_each(?)) AND grade IN ('act', 'watch')
+                AND (instr(plausible, 'fyi') OR instr(plausible, 'resolved'))
+        """
+        return {id for (id,) in self._db.execute(query, (json.dumps(list(source_ids)),))}
+
     def kinds(self, family: Family) -> dict[int, Kind]:
         """By wording, oldest first."""
         rows = self._db.execute(f"SELECT id, room, side FROM wordings WHERE {_OF_FAMILY} ORDER BY id", (family.origin,))
         return {id: Kind(stored_room(room), side) for id, room, side in rows}
 
-    def lots(self, family: Family) -> list[Lot]:
-        """Its graded cards, oldest first."""
+    def lots(self, family: Family, excused: Iterable[CardKey]) -> list[Lot]:
+        """Its graded cards, oldest first. Those that are `excused` count as given `fyi`, unless given another grade."""
         rows = self._db.execute(
             f"""
             SELECT wording_id, chat_id, topic_id, first_at, ids, given, {READING_COLUMNS} FROM (
                 SELECT wording_id, chat_id, topic_id, min(at) AS first_at, json_group_array(cards.id) AS ids,
-                    given_grades.grade AS given, reading_id
+                    coalesce(given_grades.grade, iif(
+                        json_array(chat_id, message_id, part) IN (SELECT value FROM json_each(?2)), 'fyi', NULL
+                    )) AS given, reading_id
                 FROM wordings JOIN cards ON wordings.id = wording_id
                 LEFT JOIN given_grades USING (chat_id, message_id, part)
                 WHERE {_OF_FAMILY} GROUP BY wording_id, chat_id, topic_id, given, reading_id
             ) JOIN readings ON readings.id = reading_id ORDER BY first_at
             """,
-            (family.origin,),
+            (family.origin, json.dumps(list(excused))),
         )
         return [
             Lot(id, RoomKey(chat, topic), first_at, ids, given, stored_reading(*reading))

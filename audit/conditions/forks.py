@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from audit.archive import Archive
 from audit.archive.forks import CardKey, Family, Kind, Lot
+from audit.conditions.narration import excused
 from audit.conditions.sides import FAULTS, side_of
 from audit.model.cards import Grade, Reading, Side
 from audit.model.history import RoomKey
@@ -19,16 +20,23 @@ def fork_wordings(
     limits it to the cards of some wordings.
     """
     archive.forks.give_grades(grades or {})
-    families = archive.forks.newly_read(among)
+    sources = {family.source_id for family in archive.forks.newly_read(among)}
+    if not sources:
+        return sources
+    narration = excused(archive, sources)
+    archive.forks.look_again(narration)
     split_off = archive.conditions.rooms_split_off()
-    for family in families:
-        _sort(archive, family, split_off.get(family.source_id, ()))
-    return {family.source_id for family in families}
+    for family in archive.forks.newly_read(among):
+        _sort(archive, family, narration, split_off.get(family.source_id, ()))
+    return sources
 
 
-def _sort(archive: Archive, family: Family, split_off: Collection[RoomKey]) -> None:
-    wanted = _by_kind(family, archive.forks.lots(family), split_off)
+def _sort(
+    archive: Archive, family: Family, narration: Mapping[int, list[CardKey]], split_off: Collection[RoomKey]
+) -> None:
     present = archive.forks.kinds(family)
+    harmless = (card for id in present for card in narration.get(id, ()))
+    wanted = _by_kind(family, archive.forks.lots(family, harmless), split_off)
     homes = {kind: id for id, kind in reversed(present.items()) if kind in wanted}
     spare = [id for id in present if id not in homes.values()]
     # Faults choose first: rulings and reminders mostly hang on the id that they keep.
@@ -40,8 +48,7 @@ def _sort(archive: Archive, family: Family, split_off: Collection[RoomKey]) -> N
         if reused := next((id for id in fitting if id in spare), None):
             spare.remove(reused)
             homes[kind] = reused
-            # Doubt is no reason to move a wording that has found its side.
-            archive.forks.set_kind(reused, Kind(kind.room, kind.side or present[reused].side))
+            archive.forks.set_kind(reused, Kind(kind.room, kind.side or _side_kept(present[reused].side, lots)))
         else:
             homes[kind] = archive.forks.fork(family, lots[0], kind)
     left = {}
@@ -70,6 +77,11 @@ def _by_kind(family: Family, lots: list[Lot], split_off: Collection[RoomKey]) ->
 
 def _best_reading(lot: Lot) -> Reading:
     return Reading(lot.given, 1.0, frozenset({lot.given})) if lot.given else lot.reading
+
+
+def _side_kept(side: Side | None, lots: list[Lot]) -> Side | None:
+    """Doubt is no reason to move a wording that has found its side, but what reads as `act` is no report."""
+    return "fault" if side == "report" and any(lot.reading.grade == "act" for lot in lots) else side
 
 
 def _side_in_doubt(grade: Grade, sure: set[Side]) -> Side | None:

@@ -12,9 +12,10 @@ from audit.conditions.forks import fork_wordings
 from audit.conditions.ids import id_for
 from audit.conditions.jobs import find_jobs
 from audit.conditions.leaning import lean_healthy
+from audit.conditions.narration import narrated
 from audit.conditions.portable import apply_pins
 from audit.conditions.specimens import Specimen, specimen_of
-from audit.conditions.subjects import Subject, narration, subject_of
+from audit.conditions.subjects import Subject, subject_of
 from audit.judge import LIKENESS, version
 from audit.model.cards import Wording
 from audit.progress import Progress
@@ -62,12 +63,12 @@ def _file(
 ) -> dict[int, list[Specimen]]:
     """Place the wordings that need no comparing, and return the others by source."""
     store = archive.conditions
-    narrated = narration(archive, waiting, wordings)
+    narration = narrated(archive, waiting, wordings)
     to_compare = defaultdict(list)
     held = {it.id for it in waiting if it.condition and (it.id in ruled or reasons.is_given(it.why))}
     for wording in sorted(waiting, key=lambda it: it.id not in held):
         readings, debut = archive.specimens.readings(wording.id), archive.specimens.debut(wording.id)
-        subject = subject_of(wording, readings, debut, narrated=wording.id in narrated)
+        subject = subject_of(wording, readings, debut, narrated=wording.id in narration)
         if wording.condition and wording.id in held:
             assign(store, wording, wording.condition, wording.why)
             if subject and wording.why.startswith((reasons.MERGED, reasons.KEPT)):

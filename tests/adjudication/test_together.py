@@ -24,6 +24,7 @@ def test_narration_before_the_silence_token_is_one_leak(fleet, token):
     audit = fleet.audit(3 * HOUR)
 
     assert {judged.grade for judged in audit.cards} == {"fyi"}
+    assert len(audit.conditions) == 1
     assert (audit.cards[1].judge, "narration" in audit.cards[1].reason) == ("history", True)
     assert not any(it.needs_owner or it.in_doubt for it in audit.conditions)
     assert [(it.kind, len(it.message_ids)) for it in audit.findings] == [("silence-leak", 9)]

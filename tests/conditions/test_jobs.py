@@ -140,6 +140,43 @@ def test_a_doubt_that_proves_a_fault_takes_no_later_report_along(fleet, judge, f
     assert parts(fleet, [doubtful], [later])
 
 
+def narrate(fleet, at, danger):
+    return fleet.post(at, "The shared drive shows no uploads since lunch.", "act", or_else=["fyi"], danger=danger)
+
+
+@pytest.mark.parametrize("danger", [0.4, 0.7])
+@pytest.mark.parametrize("pulled_between", [False, True])
+def test_narration_that_reads_as_a_fault_goes_with_its_token_and_only_there(fleet, danger, pulled_between):
+    leaks = [fleet.post(0, "NO_REPLY", "fyi"), narrate(fleet, HOUR, danger)]
+    if pulled_between:
+        grouped(fleet)
+    leaks += [fleet.post(HOUR + 50, "On to the calendar.", "fyi"), fleet.post(HOUR + 100, "NO_REPLY", "fyi")]
+    assert parts(fleet, leaks)
+    assert parts(fleet, leaks, [narrate(fleet, 2 * HOUR, danger)])
+
+
+@pytest.mark.parametrize("danger", [0.4, 0.7])
+@pytest.mark.parametrize("news", [reread, regrade, None])
+def test_narration_leaves_its_token_once_it_counts_as_a_fault(fleet, danger, news):
+    said, token = narrate(fleet, 0, danger), fleet.post(2, "NO_REPLY", "fyi")
+    assert parts(fleet, [said, token])
+    if news:
+        news(fleet, said, "act")
+    else:
+        fleet.post(4, "One moment, the token was not my last word.", "fyi")
+    assert parts(fleet, [said], [token])
+    assert news is regrade or fleet.audit(HOUR).cards[0].grade == "act"
+
+
+def test_a_token_moves_no_card_that_the_owner_called_a_fault(fleet, cli):
+    said = narrate(fleet, 0, 0.7)
+    fleet.save(1)
+    assert cli("rule", link(said), "act", now=START + 1).exit_code == 0
+    token = fleet.post(2, "NO_REPLY", "fyi")
+    assert parts(fleet, [said], [token])
+    assert grouped(fleet)[said].side == "fault"
+
+
 def test_reports_that_name_no_job_are_told_apart_by_room_and_by_chat(fleet):
     ops = fleet.repeat(range(0, 3 * DAY, DAY), "Done.", "fyi")
     money = fleet.repeat(range(HOUR, 3 * DAY, DAY), "Done.", "fyi", room=MONEY)
