@@ -13,8 +13,9 @@ from audit.adjudication.extent import carried_over
 from audit.adjudication.novelty import likeness, words
 from audit.adjudication.regrade import reweigh
 from audit.cards.wording import state_slots, word
+from audit.conditions.sides import SLIGHT_DOUBT
 from audit.delivery.episodes import is_all_clear
-from audit.delivery.movement import is_worse, ranges_of
+from audit.delivery.movement import Ranges, is_worse, ranges_of
 from audit.model.cards import READERS, Card
 from audit.model.conditions import Judged
 from audit.text.phrases import count
@@ -78,25 +79,37 @@ def _among_faults(judged: Judged, earlier: Iterable[Judged]) -> Judged | None:
 def _among_reports(judged: Judged, earlier: Iterable[Judged], factor: float) -> Judged | None:
     """A doubtful card that says what healthy reports said is one more of them. With anything new, a doubt stays."""
     card = judged.card
-    if not {"act", "fyi"} <= judged.plausible:
+    is_slight = judged.grade == "watch" and judged.plausible == SLIGHT_DOUBT and card.wording.side == "report"
+    if not (is_slight or {"act", "fyi"} <= judged.plausible):
         return None
     alike = [it for it in earlier if likeness(card.wording.template, it.card.wording.template) >= _ALIKE]
     healthy = [it.card for it in alike if it.plausible == _HEALTHY]
-    if len(healthy) < _FEWEST_REPORTS or (danger := _pooled(judged, alike)) >= min(judged.danger, _LOWERED_BELOW):
+    if len(healthy) < _FEWEST_REPORTS or _stands_out(card, healthy, factor):
+        return None
+    reason = f"Alone it is doubtful, but it says what {count(len(healthy), 'healthy report')} before it said."
+    if is_slight:  # grouping has found its words to be no news
+        return reweigh(judged, "fyi", SLIGHT_DOUBT, judged.danger, reason)
+    if (danger := _pooled(judged, alike)) >= min(judged.danger, _LOWERED_BELOW):
         return None
     new, deciding = _new_words(card, healthy), words(card.quote)
     if "0" in new or len(new & deciding) > _MOST_NEW * len(deciding) or (new and judged.grade != "act"):
         return None
-    usual = carried_over(ranges_of(healthy), card.wording.template)
-    figures = [(card.figures[slot], low, high) for (_, slot), (low, high) in usual.items()]
-    # "Sent 3 of 400" has no new word, and no figure that rose.
-    if is_worse(card, usual, factor) or any(0 <= value * factor < low for value, low, _ in figures):
-        return None
-    cleared = danger < _CLEARED_BELOW and not new and all(low <= value <= high for value, low, high in figures)
+    is_usual = all(low <= card.figures[slot] <= high for (_, slot), (low, high) in _usual(card, healthy).items())
+    cleared = danger < _CLEARED_BELOW and not new and is_usual
     if not cleared and judged.grade != "act":
         return None
-    reason = f"Alone it is doubtful, but it says what {count(len(healthy), 'healthy report')} before it said."
     return reweigh(judged, "fyi", () if cleared else judged.plausible, danger, reason)
+
+
+def _stands_out(card: Card, healthy: Sequence[Card], factor: float) -> bool:
+    """By its figures. "Sent 3 of 400" has no new word, and no figure that rose."""
+    usual = _usual(card, healthy)
+    has_fallen = any(0 <= card.figures[slot] * factor < low for (_, slot), (low, _) in usual.items())
+    return has_fallen or is_worse(card, usual, factor)
+
+
+def _usual(card: Card, healthy: Sequence[Card]) -> Ranges:
+    return carried_over(ranges_of(healthy), card.wording.template)
 
 
 def _new_words(card: Card, others: Iterable[Card]) -> frozenset[str]:

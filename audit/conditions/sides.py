@@ -1,8 +1,10 @@
 """The line between faults and healthy reports, which no condition crosses unless the owner says so."""
 
-from audit.model.cards import Reading, Side, Status
+from audit.model.cards import Grade, Reading, Side, Status
 
 FAULTS = frozenset({"act", "watch"})
+SLIGHT_DOUBT: frozenset[Grade] = frozenset({"watch", "fyi"})
+"""The plausible grades of a card that can wait, and may be no fault at all."""
 LIKELY = 0.5
 """From this chance of `act` on, a card counts as a fault whatever else it could be."""
 

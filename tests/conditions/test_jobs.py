@@ -59,6 +59,40 @@ def test_a_named_jobs_reports_are_one_condition_whatever_they_say(fleet, doubt):
     assert parts(fleet, posts, [other], embed=never)
 
 
+LISTINGS = [f"New in the auction: {lot}\nOpening bid: 40 euros" for lot in ("easel", "barometer", "tandem")]
+MIRRORS = [f"{day}: the mirror was refreshed and verified" for day in ("Daily run", "Run daily", "Daily, run")]
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: hermes("scout", text)])
+@pytest.mark.parametrize(
+    ("before", "text", "grade", "or_else", "is_report"),
+    [
+        (LISTINGS, "New in the auction: wreck\nOpening bid: 45 euros", "watch", ["fyi"], True),
+        (LISTINGS, "New in the auction: wreck\nOpening bid: 45 euros", "watch", [], False),
+        (LISTINGS, "New in the auction: wreck\nOpening bid: 45 euros", "act", ["fyi", "watch"], False),
+        (LISTINGS, "The auction site was slow to answer.", "watch", ["fyi"], False),
+        (MIRRORS, "Daily run: the mirror was refreshed, not verified", "watch", ["fyi"], False),
+    ],
+)
+def test_a_slight_doubt_is_one_more_report_if_it_is_no_newer_than_they_are(
+    fleet, wrap, before, text, grade, or_else, is_report
+):
+    reports = [fleet.post(n * HOUR, wrap(it), "fyi") for n, it in enumerate(before)]
+    last = fleet.post(3 * HOUR, wrap(text), grade, or_else=or_else)
+    assert parts(fleet, [*reports, last]) if is_report else parts(fleet, reports, [last])
+    judged = fleet.audit(4 * HOUR).cards[-1]
+    assert judged.plausible == {grade, *or_else}
+    assert grade == "act" or (judged.grade == "fyi") == is_report
+
+
+def test_a_slight_doubt_with_a_worse_figure_keeps_its_grade(fleet):
+    for day, percent in enumerate((41, 42, 43)):
+        fleet.post(day * DAY, f"The spool is {percent}% full.", "fyi")
+    fleet.post(3 * DAY, "The spool is 44% full.", "watch", or_else=["fyi"])
+    fleet.post(4 * DAY, "The spool is 86% full.", "watch", or_else=["fyi"])
+    assert [it.grade for it in fleet.audit(5 * DAY).cards[-2:]] == ["fyi", "watch"]
+
+
 def test_a_ruling_on_healthy_reports_does_not_reach_the_breach_that_is_worded_like_them(fleet, cli):
     def margin(day, percent, grade):
         return fleet.post(day * DAY, hermes("margin", f"🔴 URGENT: margin is at {percent}%"), grade)
