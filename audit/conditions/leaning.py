@@ -54,9 +54,12 @@ def _is_calm(wording: Wording, neighbours: Sequence[Wording]) -> bool:
 
 
 def _is_more_of_the_same(wording: Wording, neighbours: Sequence[Wording]) -> bool:
-    """A feed names something new each time, and a judge wavers at names. In a fixed text, one new word is the news."""
+    """A feed names something new each time, and a judge wavers at names. In a fixed text, one new word is the news.
+
+    In a long card, a whole line of bad news would be too few words to show.
+    """
     reports = [it for it in neighbours if it.side == "report"]
-    if len(reports) < _FEWEST_REPORTS or any(it.side == "fault" for it in neighbours):
+    if is_long(wording) or len(reports) < _FEWEST_REPORTS or any(it.side == "fault" for it in neighbours):
         return False
     return _share_new(wording, reports) <= min(max(_share_new(it, reports) for it in reports), _MOST_NEW)
 

@@ -85,6 +85,12 @@ def test_a_slight_doubt_is_one_more_report_if_it_is_no_newer_than_they_are(
     assert grade == "act" or (judged.grade == "fyi") == is_report
 
 
+def test_a_slight_doubt_in_a_long_card_is_not_settled_by_how_few_of_its_words_are_new(fleet):
+    reports = [fleet.post(n * DAY, hermes("round", round_of_checks(it)), "fyi") for n, it in enumerate(ALL_WELL)]
+    last = fleet.post(3 * DAY, hermes("round", round_of_checks("Search lags.")), "watch", or_else=["fyi"])
+    assert parts(fleet, reports, [last])
+
+
 def test_a_slight_doubt_with_a_worse_figure_keeps_its_grade(fleet):
     for day, percent in enumerate((41, 42, 43)):
         fleet.post(day * DAY, f"The spool is {percent}% full.", "fyi")
