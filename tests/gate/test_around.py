@@ -190,3 +190,20 @@ def test_a_ruling_on_one_card_does_not_silence_the_next(run, job, cli):
     run(3 * MINUTE, "watch")
 
     assert job(2 * HOUR, BROKEN)[0] == "reminder"
+
+
+@pytest.mark.parametrize("ruling", ["fyi", "--accept"])
+@pytest.mark.parametrize("retraction", ["--undo", "act"])
+def test_taking_a_ruling_back_lifts_its_dismissal(run, job, cli, ruling, retraction):
+    run(-MINUTE, "watch")
+    card = link(job(0, BROKEN, "act")[1])
+    run(MINUTE, "watch")
+    cli("rule", card, ruling, now=START + 2 * MINUTE)
+    run(3 * MINUTE, "watch")
+    assert job(2 * HOUR, BROKEN)[0] == "dismissed"
+
+    cli("rule", *((retraction, card) if retraction == "--undo" else (card, retraction)), now=START + 3 * HOUR)
+    run(3 * HOUR + MINUTE, "watch")
+
+    still_accepted = (ruling, retraction) == ("--accept", "act")
+    assert job(4 * HOUR, BROKEN)[0] == ("dismissed" if still_accepted else "reminder")

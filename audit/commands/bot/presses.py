@@ -11,7 +11,7 @@ from audit.commands.bot.draft import LONGEST_TEXT, Attachment, Button, Draft, St
 from audit.commands.bot.handoff import agent_for, hand_over
 from audit.commands.bot.memory import FixRequest
 from audit.commands.bot.scene import Standing
-from audit.commands.gate.held import dismiss
+from audit.commands.gate.held import dismiss, lift_dismissals
 from audit.commands.replay.brief_view import render_brief
 from audit.commands.replay.briefs import brief_on
 from audit.commands.rule.book import Book
@@ -102,7 +102,10 @@ class Press:
     def _hush(self, standing: Standing, *, undo: bool = False) -> None:
         self._step(Dismissal(standing.condition.id, undo))
         with self._courier.trying("tell the gate of a dismissal"):
-            dismiss(self._workspace, standing.condition, undo=undo)
+            if undo:
+                lift_dismissals(self._workspace, (it.card for it in standing.condition.cards))
+            else:
+                dismiss(self._workspace, standing.condition)
 
     def _step(self, event: Dismissal) -> None:
         watch = self._memory.watch

@@ -59,16 +59,28 @@ def mark_released(workspace: Workspace, releases: Sequence[Release]) -> None:
             ledger.gated.release(card.ticket for release in releases for card in release.cards)
 
 
-def dismiss(workspace: Workspace, condition: Condition, *, undo: bool = False) -> bool:
-    """Lengthen the gap before a condition of the owner's audit speaks again. False if it came through no gate."""
+def dismiss(workspace: Workspace, condition: Condition) -> None:
+    """Lengthen the gap before a condition of the owner's audit speaks again, if it came through the gate."""
     with reading_ledger(workspace) as ledger:
         entry = ledger and gated_as(ledger, condition.cards[-1].card)
-    if entry and entry.dismissed == undo:
-        gate = gate_workspace(workspace)
-        with gate.archive() as ledger:
-            ledger.gated.mark_dismissed(entry.ticket, not undo)
-            take_step(gate, ledger, entry.source, Dismissal(entry.condition, undo), workspace.now())
-    return bool(entry)
+    if entry and not entry.dismissed:
+        _record_dismissal(workspace, entry, undo=False)
+
+
+def lift_dismissals(workspace: Workspace, cards: Iterable[Card]) -> None:
+    """Whichever of some cards of the owner's audit was the newest when they were dismissed."""
+    with reading_ledger(workspace) as ledger:
+        entries = {gated_as(ledger, card) for card in cards} if ledger else set()
+    for entry in entries:
+        if entry and entry.dismissed:
+            _record_dismissal(workspace, entry, undo=True)
+
+
+def _record_dismissal(workspace: Workspace, entry: Gated, *, undo: bool) -> None:
+    gate = gate_workspace(workspace)
+    with gate.archive() as ledger:
+        ledger.gated.mark_dismissed(entry.ticket, not undo)
+        take_step(gate, ledger, entry.source, Dismissal(entry.condition, undo), workspace.now())
 
 
 def pass_on_rulings(workspace: Workspace, conditions: Iterable[Condition]) -> None:

@@ -4,7 +4,7 @@ An LLM's answers of format 1 share their table, but they are a cache, and no par
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from audit.adjudication.new_ruling import at_issue, reads_resolved, ruling_on
 from audit.archive import Archive
 from audit.archive.database import rulings_copy
 from audit.commands.finder import Finder
+from audit.commands.gate.held import lift_dismissals
 from audit.commands.rule.exchange import RulingsCopy, export_text
 from audit.commands.rule.shown import shown_by_id, shown_by_link
 from audit.commands.rule.standing import ListedRuling, list_rulings
@@ -97,11 +98,22 @@ class Book:
     def add(self, rulings: Sequence[Ruling]) -> list[Ruling]:
         stored = [self.store.add(ruling) for ruling in rulings]
         self.save()
+        self._tell_gate(it for it in stored if it.grade == "act")
         return stored
 
     def remove(self, rulings: Collection[Ruling]) -> None:
         self.store.remove(rulings)
         self.save(without=rulings)
+        self._tell_gate(it for it in rulings if it.mark == "accept" or it.grade not in (None, "act"))
+
+    def _tell_gate(self, rulings: Iterable[Ruling]) -> None:
+        """Their conditions may speak again. If another ruling still dismisses one, the next tick says so again."""
+        ids = {id for ruling in rulings for id in self.store.conditions_of(ruling)}
+        try:
+            if ids:
+                lift_dismissals(self.workspace, (card for id in ids for card in cards_of(self.archive, id)))
+        except AuditError as error:
+            self.workspace.progress.note(f"The gate could not be told, so it may still keep these cards back. {error}")
 
     def save(self, without: Collection[Ruling] = ()) -> None:
         self._copy.save(self.rulings(), without)
