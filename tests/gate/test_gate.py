@@ -245,3 +245,11 @@ def test_its_records_are_an_account_that_can_be_corrected_and_forgotten(gate, cl
 
     assert cli("--account", "owner.gate", "forget", "--before", "2026-11-02", now=START + DAY).exit_code == 0
     assert [it.at for it in records(workspace)] == [START + DAY]
+
+
+@pytest.mark.parametrize(("unread", "then"), [(HEALTHY, "first"), (BROKEN, "repeat")])
+def test_a_fault_speaks_again_after_other_news_went_through_unread(gate, unread, then):
+    gate(0, BROKEN)
+    assert gate(MINUTE, unread, "--policy", "missing.toml")["reason"] == "gate-failed"
+
+    assert [gate(minute * MINUTE, BROKEN)["reason"] for minute in (2, 3)] == [then, "repeat"]

@@ -1,6 +1,6 @@
 """The gate's archive, where each source is a room with one sender, and has a delivery state of its own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from zlib import crc32
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from audit.archive import Archive
 from audit.cards import read_notices
 from audit.delivery.decisions import Decision, Event
+from audit.delivery.ledger import failures_path
 from audit.delivery.state import Revisions, State
 from audit.delivery.step import Rules, step
 from audit.errors import AuditError
@@ -27,6 +28,22 @@ class _Stored(BaseModel):
     policy: Policy = Policy()
     """That of its last call, by which its held cards go out."""
     state: State = Field(default_factory=State)
+
+
+class GateFailure(BaseModel):
+    """A card that went through undecided."""
+
+    at: int
+    error: str
+    source: str = ""
+    text: str = ""
+
+
+def read_failures(owners: Workspace) -> Iterator[GateFailure]:
+    with suppress(FileNotFoundError), failures_path(owners).open("rb") as file:
+        for line in file:
+            with suppress(ValidationError):  # a full disk cuts a line short
+                yield GateFailure.model_validate_json(line)
 
 
 def file_card(ledger: Archive, source: str, text: str, now: int) -> Message:
@@ -64,9 +81,15 @@ def _stored(ledger: Archive, source: str) -> _Stored:
 
 
 def take_step(
-    workspace: Workspace, ledger: Archive, source: str, event: Event, now: int, policy: Policy | None = None
+    workspace: Workspace,
+    ledger: Archive,
+    source: str,
+    event: Event,
+    now: int,
+    policy: Policy | None = None,
+    unread_at: Iterable[int] = (),
 ) -> Decision:
-    """Ask the delivery step, and store what it changed."""
+    """Ask the delivery step, and store what it changed. At `unread_at`, other news of the source went out undecided."""
     key = _key(source)
     try:
         stored = _stored(ledger, source)
@@ -76,6 +99,9 @@ def take_step(
         raise AuditError(f"The gate's state for {source!r} was damaged. It has started afresh.") from None
     if policy and now < stored.at - MINUTE:  # a timeline was tried with --at, and what it told has not been told
         stored = _Stored()
+    if any(stored.at <= at <= now for at in unread_at):  # that may have told the owner that all is well
+        for track in stored.state.tracks.values():
+            track.told = None
     if policy:
         stored.at, stored.policy = now, policy
     revised: Revisions = {}

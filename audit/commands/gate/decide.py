@@ -8,7 +8,7 @@ from typing import Literal
 from audit.adjudication.verdicts import Adjudication
 from audit.archive import Archive
 from audit.archive.gated import Gated
-from audit.commands.gate.books import file_card, take_step
+from audit.commands.gate.books import file_card, read_failures, take_step
 from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.gate.pins import is_pinned
 from audit.commands.replay.arrivals import arrivals_of
@@ -53,7 +53,9 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
         arrivals = _read(workspace, ledger, message, judges)
-        passage = _decide(workspace, ledger, arrivals, text, message, call, policy)
+        masked = mask_secrets(text)
+        unread_at = [it.at for it in read_failures(owners) if it.source == call.source and it.text != masked]
+        passage = _decide(workspace, ledger, arrivals, masked, message, call, policy, unread_at)
         if abandoned.is_set():
             raise AuditError("The card went through without a decision.")
         return passage
@@ -81,10 +83,11 @@ def _decide(
     workspace: Workspace,
     ledger: Archive,
     arrivals: list[Arrival],
-    text: str,
+    masked: str,
     message: Message,
     call: Call,
     policy: Policy,
+    unread_at: list[int],
 ) -> Passage:
     """A batch of alerts goes out whole if any of them speaks."""
     now, decided = message.at, []
@@ -92,13 +95,13 @@ def _decide(
         raise AuditError("The text reads as a progress bubble, which no judge grades.")
     for arrival in arrivals:
         judged = arrival.judged
-        own_text = judged.card.text if len(arrivals) > 1 else mask_secrets(text.strip())
+        own_text = judged.card.text if len(arrivals) > 1 else masked.strip()
         entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
         ticket = ledger.gated.add(entry)
         arrival = arrival._replace(
             ticket=ticket, pinned=is_pinned(workspace, ledger, policy.never_silence, judged.card)
         )
-        decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy)))
+        decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy, unread_at)))
     arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
     passage = Passage(
         _DECISIONS[first.fate(now)], first.reason.key, arrival.judged.grade, arrival.condition, call.shadow

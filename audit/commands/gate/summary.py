@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
-
 from audit.archive.gated import Gated
+from audit.commands.gate.books import GateFailure, read_failures
 from audit.commands.gate.decide import policy_in_force
 from audit.commands.gate.held import gated_as
 from audit.commands.gate.pins import idle_pins
 from audit.commands.replay.diagnosis import count_reasons, flag_rules
 from audit.delivery.decisions import Decision, Reason
-from audit.delivery.ledger import failures_path, gated_jobs, reading_ledger
+from audit.delivery.ledger import gated_jobs, reading_ledger
 from audit.errors import AuditError
 from audit.home.workspace import Workspace
 from audit.measures.drivers import overdue_interval
@@ -23,11 +21,6 @@ from audit.model.time import DAY
 from audit.text.phrases import clip, count, listing
 
 _REASONS = {reason.key: reason for reason in Reason} | {"mixed": Reason.ANOTHER}  # older records hold it
-
-
-class GateFailure(BaseModel):
-    at: int
-    error: str
 
 
 class KeptBack(NamedTuple):
@@ -58,17 +51,10 @@ def kept_back(workspace: Workspace, since: int, until: int) -> KeptBack:
     with reading_ledger(workspace) as ledger:
         cards = [card for card in ledger.gated.between(since, until) if card.text] if ledger else []
     jobs = gated_jobs(workspace, since - limits.history_days * DAY, until)
-    failures = [it for it in _failures(workspace) if since <= it.at < until]
+    failures = [it for it in read_failures(workspace) if since <= it.at < until]
     now = min(until, workspace.now())
     stopped = [job.name for job in jobs if overdue_interval(job.calls, now, limits.missed_repeats)]
     return KeptBack(cards, failures, stopped)
-
-
-def _failures(workspace: Workspace) -> Iterator[GateFailure]:
-    with suppress(FileNotFoundError), failures_path(workspace).open("rb") as file:
-        for line in file:
-            with suppress(ValidationError):  # a full disk cuts a line short
-                yield GateFailure.model_validate_json(line)
 
 
 def review_gate(workspace: Workspace, audit: Audit, answered: Collection[tuple[int, int]]) -> GateReview | None:
