@@ -5,6 +5,7 @@ import json
 import logging
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -317,3 +318,34 @@ def test_a_card_that_is_relayed_into_a_room_raises_no_second_alarm(fleet, bot):
     fleet.post(MINUTE, card.text, "act")
 
     assert bot(MINUTE) == []
+
+
+def test_the_service_goes_on_pulling_when_the_clock_is_set_back(fleet, bot, chat):
+    ahead = [DAY]
+
+    def meanwhile(_):
+        elapsed = chat.clock() - START
+        if elapsed > MINUTE and ahead[0]:
+            ahead[0] = 0
+            fleet.post(MINUTE, DOWN, "act")
+            fleet.save(MINUTE + 1)
+        chat.rival = elapsed > 5 * MINUTE
+
+    fleet.save(1)
+    chat.before = meanwhile
+    workspace = replace(bot.workspace, clock=lambda: chat.clock() + ahead[0])
+    with pytest.raises(BotStopped), open_bot(workspace, Query(), chat.clock.sleep) as service:
+        service.serve()
+
+    assert any("ECONNREFUSED" in message.text for message in chat.sounds)
+
+
+def test_a_tick_that_breaks_half_way_is_told_and_loses_no_alarm(fleet, bot, chat, monkeypatch):
+    fleet.post(0, DOWN, "act")
+    with monkeypatch.context() as patch:
+        patch.setattr("audit.commands.watch.tick._outpaced", lambda *_: 1 / 0)
+        assert "alarms may be missed" in bot(0)[0].text
+
+    bot(2 * MINUTE)
+
+    assert "ECONNREFUSED" in chat.sounds[-1].text

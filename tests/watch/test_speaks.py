@@ -203,3 +203,21 @@ def test_nothing_reaches_standard_error(tick, home):
     done = subprocess.run([sys.executable, "-c", noisy, "--home", home, "watch"], capture_output=True, text=True)
 
     assert (done.returncode, done.stderr, bool(done.stdout)) == (0, "", True)
+
+
+def test_an_alarm_that_is_dated_after_a_slow_clock_is_told_once_that_catches_up(fleet, tick):
+    fleet.post(30, DOWN, "act")
+
+    assert [told(tick(at)) for at in (0, 15 * MINUTE)] == [[], ["first"]]
+
+
+@pytest.mark.parametrize("first_run_too", [False, True])
+def test_a_clock_that_was_ahead_silences_nothing_once_it_is_right(fleet, tick, workspace, first_run_too):
+    fleet.post(0, DOWN, "act")
+    if first_run_too:
+        memory_path(workspace).unlink()
+    tick(10 * DAY)
+    fleet.post(HOUR, hermes("backups", BROKEN), "act")
+
+    assert [len(told(tick(hour * HOUR + 1))) for hour in (1, 2)] == [2, 2]
+    assert tick(25 * HOUR + 1)["heartbeat"]

@@ -45,7 +45,7 @@ class Bot:
         self._api, self._memory, self._sleep = api, memory, sleep
         self._courier = Courier(workspace, query, api, memory, owner)
         self._offset: int | None = None
-        self._next_tick = 0
+        self._next_tick = self._ticked_at = 0
         self._has_polled = False
         self._noted: set[str] = set()
         if memory.watch.damaged:
@@ -98,8 +98,9 @@ class Bot:
 
     def _work(self, updates: Sequence[Update]) -> None:
         courier, memory, closed = self._courier, self._memory, None
-        if courier.workspace.now() >= self._next_tick:
-            self._tick()
+        if not self._ticked_at <= courier.workspace.now() < self._next_tick:  # a clock can be set back
+            with courier.trying("check for alarms"):
+                self._tick()
         self._handle([it for it in updates if it.callback_query])
         try:
             courier.deliver()
@@ -119,8 +120,12 @@ class Bot:
         """With its settings read afresh, so that it never works from others than the command line does."""
         courier = self._courier
         fresh = replace(courier.workspace)
-        news = tick(fresh, courier.query, self._memory.watch, most=None)
-        self._next_tick = fresh.now() + courier.workspace.config.bot.pull_minutes * MINUTE
+        watch = self._memory.watch.model_copy(deep=True)  # a tick that breaks half-way has told nothing
+        try:
+            news = tick(fresh, courier.query, watch, most=None)
+        finally:
+            self._ticked_at = fresh.now()
+            self._next_tick = self._ticked_at + courier.workspace.config.bot.pull_minutes * MINUTE
         if news.audit:
             if news.audit.identity.user_id not in (None, courier.owner):
                 raise BotStopped("The archive now belongs to another Telegram user. Start the bot again.")
@@ -129,6 +134,7 @@ class Bot:
             self._note(f"The pull failed. {news.problem}")
         else:
             self._noted.clear()
+        self._memory.watch = watch
         courier.take(news)
 
     def _handle(self, updates: Sequence[Update]) -> None:

@@ -12,6 +12,7 @@ from audit.delivery.ladder import Ladder
 from audit.delivery.state import Gist, State, Told, Track
 from audit.errors import AuditError
 from audit.home.workspace import Workspace
+from audit.model.time import HOUR
 from audit.text.files import read_text, replacing
 
 
@@ -46,6 +47,15 @@ class WatchMemory(BaseModel):
         for id, old in self.alarms.items():
             told = Told(Gist(Level.ACT), old.ladder) if old.ladder.due else None
             self.delivery.tracks[id] = Track(since=old.since, sighted=old.since, seen_until=old.active_until, told=told)
+
+    def rewind(self, now: int) -> None:
+        """Drop what was noted by a clock that has since been set back. It would keep all quiet until that time came."""
+        if self.started and self.started > now:
+            self.started = 0
+        if self.ticks and self.ticks[-1] > now + HOUR:
+            self.delivery.tracks = {id: it for id, it in self.delivery.tracks.items() if it.seen_until <= now}
+            self.ticks, self.heartbeat, self.rests_until = [], min(self.heartbeat, now), 0
+            self.streak, self.outage = 0, None
 
 
 def memory_path(workspace: Workspace) -> Path:

@@ -19,7 +19,7 @@ from audit.judge import version
 from audit.model.audit import Audit
 from audit.model.conditions import Condition
 from audit.model.thresholds import Thresholds
-from audit.model.time import DAY, MINUTE
+from audit.model.time import DAY, END_OF_TIME, MINUTE
 from audit.pipeline import Auditor, auditing
 from audit.text.secrets import cause_of
 
@@ -77,15 +77,17 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
     news = News(workspace.now())
     if memory.damaged:
         news.troubles.append("The watch's memory was damaged. It has started afresh, and may repeat an alarm.")
+    memory.rewind(news.now)
     memory.ticks = [*memory.ticks, news.now][-_TICKS_KEPT:]
     limits, problem = Thresholds(), None
     try:
         limits = workspace.thresholds
         with auditing(workspace, query.hurried(TICK_DEEP_SECONDS)) as auditor:
-            if news.now >= memory.rests_until or memory.rests_on != _fingerprint(auditor):
+            if news.now >= memory.rests_until or memory.rests_on != _fingerprint(auditor, news.now):
                 memory.rests_until = 0
                 audit = auditor.audit()
-                news.spotted, memory.rests_on = alarms_of(audit, auditor.archive, limits), _fingerprint(auditor)
+                news.spotted = alarms_of(audit, auditor.archive, limits)
+                memory.rests_on = _fingerprint(auditor, news.now)
                 # A chat that could not be read is a failure of the watch, but what the others hold is still news.
                 news.audit, problem = audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
     except Exception as error:  # unattended, any failure must reach the owner the same way
@@ -119,8 +121,11 @@ def _serve_gate(workspace: Workspace, news: News, last_heartbeat: int, most: int
     return None
 
 
-def _fingerprint(auditor: Auditor) -> str:
-    facts = (auditor.archive.fingerprint(), auditor.query, auditor.workspace.config, version())
+def _fingerprint(auditor: Auditor, now: int) -> str:
+    """By a slow clock the newest messages are yet to come, and an audit leaves them out until they have."""
+    messages = auditor.archive.messages
+    ahead = [it.id for chat_id in auditor.scope.chats for it in messages.between(chat_id, now + 1, END_OF_TIME)]
+    facts = (auditor.archive.fingerprint(), ahead, auditor.query, auditor.workspace.config, version())
     return blake2b(repr(facts).encode(), digest_size=16).hexdigest()
 
 
