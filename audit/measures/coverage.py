@@ -3,8 +3,12 @@
 import shlex
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
-from audit.home.scope import chats_called
+from audit.archive import Archive, open_archive
+from audit.errors import AuditError, nearest
+from audit.home.scope import chats_called, senders_called
+from audit.home.workspace import Workspace
 from audit.model.audit import Coverage, Gap, Room
 from audit.model.cards import EMBEDDED
 from audit.model.conditions import Condition, Judged
@@ -62,6 +66,29 @@ def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, want
             f"{listing([chat.title for chat in short], 8)}, so a job that died earlier, or how long a fault has "
             "lasted, may be missed. Run the command without --offline."
         )
+
+
+def missing_names(workspace: Workspace, archive: Archive) -> Iterator[Gap]:
+    """Names in audit.toml that fit nothing, and so leave a chat unread or an agent ungraded."""
+    yield from missing_chats(archive.chats.all().values(), workspace.chosen_chats)
+    if workspace.account not in workspace.config.accounts:
+        for name in workspace.config.accounts.keys() - {it.stem for it in workspace.archive_path.parent.iterdir()}:
+            yield Gap(None, f"audit.toml has [accounts.{name}], but this home has no such account. Correct it there.")
+    senders = archive.senders.all().values()
+    for name in map(str, workspace.config.agents):
+        if not (senders_called(senders, name) or _is_known_elsewhere(workspace, name)):
+            hint = nearest(name, (f"@{it.username}" if it.username else it.name for it in senders))
+            cause = f"audit.toml names {name!r} under `agents`, but no sender is called that, so it is not graded."
+            yield Gap(None, f"{cause}{hint} Correct or remove it there.")
+
+
+def _is_known_elsewhere(workspace: Workspace, sender: str) -> bool:
+    """All accounts share one list of agents."""
+    for path in set(workspace.archive_path.parent.glob("*.sqlite")) - {workspace.archive_path}:
+        with suppress(AuditError), open_archive(path) as other:
+            if senders_called(other.senders.all().values(), sender):
+                return True
+    return False
 
 
 def missing_chats(known: Collection[Chat], saved: Iterable[str]) -> Iterator[Gap]:

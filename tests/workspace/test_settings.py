@@ -6,6 +6,7 @@ import pytest
 from audit.errors import AuditError, UsageError
 from audit.home.config import Config, load_config, save_choice
 from audit.home.workspace import Workspace, find_home
+from audit.measures.coverage import missing_names
 from audit.text.dates import month_of, parse_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -112,3 +113,32 @@ def test_a_mistyped_argument_is_a_usage_error_with_the_fix(fleet, cli, arguments
     result = cli(*arguments)
 
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def gaps_of(workspace, settings):
+    workspace.config_path.write_text(settings)
+    with workspace.archive() as archive:
+        return [gap.reason for gap in missing_names(Workspace(workspace.home, workspace.account), archive)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "said"),
+    [
+        ('agents = ["Clinet", "other bot", 10]', "'Clinet' under `agents`"),
+        ('agents = ["Clinet"]', "Did you mean 'Client'?"),
+        ('[accounts.owner]\nchats = ["Fleet", "Fleat"]', "the chat 'Fleat'"),
+        ('[accounts.onwer]\nchats = ["Fleet"]', "[accounts.onwer]"),
+    ],
+)
+def test_a_name_that_fits_nothing_is_a_gap(fleet, workspace, settings, said):
+    fleet.save()
+
+    [gap] = gaps_of(workspace, settings)
+
+    assert said in gap
+
+
+def test_a_name_that_belongs_to_another_login_is_no_gap(fleet, workspace):
+    fleet.save()
+
+    assert gaps_of(Workspace(workspace.home, "robin"), 'agents = ["Client"]\n[accounts.owner]\nchats = ["Ops"]') == []
