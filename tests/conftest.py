@@ -54,7 +54,8 @@ def cli(home):
     def run(*args, input=None, now=None):
         clock = None if now is None else lambda: now
         arguments = ["--home", str(home), *map(str, args)]
-        return CliRunner().invoke(main, arguments, input=input, obj=clock, catch_exceptions=False)
+        usual = {"FORUM_AUDIT_HOME": str(home)}  # so that suggested commands hold no temporary path
+        return CliRunner(env=usual).invoke(main, arguments, input=input, obj=clock, catch_exceptions=False)
 
     return run
 

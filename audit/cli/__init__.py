@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from audit.cli.one_value import OneValue
-from audit.cli.output import StatusLine
+from audit.cli.output import StatusLine, shown
 from audit.errors import AuditError, UsageError, nearest
 from audit.home.workspace import Workspace, find_home
 from audit.render.escape import printable
@@ -80,9 +80,9 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except UsageError as error:
-            raise click.UsageError(printable(str(error))) from None
+            raise click.UsageError(shown(str(error))) from None
         except AuditError as error:
-            raise click.ClickException(printable(str(error))) from None
+            raise click.ClickException(shown(str(error))) from None
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
             raise click.ClickException(

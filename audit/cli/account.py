@@ -39,7 +39,6 @@ def login(workspace: Workspace, qr: bool) -> None:
     Example:
       forum-audit login --qr
     """
-    from audit.sources.account.connection import command
     from audit.sources.account.signin import log_in
 
     zone = workspace.zone().key
@@ -57,7 +56,7 @@ def login(workspace: Workspace, qr: bool) -> None:
     scope = count(len(chosen), "chat") if chosen else "every forum"
     say(f"Saved in {workspace.config_path}: {scope}, {zone}.")
     offer_a_judge(workspace)
-    say(f"Next, run {command(workspace, 'report')}.")
+    say("Next, run `forum-audit report`.")
 
 
 @click.command("logout")

@@ -35,6 +35,7 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
     from audit.sources.sample import SAMPLE_CLIENT, SAMPLE_MONTH
 
     sample = replace(workspace, home=Path(mkdtemp(prefix="forum-audit-demo-")), account="owner")
+    click.get_current_context().obj = sample
     furnish(sample, workspace.model_dir)
     moments: dict[str, tuple[click.Command, list[str]]] = {
         "The night": (ask, []),

@@ -75,4 +75,4 @@ def _print(imported: "Imported", zone: ZoneInfo) -> None:
     if unknown := [f"{clip(sender.name, 30)} ({n:,})" for sender, n in imported.senders if sender.kind == "unknown"]:
         say(f"\nThe export does not say whether these are bots: {listing(unknown)}.")
         say("Those that write in a known format are recognised. To name another, import again with --bot NAME.")
-    say("\nNext: forum-audit report")
+    say("\nNext: `forum-audit report`")

@@ -50,7 +50,7 @@ def judge(workspace: Workspace, name: str | None, anyway: bool, as_json: bool) -
         _choose(workspace)
     else:
         _show(workspace, find_offers(workspace))
-        say("To examine one and save it: forum-audit judge JUDGE")
+        say(f"To examine one and save it: {workspace.command('judge', 'JUDGE')}")
 
 
 def offer_a_judge(workspace: Workspace) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sized
 
 import click
 
+from audit.home.workspace import Workspace
 from audit.progress import Progress
 from audit.render.escape import printable
 from audit.render.page import Page
@@ -14,9 +15,20 @@ from audit.render.page import Page
 DONE_WITH_GAPS = 3
 
 
+def shown(text: str) -> str:
+    """Safe for a terminal, and with commands that can be pasted."""
+    return printable(_addressed(text))
+
+
+def _addressed(text: str) -> str:
+    ctx = click.get_current_context(silent=True)
+    workspace = ctx and ctx.find_object(Workspace)
+    return workspace.addressed(text) if workspace else text
+
+
 def say(text: str = "") -> None:
     StatusLine.clear()
-    click.echo(printable(text))
+    click.echo(shown(text))
 
 
 def print_json(document: object) -> None:
@@ -37,7 +49,7 @@ def print_page(page: Page) -> None:
     from audit.render import terminal
 
     StatusLine.clear()
-    terminal.print_page(page)
+    terminal.print_page(page.reworded(_addressed))
 
 
 def exit_if_gaps(gaps: Sized) -> None:
@@ -55,7 +67,7 @@ class StatusLine(Progress):
 
     def note(self, text: str) -> None:
         self.clear()
-        click.echo(printable(text), err=True)
+        click.echo(shown(text), err=True)
 
     def step(self, label: str, done: int, total: int | None = None) -> None:
         live = sys.stderr.isatty()

@@ -130,6 +130,6 @@ def _write_recommendation(result: "Replay", workspace: Workspace, query: Query) 
     name = report_name("replay", workspace, query)
     files = {
         "Policy": (f"{name}-policy.toml", policy_toml(result.trial.policy)),
-        "Fix briefs": (f"{name}-briefs.md", render_briefs(result.leading, result.audit.window)),
+        "Fix briefs": (f"{name}-briefs.md", workspace.addressed(render_briefs(result.leading, result.audit.window))),
     }
     return [f"{what}: {write_text(workspace.report_path(file), text)}" for what, (file, text) in files.items() if text]

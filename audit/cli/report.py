@@ -39,7 +39,8 @@ def run_report(workspace: Workspace, query: Query, *, as_json: bool, brief: bool
 
     audit = run_audit(workspace, query)
     name = report_name("report", workspace, query)
-    markdown_path = write_text(workspace.report_path(f"{name}.md"), render_markdown(report_page(audit)))
+    page = report_page(audit).reworded(workspace.addressed)
+    markdown_path = write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
     json_path = workspace.report_path(f"{name}.json")
     with replacing(json_path) as file:
         write_json(audit_json(audit), file.write)

@@ -44,8 +44,9 @@ def review(workspace: Workspace, month: str | None, week: str | None, query: Que
     window = reviewed.audit.window
     covered = window.local(window.since).strftime("%Y-%m" if week is None else "%G-W%V")
     name = report_name(f"review-{covered}-written", workspace, query)
-    path = write_text(workspace.report_path(f"{name}.html"), render_review(reviewed))
-    write_text(workspace.report_path(f"{name}.md"), render_markdown(review_page(reviewed)))
+    path = write_text(workspace.report_path(f"{name}.html"), render_review(reviewed, workspace.addressed))
+    page = review_page(reviewed).reworded(workspace.addressed)
+    write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
     with replacing(workspace.report_path(f"{name}.json")) as file:
         write_json(review_json(reviewed), file.write)
 

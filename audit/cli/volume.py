@@ -89,7 +89,7 @@ def _write_report(measured: Volume, workspace: Workspace, name: str) -> str:
     from audit.render.html import render_html
     from audit.render.markdown import render_markdown
 
-    page = volume_page(measured)
+    page = volume_page(measured).reworded(workspace.addressed)
     path = write_text(workspace.report_path(f"{name}.md"), render_markdown(page))
     if not measured.owner:
         return f"\nWhole report: {path}"

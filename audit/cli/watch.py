@@ -41,7 +41,7 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
 
     def tell(news: News) -> None:
         filed = _file_heartbeat(workspace, heartbeat_text(news), heartbeat_file)
-        text = news_text(news, with_heartbeat=not filed)
+        text = workspace.addressed(news_text(news, with_heartbeat=not filed))
         if as_json:
             print_json(news_json(news, text))
         elif text or quiet_token:
@@ -73,7 +73,7 @@ def _file_heartbeat(workspace: Workspace, heartbeat: str, path: Path | None) -> 
         return False
     try:
         workspace.check_output(path)
-        write_text(path, f"{heartbeat}\n")
+        write_text(path, f"{workspace.addressed(heartbeat)}\n")
     except (UsageError, OSError):
         return False
     return True

@@ -6,7 +6,7 @@ import shlex
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import StringIO
 from pathlib import Path
@@ -23,6 +23,8 @@ from audit.text.files import private_folder, read_text, write_text
 
 APP = "forum-audit"
 LOCK_WAIT_SECONDS = 600
+_ACCOUNT = r"\w[\w.-]{0,63}"
+_SUGGESTED = re.compile(rf"`{APP} (?:--account ({_ACCOUNT}) )?(?=[a-z])")
 
 
 def find_home(given: Path | str | None = None) -> Path:
@@ -46,6 +48,11 @@ def _last_login() -> Path:
     return platformdirs.user_config_path(APP) / "home"
 
 
+def in_account(text: str, account: str) -> str:
+    """Advice about one login, to be shown by a run on another."""
+    return _SUGGESTED.sub(lambda it: f"`{APP} --account {it[1] or account} ", text)
+
+
 @dataclass(frozen=True)
 class Workspace:
     home: Path
@@ -54,7 +61,7 @@ class Workspace:
     clock: Callable[[], float] = time.time
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"\w[\w.-]{0,63}", self.account):
+        if not re.fullmatch(_ACCOUNT, self.account):
             raise UsageError(f"{self.account!r} cannot name an account. Use letters, digits, dots and dashes.")
 
     def now(self) -> int:
@@ -99,6 +106,10 @@ class Workspace:
         home = () if self.home == find_home() else ("--home", str(self.home))
         account = () if self.account == "owner" else ("--account", self.account)
         return shlex.join((APP, *home, *account, *map(str, words)))
+
+    def addressed(self, text: str) -> str:
+        """Some text whose commands in backticks reach this archive. Most of their writers know of no workspace."""
+        return _SUGGESTED.sub(lambda it: f"`{replace(self, account=it[1] or self.account).command()} ", text)
 
     @cached_property
     def config(self) -> Config:

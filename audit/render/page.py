@@ -1,7 +1,7 @@
 """The one report model: plain text in a few kinds of block, which the terminal and Markdown both render."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from audit.model.audit import Gap
@@ -63,6 +63,22 @@ class Page:
     answer: Sequence[str]
     """The sentences that come first."""
     sections: Sequence[Section] = ()
+
+    def reworded(self, reword: Callable[[str], str]) -> "Page":
+        """With its prose changed. An entry's title and quote are a card's words, and stay."""
+        sections = [replace(it, blocks=[_reworded(block, reword) for block in it.blocks]) for it in self.sections]
+        return Page(self.title, list(map(reword, self.answer)), sections)
+
+
+def _reworded(block: Block, reword: Callable[[str], str]) -> Block:
+    match block:
+        case str():
+            return reword(block)
+        case Entry():
+            return replace(block, lines=list(map(reword, block.lines)), step=reword(block.step))
+        case Facts():
+            return Facts({label: reword(line) for label, line in block.lines.items()})
+    return block
 
 
 def gap_lines(gaps: Iterable[Gap]) -> list[str]:

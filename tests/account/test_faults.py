@@ -77,7 +77,7 @@ def test_an_unfinished_pull_does_not_claim_to_reach_the_present(telegram, world,
 
 def test_a_login_revoked_mid_pull(telegram, world, workspace, forum, pull, stored):
     telegram.before(HISTORY, telegram.revoke, after=2)
-    with pytest.raises(AuditError, match=r"revoked.*forum-audit login"):
+    with pytest.raises(AuditError, match=r"revoked.*forum-audit --home .* login"):
         pull()
     assert len(stored(forum)) == 200
 

@@ -95,13 +95,14 @@ def test_a_tilde_with_no_slash_is_named(cli, home):
     assert "~/audit-models" in cli("ask", "--text", "The disk is full.").stderr
 
 
-def test_the_undo_that_is_offered_reaches_that_ruling_and_no_other_accounts(cli, fleet, home, monkeypatch):
+def test_the_undo_that_is_offered_reaches_that_ruling_and_no_other_accounts(fleet, home, monkeypatch):
     card = fleet.post(0, "The disk is full.", "act")
     fleet.audit(60)
     shutil.copy(home / "sessions/owner.sqlite", home / "sessions/robin.sqlite")
 
     def offered(*options):
-        return cli(*options, "rule", link(card), "fyi").stdout.split("To undo: ")[1].strip()
+        said = CliRunner().invoke(main, ["--home", str(home), *options, "rule", link(card), "fyi"]).stdout
+        return said.split("To undo: ")[1].strip()
 
     assert shlex.split(offered()) == ["forum-audit", "--home", str(home), "rule", "--undo", "r1"]
     monkeypatch.setenv("FORUM_AUDIT_HOME", str(home))

@@ -31,7 +31,7 @@ def answer_page(answer: Answer) -> Page:
         "Seen": _seen(answer),
         "Next": condition.next_step * has_step,
         "Framing": "" if has_step else _framing(card.claimed, judged.grade, judged.verdict),
-        "Disagree": f"forum-audit rule {condition.id} {'fyi' if judged.grade == 'act' else 'act'}",
+        "Disagree": f"`forum-audit rule {condition.id} {'fyi' if judged.grade == 'act' else 'act'}`",
         "Link": answer.link or "",
     }
     verdict = _verdict(card.claimed, judged.grade, judged.plausible, judged.verdict)

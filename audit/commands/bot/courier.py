@@ -82,6 +82,7 @@ class Courier:
         self._troubles[trouble] = None
 
     def say(self, draft: Draft, *, sound: bool = False, reply_to: int | None = None) -> int:
+        draft = draft._replace(lines=[it._replace(text=self.workspace.addressed(it.text)) for it in draft.lines])
         with suppress(MessageGone):
             return self.api.send(self.owner, draft, sound=sound, reply_to=reply_to)
         return self.api.send(self.owner, draft, sound=sound)

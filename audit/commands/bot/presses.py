@@ -140,7 +140,7 @@ class Press:
         if not isinstance(answer, Answer):
             raise AuditError(_OUT_OF_DATE)
         brief, audit = brief_on(self._workspace, query, answer)
-        return render_brief(brief, audit.window)
+        return self._workspace.addressed(render_brief(brief, audit.window))
 
     # An answer's buttons
 

@@ -82,7 +82,8 @@ class OwnerQuestion:
 
         review = run_review(self._workspace, self._query, month)
         window = review.audit.window
-        file = Attachment(f"review-{window.local(window.since):%Y-%m}.html", render_review(review))
+        html = render_review(review, self._workspace.addressed)
+        file = Attachment(f"review-{window.local(window.since):%Y-%m}.html", html)
         return Draft(page_lines(replace(screen_page(review), sections=())), attachment=file)
 
     def _volume(self, name: str) -> Draft:

@@ -23,7 +23,7 @@ _TASK = (
     "A condition is one fault of one job, or one job's ordinary reports. To regroup a card or this whole line, add "
     "`belongs_to` to it: another line's `condition` of the same `source`, or `new:` and any name. "
     "You may add `note` (why), `headline`, `quote` (exact words from a card) and `next_step`. Keep the other keys. "
-    "To hand the file back: forum-audit rule --from FILE --by YOUR_NAME"
+    "To hand the file back: `forum-audit rule --from FILE --by YOUR_NAME`"
 )
 
 
@@ -38,9 +38,9 @@ def write_docket(workspace: Workspace, query: Query, *, everything: bool) -> Doc
     """The conditions that want a second reading, or every card of all of them; those that matter most come first."""
     with auditing(workspace, query) as auditor:
         audit = auditor.audit()
-        factor = workspace.thresholds.worse_factor
+        factor, task = workspace.thresholds.worse_factor, {"task": workspace.addressed(_TASK)}
         dossiers = [
-            _line(condition, dossier_of(condition, auditor.archive, audit.window, factor, every_card=everything))
+            _line(condition, dossier_of(condition, auditor.archive, audit.window, factor, every_card=everything)) | task
             for condition in audit.conditions
             if (everything or _wants_reading(condition)) and at_issue([judged.card for judged in condition.cards])
         ]
@@ -71,5 +71,4 @@ def _line(condition: Condition, dossier: Dossier) -> Dossier:
         "link": condition.link,
         **dossier,
         "so_far": so_far,
-        "task": _TASK,
     }

@@ -1,7 +1,7 @@
 """The review as one HTML file."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ class ShownCondition(NamedTuple):
     left_out: int
 
 
-def render_review(review: Review) -> str:
+def render_review(review: Review, addressed: Callable[[str], str] = str) -> str:
     audit = review.audit
     findings: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in audit.findings:
@@ -52,6 +52,7 @@ def render_review(review: Review) -> str:
     missed_note, missed = since.missed_besides(review, _OPENING)
     return render_html(
         "review/review.html",
+        addressed,
         title=verdict.review_title(review),
         verdict=verdict.verdict(review),
         headings=page,

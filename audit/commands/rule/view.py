@@ -108,7 +108,7 @@ def intake_summary(added: Sequence[ListedRuling], known: int, blank: int, regrou
 
 def rulings_page(listed: Sequence[ListedRuling], zone: ZoneInfo) -> Page:
     if not listed:
-        return Page("Rulings", ["There are none yet. Make one with: forum-audit rule CONDITION GRADE"])
+        return Page("Rulings", ["There are none yet. Make one with `forum-audit rule CONDITION GRADE`."])
     states = listing([f"{number:,} {state}" for state, number in Counter(it.state for it in listed).most_common()])
     entries = [_entry(it, zone) for it in reversed(listed)]
     return Page("Rulings", [f"{count(len(listed), 'ruling')}: {states}."], [Section("Newest first", entries)])

@@ -11,7 +11,7 @@ from audit.commands.volume.selection import RoomSet, Selection, select
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.scope import find_owner
-from audit.home.workspace import Workspace
+from audit.home.workspace import Workspace, in_account
 from audit.measures.coverage import history_gaps
 from audit.measures.periods import period_before
 from audit.measures.rooms import measure_rooms
@@ -121,7 +121,8 @@ def _readers(
         uncounted = Scope({id: chat for id, chat in scope.chats.items() if logins.counting(login, chat) is not login})
         fresh_from = min(window.until, workspace.now()) - workspace.thresholds.stale_archive_hours * HOUR
         for gap in history_gaps(uncounted, login.reach, window, fresh_from):
-            gaps.append(gap._replace(reason=f"For the account {workspace.account}: {gap.reason}"))
+            reason = in_account(gap.reason, workspace.account)
+            gaps.append(gap._replace(reason=f"For the account {workspace.account}: {reason}"))
     return readers, gaps
 
 

@@ -7,7 +7,7 @@ from audit.delivery.ledger import GATE_SUFFIX
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.scope import choose_chats
-from audit.home.workspace import Workspace
+from audit.home.workspace import Workspace, in_account
 from audit.model.audit import Gap
 from audit.model.history import Chat, Identity, Reach, RoomKey, Topic
 from audit.pipeline import auditing
@@ -74,7 +74,7 @@ def pull_all(workspace: Workspace, query: Query, since: int) -> Logins:
             else:
                 read.append(_pull(account, lenient, since, alone=False))
         except AuditError as error:
-            gaps.append(Gap(None, f"The account {name} could not be read. {error}"))
+            gaps.append(Gap(None, f"The account {name} could not be read. {in_account(str(error), name)}"))
     if not any(login.chosen for login in read):
         reasons = " ".join(gap.reason for gap in gaps) or "Run `forum-audit login`, or name a chat with --chat."
         raise AuditError(f"No login in {workspace.home} has a chat to count. {reasons}")

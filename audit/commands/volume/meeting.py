@@ -59,7 +59,8 @@ def _changes(volume: Volume) -> Iterator[Entry]:
         for it in room.incidents:
             if it.is_open:
                 verb = "Check that it recovered" if it.ending else "Fix it"
-                step = f"{verb} before the meeting, then `forum-audit rule {it.condition} --fixed`."
+                rule = f"`forum-audit --account {room.account} rule {it.condition} --fixed`"
+                step = f"{verb} before the meeting, then {rule}."
                 yield Entry(it.title, "fix", "alarm", facts=room.name, step=step, link=it.link)
     waiting = Counter[str]()
     for room in rooms:

@@ -99,7 +99,7 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
         _TOKEN.sub("", title),
         "" if quote.rstrip(".") in title else f"“{clip(quote, 200)}”",
         f"{state}. {count(cards, 'card')} in {room} since {moment(since, audit.window)}{moved}.",
-        (card.room in audit.rooms and audit.link(card)) or f"forum-audit ask {condition.id}",
+        (card.room in audit.rooms and audit.link(card)) or f"`forum-audit ask {condition.id}`",
     )
     return "\n".join(filter(None, lines))
 

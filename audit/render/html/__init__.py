@@ -1,6 +1,7 @@
 """Self-contained HTML pages: no script, no request, and every value escaped."""
 
 import re
+from collections.abc import Callable
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -12,7 +13,7 @@ from audit.text.phrases import clip, count, share
 _COMMAND = re.compile(r"(`forum-audit [^`]*`)")
 
 
-def render_html(template: str, **values: object) -> str:
+def render_html(template: str, addressed: Callable[[str], str] = str, **values: object) -> str:
     """`template` is a path within `commands/`, such as `review/review.html`."""
     environment = Environment(
         loader=ChoiceLoader([PackageLoader("audit.commands", "."), PackageLoader("audit.render", ".")]),
@@ -27,7 +28,7 @@ def render_html(template: str, **values: object) -> str:
         "count": count,
         "share": share,
         "clip": clip,
-        "split_commands": _COMMAND.split,
+        "split_commands": lambda text: _COMMAND.split(addressed(text)),
     }
     return environment.get_template(template).render(values) + "\n"
 

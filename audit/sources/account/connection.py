@@ -79,7 +79,7 @@ class Connection:
         if user.bot is not False:
             raise AuditError(
                 f"{self.workspace.session_path} is logged in as a bot, and a bot cannot see what you have read. "
-                f"Move that file aside and run {command(self.workspace, 'login')} with your own phone number."
+                f"Move that file aside and run `{self.workspace.command('login')}` with your own phone number."
             )
         return user
 
@@ -124,7 +124,7 @@ def connect_as_owner(workspace: Workspace) -> Iterator[tuple[Connection, types.U
     login = session.load(workspace.session_path)
     if not (login.auth_key and login.server_address):
         raise AuditError(
-            f"Not logged in: there is no login at {workspace.session_path}. Run {command(workspace, 'login')}, "
+            f"Not logged in: there is no login at {workspace.session_path}. Run `{workspace.command('login')}`, "
             "or try the tool without an account: `forum-audit demo`, `forum-audit import FILE`."
         )
     with connect(workspace, login, credentials.load(workspace), allowlist.READS) as connection:
@@ -175,14 +175,6 @@ class LoginLost(AuditError):
     """Telegram no longer honours the saved login."""
 
 
-def command(workspace: Workspace, name: str) -> str:
-    return (
-        f"`forum-audit {name}`"
-        if workspace.account == "owner"
-        else f"`forum-audit --account {workspace.account} {name}`"
-    )
-
-
 def describe(error: Exception) -> str:
     """Why a request failed and what to do. It never quotes the request, which may hold a code or a key."""
     if isinstance(error, FLOOD_WAITS):
@@ -196,7 +188,7 @@ def describe(error: Exception) -> str:
 
 
 def _explained(error: Exception, workspace: Workspace) -> AuditError:
-    login, logout = command(workspace, "login"), command(workspace, "logout")
+    login, logout = (f"`{workspace.command(name)}`" for name in ("login", "logout"))
     if isinstance(error, KEY_LOST):
         return LoginLost(
             "Telegram has revoked this login's key, as it does when one login is used from two machines. "
