@@ -107,7 +107,7 @@ def test_with_no_agent_the_owner_gets_the_brief_that_ask_prints(fleet, bot, chat
 
     (brief,) = bot.press(card, "Fix it")
 
-    assert cli("ask", "backup", "--fix").stdout.strip() in brief.text
+    assert bot.workspace.addressed(cli("ask", "backup", "--fix").stdout.strip()) in brief.text
     assert ("pre" in brief.tags, brief.sound) == (True, False)
 
 
