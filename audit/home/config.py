@@ -120,12 +120,12 @@ def load_toml(path: Path, shape: type[T]) -> T:
 
 @contextmanager
 def editing(path: Path) -> Iterator[MutableMapping[str, Any]]:
-    """Change some settings, and keep the owner's others and their comments. A file that is a link stays one."""
+    """Change some settings, and keep the owner's others and their comments."""
     import tomlkit
 
     document = tomlkit.parse(read_text(path) if path.exists() else "")
     yield document
-    write_text(path.resolve(), tomlkit.dumps(document))
+    write_text(path, tomlkit.dumps(document))
 
 
 def save_choice(path: Path, account: str, chats: Sequence[int], timezone: str) -> None:

@@ -89,7 +89,7 @@ class Workspace:
         return private_folder(self.home / "reports") / f"{prefix}{name}"
 
     def check_output(self, path: Path) -> None:
-        """A file is replaced whole, which must not happen to a login, an archive, the settings, a link or a device."""
+        """A file is replaced whole, which must not happen to a login, an archive, the settings or a device."""
         if path == Path("-"):
             raise UsageError("This goes to a file, not to standard output. Name one, such as rulings.jsonl.")
         if path.resolve() in (self.config_path.resolve(), self.env_path.resolve()):
@@ -98,7 +98,8 @@ class Workspace:
             raise UsageError(f"There is no folder {path.parent}. Create it, or write to another.")
         if path.resolve().parent == self.archive_path.parent.resolve():
             raise UsageError(f"{path} is in the folder of logins and archives. Write to another folder.")
-        if path.is_symlink() or (path.exists() and not path.is_file()):
+        is_stream = path.is_relative_to("/dev") and path.is_symlink()  # /dev/stdout may lead to a log
+        if is_stream or (path.exists() and not path.is_file()):
             raise UsageError(f"{path} is not an ordinary file. Name one.")
 
     def command(self, *words: str | Path) -> str:

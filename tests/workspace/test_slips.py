@@ -70,15 +70,24 @@ def test_a_heartbeat_replaces_only_an_ordinary_file(cli, fleet, home, kind):
     cli("watch", "--offline", now=START + 60)
     fleet.save(2 * DAY)
     (home / "audit.toml").touch()
-    (home / "log").touch()
     os.mkfifo(home / "pipe")
-    (home / "link").symlink_to("log")
+    (home / "link").symlink_to("audit.toml")
     path = home / {"settings": "audit.toml"}.get(kind, kind)
     before = path.lstat().st_ino
 
     said = cli("watch", "--offline", "--heartbeat-file", path, now=START + 2 * DAY).stdout
 
     assert (path.lstat().st_ino, "Heartbeat" in said) == (before, True)
+
+
+def test_an_output_that_is_a_link_is_written_through(fleet, cli, home):
+    fleet.post(0, "The disk is full.", "act")
+    fleet.save(60)
+    (home / "latest").symlink_to("docket.jsonl")
+
+    cli("docket", "--all", "--offline", "--output", home / "latest", now=START + 60)
+
+    assert ((home / "latest").is_symlink(), "disk is full" in (home / "docket.jsonl").read_text()) == (True, True)
 
 
 def test_settings_that_are_a_link_stay_one(tmp_path):

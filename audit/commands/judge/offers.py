@@ -86,7 +86,10 @@ def _installed_models(endpoint: Endpoint) -> list[str]:
     import openai
 
     # A server can send anything at all, and the client fails on it in many ways.
-    with suppress(Exception), openai.DefaultHttpxClient(follow_redirects=False) as http:
+    with (
+        suppress(Exception),
+        openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_direct) as http,
+    ):
         client = openai.OpenAI(base_url=endpoint.url, api_key=endpoint.key or "none", max_retries=0, http_client=http)
         listed = client.models.list(timeout=_SECONDS_TO_LIST).data
         if models := sorted(it.id for it in listed if "embed" not in it.id):
