@@ -20,8 +20,3 @@ def is_short(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def holds_token(text: str) -> bool:
     return is_short(text) and _TOKEN.search(text) is not None
-
-
-def is_token(text: str) -> bool:
-    """Whether it is a token and no other word."""
-    return len(text) < 40 and holds_token(text) and not any(map(str.isalnum, _TOKEN.sub("", text)))
