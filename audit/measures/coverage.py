@@ -68,18 +68,17 @@ def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, want
         )
 
 
-def missing_names(workspace: Workspace, archive: Archive) -> Iterator[Gap]:
-    """Names in audit.toml that fit nothing, and so leave a chat unread or an agent ungraded."""
-    yield from missing_chats(archive.chats.all().values(), workspace.chosen_chats)
+def idle_names(workspace: Workspace, archive: Archive) -> Iterator[str]:
+    """Names in audit.toml that fit nothing. They are no gap, since an agent may be named before its first message."""
     if workspace.account not in workspace.config.accounts:
         for name in workspace.config.accounts.keys() - {it.stem for it in workspace.archive_path.parent.iterdir()}:
-            yield Gap(None, f"audit.toml has [accounts.{name}], but this home has no such account. Correct it there.")
+            yield f"audit.toml has [accounts.{name}], but this home has no such account. Correct it there."
     senders = archive.senders.all().values()
     for name in map(str, workspace.config.agents):
         if not (senders_called(senders, name) or _is_known_elsewhere(workspace, name)):
             hint = nearest(name, (f"@{it.username}" if it.username else it.name for it in senders))
             cause = f"audit.toml names {name!r} under `agents`, but no sender is called that, so it is not graded."
-            yield Gap(None, f"{cause}{hint} Correct or remove it there.")
+            yield f"{cause}{hint} Correct or remove it there."
 
 
 def _is_known_elsewhere(workspace: Workspace, sender: str) -> bool:

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -6,8 +7,9 @@ import pytest
 from audit.errors import AuditError, UsageError
 from audit.home.config import Config, load_config, save_choice
 from audit.home.workspace import Workspace, find_home
-from audit.measures.coverage import missing_names
+from audit.measures.coverage import idle_names
 from audit.text.dates import month_of, parse_time
+from tests.fleet import START
 
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = int(datetime(2026, 12, 25, 10, 30, tzinfo=BERLIN).timestamp())
@@ -115,30 +117,27 @@ def test_a_mistyped_argument_is_a_usage_error_with_the_fix(fleet, cli, arguments
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-def gaps_of(workspace, settings):
-    workspace.config_path.write_text(settings)
-    with workspace.archive() as archive:
-        return [gap.reason for gap in missing_names(Workspace(workspace.home, workspace.account), archive)]
-
-
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
         ('agents = ["Clinet", "other bot", 10]', "'Clinet' under `agents`"),
         ('agents = ["Clinet"]', "Did you mean 'Client'?"),
-        ('[accounts.owner]\nchats = ["Fleet", "Fleat"]', "the chat 'Fleat'"),
         ('[accounts.onwer]\nchats = ["Fleet"]', "[accounts.onwer]"),
     ],
 )
-def test_a_name_that_fits_nothing_is_a_gap(fleet, workspace, settings, said):
+def test_coverage_tells_of_a_name_that_fits_nothing(fleet, cli, configure, settings, said):
+    fleet.save(60)
+    configure(settings)
+
+    coverage = json.loads(cli("report", "--offline", "--json", now=START + 60).stdout)["coverage"]
+
+    [note] = (it for it in coverage["notes"] if "audit.toml" in it)
+    assert (said in note, coverage["gaps"]) == (True, [])
+
+
+def test_a_name_that_belongs_to_another_login_is_not_idle(fleet, home, configure):
     fleet.save()
+    configure('agents = ["Client"]\n[accounts.owner]\nchats = ["Ops"]')
 
-    [gap] = gaps_of(workspace, settings)
-
-    assert said in gap
-
-
-def test_a_name_that_belongs_to_another_login_is_no_gap(fleet, workspace):
-    fleet.save()
-
-    assert gaps_of(Workspace(workspace.home, "robin"), 'agents = ["Client"]\n[accounts.owner]\nchats = ["Ops"]') == []
+    with (other := Workspace(home, "robin")).archive() as archive:
+        assert list(idle_names(other, archive)) == []
