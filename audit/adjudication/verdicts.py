@@ -15,7 +15,7 @@ from audit.adjudication.outcomes import Outcomes
 from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
-from audit.adjudication.runs import read_together
+from audit.adjudication.runs import doubtful_narration, read_together
 from audit.adjudication.second_faults import Senses, mark_second_faults
 from audit.adjudication.weighing import weigh
 from audit.cards.framing import framing_for, loudest
@@ -115,6 +115,8 @@ def _condition(
     current = (run for run in runs if run.ended_at is None or run.ended_at >= since)
     episodes = tuple(_episode(run, ruled.cards, evidence.answered) for run in current)
     need, marks = need_of(cards, episodes, outcomes, fixed_at), ruled.marks
+    if not need.cards and (doubts := [it for it in doubtful_narration(cards) if it.card.at > fixed_at]):
+        need = Need(doubts, max(judged.danger for judged in doubts))
     if "accept" in marks:
         need, marks = (need, marks - {"accept"}) if _holds_unaccepted(need, ruled) else (Need(), marks)
     speaking = [judged for judged in cards if judged.grade != "resolved"] or cards

@@ -19,7 +19,7 @@ def signs_off(card: Card) -> bool:
 
 
 def narration_in(run: Sequence[Card]) -> list[Card]:
-    """An agent that signs off with its silence token has found nothing. That settles a doubt, not a plain fault."""
+    """An agent that signs off with its silence token has most likely found nothing. A plain fault still stands."""
     *before, last = run
     if not (before and signs_off(last)):
         return []

@@ -111,7 +111,8 @@ class Judged(NamedTuple):
         """The chance that it deserved `act`."""
         if self.weighed is not None:
             return self.weighed
-        return self.card.reading.danger if self.card.reading and self.as_read else float(self.grade == "act")
+        reading = self.card.reading
+        return reading.danger if reading and (self.as_read or not self.sure) else float(self.grade == "act")
 
     @property
     def sure(self) -> bool:

@@ -18,7 +18,7 @@ def kinds(audit):
 def test_narration_before_the_silence_token_is_one_leak(fleet, token):
     for at in range(0, 3 * HOUR, HOUR):
         fleet.post(at, "Let me look through the mail first.", "fyi")
-        fleet.post(at + 2, f"Nothing from the bank in {at // HOUR + 2} days.", "act", or_else=["fyi"])
+        fleet.post(at + 2, f"Nothing from the bank in {at // HOUR + 2} days.", "watch", or_else=["fyi", "act"])
         fleet.post(at + 3, token, "fyi")
 
     audit = fleet.audit(3 * HOUR)
@@ -28,6 +28,27 @@ def test_narration_before_the_silence_token_is_one_leak(fleet, token):
     assert (audit.cards[1].judge, "narration" in audit.cards[1].reason) == ("history", True)
     assert not any(it.needs_owner or it.in_doubt for it in audit.conditions)
     assert [(it.kind, len(it.message_ids)) for it in audit.findings] == [("silence-leak", 9)]
+
+
+@pytest.mark.parametrize("danger", [0.4, 0.85])
+@pytest.mark.parametrize("leak_is_ruled", [False, True])
+def test_narration_that_was_graded_act_stays_in_doubt_until_it_is_ruled_on(fleet, cli, danger, leak_is_ruled):
+    token = fleet.post(0, "NO_REPLY", "fyi")
+    if leak_is_ruled:
+        fleet.save(1)
+        cli("rule", link(token), "fyi", now=START + 1)
+    alarm = fleet.post(HOUR, "Someone has emptied the till.", "act", or_else=["fyi"], danger=danger)
+    fleet.repeat([HOUR + 50, 2 * HOUR], "NO_REPLY", "fyi")
+
+    audit = fleet.audit(3 * HOUR)
+
+    [leak] = audit.conditions
+    assert (leak.needs_owner, leak.in_doubt, leak.danger) == (False, True, danger)
+    assert (leak.title, leak.grade, leak.verdict) == ("Someone has emptied the till.", "fyi", "unsure")
+    assert kinds(audit) == {"silence-leak"}
+
+    cli("rule", link(alarm), "fyi", now=START + 3 * HOUR)
+    assert not fleet.audit(3 * HOUR).conditions[0].in_doubt
 
 
 def test_a_plain_fault_is_not_excused_by_the_token_after_it(fleet):
@@ -56,6 +77,25 @@ def test_a_failure_notice_just_after_the_jobs_report_is_no_outage(fleet, report,
     if not outage:
         assert (audit.cards[-1].grade, audit.cards[-1].judge) == ("watch", "history")
         assert "unanswered" not in kinds(audit)
+
+
+@pytest.mark.parametrize(
+    ("before", "grade", "or_else", "listed", "in_doubt"),
+    [
+        ("Starting the payroll export now.", "act", [], True, False),
+        ("Starting the payroll export now.", "act", ["watch"], False, True),
+        ("Payroll: starting the export now.", "act", [], False, True),
+        ("Payroll: 14 payslips went out.", "watch", [], False, False),
+    ],
+)
+def test_a_word_before_a_failure_never_settles_one_that_was_graded_act(fleet, before, grade, or_else, listed, in_doubt):
+    for day in range(4):
+        fleet.post(day * DAY, before, "fyi")
+        fleet.post(day * DAY + 20, 'Cron job "payroll" failed: 401 invalid API key', grade, or_else=or_else)
+
+    [failing] = [it for it in fleet.audit(3 * DAY + HOUR).conditions if it.source.job]
+
+    assert (failing.needs_owner, failing.in_doubt) == (listed, in_doubt)
 
 
 def test_a_report_in_two_messages_excuses_the_failure_after_it(fleet):
