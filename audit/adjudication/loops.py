@@ -34,6 +34,11 @@ class _Loop(NamedTuple):
         same_sender = (self.first.source.sender_id, self.first.room) == (other.first.source.sender_id, other.first.room)
         return same_sender and self.first.at <= other.last.at and other.first.at <= self.last.at
 
+    def is_settled_by(self, ruling: Ruling) -> bool:
+        if ruling.covers == "twins":
+            return any(seen.template == self.first.wording.template for seen in ruling.seen)
+        return ruling.covers != "card"
+
 
 def raise_loops(cards: Mapping[str, list[Judged]], rulings: Mapping[str, Sequence[Ruling]]) -> None:
     """A loop may turn through several conditions. The loudest of them is the alarm, so that the owner gets one."""
@@ -41,8 +46,8 @@ def raise_loops(cards: Mapping[str, list[Judged]], rulings: Mapping[str, Sequenc
     for id, own in cards.items():
         found = list(_loops_in(id, own))
         # A word that was given before it ever looped says nothing about the loop.
-        if found and not any(it.grade and it.at >= found[0].first.at for it in rulings.get(id, ())):
-            loops += found
+        since = [it for it in rulings.get(id, ()) if found and it.grade and it.at >= found[0].first.at]
+        loops += (loop for loop in found if not any(map(loop.is_settled_by, since)))
     alarms: list[_Loop] = []
     for loop in sorted(loops, key=lambda it: (-LOUDNESS[it.first.claimed], it.first.at)):
         alarm = next(filter(loop.turns_with, alarms), None)
@@ -53,7 +58,8 @@ def raise_loops(cards: Mapping[str, list[Judged]], rulings: Mapping[str, Sequenc
             reason += " about the same thing, so the job is stuck in a loop."
             alarms.append(loop)
         own = cards[loop.condition]
-        for place in loop.places:
+        ruled_alone = {it.place for it in rulings.get(loop.condition, ()) if it.grade and it.covers == "card"}
+        for place in (it for it in loop.places if own[it].place not in ruled_alone):
             own[place] = regrade(own[place], "watch" if alarm else "act", HISTORY, reason)._replace(pattern="loop")
 
 

@@ -1,5 +1,7 @@
 """Cards that mean something else together than each does alone: those of one run, and those of a loop."""
 
+import json
+
 import pytest
 
 from audit.model.time import DAY, HOUR, MINUTE
@@ -201,3 +203,28 @@ def test_only_a_word_given_after_a_loop_began_settles_it(fleet, cli):
 
     cli("rule", link(once), "fyi", now=START + DAY + HOUR)
     assert not fleet.audit(DAY + HOUR).conditions[0].needs_owner
+
+
+def test_a_ruling_on_one_turn_settles_that_card_and_no_loop(fleet, cli):
+    first, *_ = fleet.repeat(range(0, 400, 10), CANCELLED, "fyi")
+    fleet.save(HOUR)
+    cli("rule", link(first), "fyi", "--card", now=START + HOUR)
+    fleet.repeat(range(5 * DAY, 5 * DAY + 400, 10), CANCELLED, "fyi")
+
+    [stuck] = fleet.audit(5 * DAY + 400).conditions
+
+    assert stuck.needs_owner
+    assert [it.grade for it in stuck.cards] == ["fyi"] + 79 * ["act"]
+
+
+@pytest.mark.parametrize("of_the_loop", [True, False])
+def test_an_agents_grade_on_a_card_settles_only_a_loop_of_its_repeats(fleet, cli, of_the_loop):
+    fleet.post(0, hermes("desk", "Opened for the day."), "fyi")
+    fleet.repeat(range(HOUR, HOUR + 400, 10), hermes("desk", "Sent order 77 again."), "fyi")
+    fleet.save(2 * HOUR)
+    line = json.loads(cli("docket", "--all", "--offline", now=START + 2 * HOUR).stdout)
+    [card] = [it for it in line["cards"] if ("order 77" in it["text"]) == of_the_loop]
+    card["grade"] = "fyi"
+    assert cli("rule", "--from", "-", "--by", "helper", input=json.dumps(line), now=START + 2 * HOUR).exit_code == 0
+
+    assert fleet.audit(2 * HOUR).conditions[0].needs_owner != of_the_loop
