@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from audit.model.audit import Agreement
-from audit.model.conditions import EMBEDDED, OWNER, Ruling
+from audit.model.conditions import OWNER, Ruling
 from audit.text.phrases import count, listing
 
 
@@ -14,7 +14,7 @@ def measure_agreement(rulings: Mapping[str, Sequence[Ruling]]) -> dict[str, Agre
     for on_condition in rulings.values():
         latest = {ruling.by: ruling for ruling in on_condition if ruling.grade}
         if owner := latest.pop(OWNER, None):
-            grades = {EMBEDDED: owner.judged} | {by: ruling.grade for by, ruling in latest.items()}
+            grades = {owner.judged_by: owner.judged} | {by: ruling.grade for by, ruling in latest.items()}
             for judge in filter(grades.get, grades):
                 matches[judge][owner.id] = grades[judge] == owner.grade
     return {judge: Agreement(sum(agreed.values()), len(agreed)) for judge, agreed in matches.items()}

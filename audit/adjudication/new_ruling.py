@@ -7,7 +7,7 @@ from audit.adjudication.describe import title_of
 from audit.adjudication.extent import worst_card
 from audit.archive.rulings import RulingStore
 from audit.delivery.movement import ranges_of
-from audit.model.cards import Card, Grade
+from audit.model.cards import EMBEDDED, Card, Grade
 from audit.model.conditions import Covers, Ruling, Seen
 
 
@@ -55,6 +55,7 @@ def ruling_on(
         by,
         grade,
         judged=judged,
+        judged_by=worst.reading.judge if worst.reading else EMBEDDED,
         seen=seen,
         worst=tuple((slot, value) for (_, slot), (value, _) in ranges_of([worst]).items()),
         worst_at=worst.at,

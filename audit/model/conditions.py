@@ -52,7 +52,7 @@ class Ruling:
     mark: Mark | None = None
     note: str = ""
     judged: Grade | None = None
-    """The embedded judge's worst grade at the time. A worse one reopens the ruling."""
+    """The worst card's own reading at the time. A worse one reopens the ruling."""
     seen: tuple[Seen, ...] = ()
     """The worst card's wording comes first. Worse figures than these reopen the ruling."""
     worst: tuple[tuple[int, float], ...] = ()
@@ -68,6 +68,8 @@ class Ruling:
     quote: str = ""
     next_step: str = ""
     covers: Covers = "unknown"
+    judged_by: str = EMBEDDED
+    """Whose reading `judged` was."""
     id: int | None = None
 
     @property

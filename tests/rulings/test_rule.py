@@ -2,9 +2,11 @@
 
 import pytest
 
+from audit.archive.answers import answers_of
 from audit.model.audit import Agreement
+from audit.model.cards import Reading
 from audit.model.time import DAY, HOUR
-from tests.fleet import START, hermes, link
+from tests.fleet import CHAT, START, hermes, link
 
 DISK = "🚨 Disk /data is {}% full"
 
@@ -234,6 +236,18 @@ def test_coverage_gives_the_judges_agreement_with_the_owner(fleet, rule):
 
     assert (coverage.agreement, coverage.judges) == ({"embedded": Agreement(1, 3)}, {"owner": 3})
     assert any("embedded on 1 of 3 rulings" in note for note in coverage.notes)
+
+
+@pytest.mark.parametrize("judge", ["deep", "llm:openai:small"])
+def test_agreement_credits_the_judge_that_read_the_card(fleet, rule, judge):
+    message = fleet.post(0, "The pump stopped", "fyi")
+    fleet.audit(DAY)
+    with fleet.workspace.archive() as archive:
+        reading = Reading("act", 0.99, frozenset({"act"}), danger=0.99, judge=judge)
+        answers_of(archive).give([(*archive.cards.in_message(CHAT, message), archive.readings.add("second", reading))])
+    rule(link(message), "act")
+
+    assert fleet.audit(DAY).coverage.agreement == {judge: Agreement(1, 1)}
 
 
 @pytest.mark.parametrize(
