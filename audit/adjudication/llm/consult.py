@@ -9,7 +9,7 @@ from audit.archive.answers import answer_key, answers_of
 from audit.conditions.forks import fork_wordings
 from audit.conditions.given import GivenGrouping
 from audit.judge.llm.rank import raised
-from audit.judge.llm.reading import LONGEST_CARD, Group, Question
+from audit.judge.llm.reading import Group, Question
 from audit.judge.llm.session import LlmSession
 from audit.model.audit import Gap
 from audit.model.cards import Card, Reading, Source
@@ -34,8 +34,7 @@ def consult(archive: Archive, session: LlmSession, period: Window, scope: Scope)
 
 def _is_worth_asking(card: Card) -> bool:
     """A tool's own recovery notice needs no grade, and no grouping either if it names its subject."""
-    wording = card.wording
-    return len(card.body) <= LONGEST_CARD and (wording.status != "resolved" or wording.subject is None)
+    return card.wording.status != "resolved" or card.wording.subject is None
 
 
 class _Consultation:
