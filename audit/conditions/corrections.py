@@ -31,6 +31,8 @@ def merge(archive: Archive, names: Sequence[str]) -> tuple[Regrouped, list[str]]
     """Make several conditions one, under the first one's id. Returns it and the ids that are now its aliases."""
     store = archive.conditions
     heir, *others = dict.fromkeys(_named(archive, name) for name in names)
+    if others:
+        _keep(archive, heir)
     for other in others:
         store.move(store.wording_ids(other), heir, reasons.MERGED)
         store.retire(other, heir)
@@ -58,6 +60,7 @@ def split_wordings(
     child = unused_id(store, leaving[0])
     store.move((wording.id for wording in leaving), child, reasons.split_off(words))
     store.add_split(Split(parent, words, child))
+    _keep(archive, parent)
     return _regrouped(archive, parent), _regrouped(archive, child)
 
 
@@ -77,6 +80,7 @@ def split_room(archive: Archive, name: str, room: RoomKey) -> tuple[Regrouped, R
     fork_wordings(archive)
     moving = {card.wording.id for card in cards_of(archive, parent) if card.wording.room == room}
     store.move(moving, child, reasons.split_by_room())
+    _keep(archive, parent)
     return _regrouped(archive, parent), _regrouped(archive, child)
 
 
@@ -91,6 +95,13 @@ def assign(store: ConditionStore, wording: Wording, condition: str, why: str) ->
             condition, why = parent, reasons.KEPT
     store.assign(wording.id, condition, why)
     return condition
+
+
+def _keep(archive: Archive, condition: str) -> None:
+    """What stayed is as much the owner's word as what moved. But a report that proves a fault must be free to leave."""
+    own = archive.cards.wordings_of([condition], ())
+    if all(it.side != "report" for it in own):
+        archive.conditions.move((it.id for it in own if not reasons.is_owners(it.why)), condition, reasons.KEPT)
 
 
 def _named(archive: Archive, name: str) -> str:

@@ -17,8 +17,8 @@ class GivenGrouping:
         self._why = f"grouped by {by}"
         wordings = archive.cards.wordings().values()
         self._placed = {it.id: it.condition for it in wordings if it.why == self._why}
-        corrected = (reasons.MERGED, reasons.split_off())
-        self._owners = {it.condition for it in wordings if it.why.startswith(corrected)}
+        self._owners = {it.condition for it in wordings if reasons.is_owners(it.why)}
+        self._owners |= {split.parent for split in self._store.splits()}
         for condition, rulings in archive.rulings.by_condition().items():
             if any(ruling.by == OWNER for ruling in rulings):
                 self._owners.add(condition)
