@@ -143,8 +143,8 @@ class _Grades:
     def _in_order(self, judged: Judged) -> Iterator[Extent]:
         """By rank; then a ruling that was made on this very wording before one that was not; then the latest."""
         card, template, age = judged.card, judged.card.wording.template, self._age.__getitem__
-        narrow = (*self._narrow.get(judged.place, ()), *self._narrow.get(template, ()))
-        on_it = sorted((extent for extent in narrow if extent.was_made_on(card)), key=age)
+        twins = (extent for extent in self._narrow.get(template, ()) if extent.was_made_on(card))
+        on_it = sorted((*self._narrow.get(judged.place, ()), *twins), key=age)
         reader = card.reading and card.reading.judge  # an LLM's word on this very card beats its word on the condition
         for rank in self._ranks:
             own = merge([it for it in on_it if it.ruling.rank == rank], self._wide.get((rank, template), ()), key=age)
@@ -177,7 +177,7 @@ def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
 def _raises(extent: Extent, judged: Judged, disputed: bool) -> bool:
     """Whether a grade goes on to a card that reads as less. `disputed`: a ruling before it called such cards less."""
     ruling = extent.ruling
-    unseen = ruling.covers == "alike" and not extent.was_made_on(judged.card)
+    unseen = ruling.covers in ("alike", "card") and not extent.was_made_on(judged.card)
     # A judge that saw the fault can be believed when it says that all is well again.
     if unseen and (disputed or (ruling.judged in ("act", "watch") and is_all_clear(judged))):
         return False

@@ -40,17 +40,18 @@ class RulingStore(Store):
         return dict(found)
 
     def conditions_of(self, ruling: Ruling) -> list[str]:
-        """Where its wordings are now. Its message counts too, once an edit has left that wording with no card."""
+        """Where its wordings are now. Its card counts too, if it changed sides or an edit emptied its wording."""
         query = "SELECT condition FROM wordings WHERE digest = ?"
         digests = [bytes.fromhex(seen.digest) for seen in ruling.seen]
         rows = [row for digest in digests for row in self._db.execute(query, (digest,))]
+        worst = (digests[0], ruling.seen[0].template) if digests else (None, None)
         rows[:0] = self._db.execute(
             """
             SELECT condition FROM cards JOIN wordings ON wordings.id = wording_id
-            WHERE (chat_id, message_id, part, at) = (?, ?, ?, ?) AND NOT EXISTS
-                (SELECT * FROM wordings JOIN cards ON wordings.id = wording_id WHERE digest = ?)
+            WHERE (chat_id, message_id, part, at) = (?, ?, ?, ?) AND (NOT EXISTS
+                (SELECT * FROM wordings JOIN cards ON wordings.id = wording_id WHERE digest = ?) OR template = ?)
             """,
-            (ruling.chat_id, ruling.message_id, ruling.part, ruling.worst_at, digests[0] if digests else None),
+            (*ruling.place, ruling.worst_at, *worst),
         )
         return list(dict.fromkeys(condition for (condition,) in rows if condition))
 
