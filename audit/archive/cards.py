@@ -6,7 +6,7 @@ from functools import cache
 from sys import intern
 from typing import NamedTuple, cast
 
-from audit.archive.forks import stored_room
+from audit.archive.forks import ForkStore, stored_room
 from audit.archive.readings import ReadingStore
 from audit.archive.store import Store, digest, flag
 from audit.model.cards import Card, Claim, Notice, Source, Wording
@@ -29,21 +29,30 @@ class CardStore(Store):
         gone = self._db.execute(
             """
             DELETE FROM cards WHERE chat_id = ? AND message_id IN (SELECT value FROM json_each(?))
-            RETURNING message_id, part, wording_id
+            RETURNING message_id, part, wording_id, text, (SELECT stale FROM wordings WHERE wordings.id = wording_id)
             """,
             (chat_id, json.dumps(list(message_ids))),
         )
-        before = {(message_id, part): wording_id for message_id, part, wording_id in gone}
+        before = {(message_id, part): was for message_id, part, *was in gone}
+        forks = ForkStore(self._db)
+        heir_of = cache(forks.heir_of)
         wording_ids: dict[tuple[object, ...], int] = {}
         rows = []
         for (first, *later), part, notice, template, figures, occurrence in cards:
             key = (first.sender_id, notice.job_id or notice.job, notice.subject, notice.status, template)
             if key not in wording_ids:
                 wording_ids[key] = self._wording_id(digest(repr(key)), first.sender_id, notice, template)
-                self._hand_down(before.get((first.id, part)), wording_ids[key])
+            wording_id = wording_ids[key]
+            if was := before.get((first.id, part)):
+                former, text, stale = was
+                edited = notice.text not in text  # a new reader may also part one card into several
+                if edited:
+                    forks.withdraw_grade((chat_id, first.id, part))
+                if stale or not edited:
+                    wording_id = heir_of(former, wording_id)
             place = (chat_id, first.topic_id, first.id, " ".join(str(m.id) for m in later) if later else None, part)
             words = (notice.text, None if notice.body == notice.text else notice.body, notice.claimed)
-            rows.append((*place, first.at, *words, wording_ids[key], figures, occurrence, first.silent, first.deleted))
+            rows.append((*place, first.at, *words, wording_id, figures, occurrence, first.silent, first.deleted))
         self._db.executemany(f"INSERT INTO cards VALUES (NULL, {'?, ' * 14} NULL)", rows)
 
     def _wording_id(self, digest: bytes, sender_id: int, notice: Notice, template: str) -> int:
@@ -58,17 +67,6 @@ class CardStore(Store):
             (digest, source_id, notice.subject, notice.status, template),
         ).fetchone()
         return int(wording_id)
-
-    def _hand_down(self, former: int | None, wording_id: int) -> None:
-        """An upgrade may word a card anew. The id of the condition that it had must still lead to it."""
-        if former not in (None, wording_id):
-            self._db.execute(
-                """
-                UPDATE wordings SET condition = old.condition, why = old.why, stale = 1 FROM wordings AS old
-                WHERE wordings.id = ? AND wordings.condition IS NULL AND old.id = ? AND old.stale
-                """,
-                (wording_id, former),
-            )
 
     def sources(self) -> dict[int, Source]:
         return {

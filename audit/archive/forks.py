@@ -70,6 +70,13 @@ class ForkStore(Store):
                 query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
                 self.look_again([id for (id,) in self._db.execute(query, card)])
 
+    def withdraw_grade(self, card: CardKey) -> None:
+        self._db.execute("DELETE FROM given_grades WHERE (chat_id, message_id, part) = (?, ?, ?)", card)
+
+    def has_unread(self, wording_id: int) -> bool:
+        query = "SELECT 1 FROM cards WHERE wording_id = ? AND reading_id IS NULL LIMIT 1"
+        return bool(self._db.execute(query, (wording_id,)).fetchone())
+
     def doubtful_faults(self, source_ids: Iterable[int]) -> set[int]:
         """The wordings of some sources with a card that reads as a fault but could be harmless."""
         query = """
@@ -115,18 +122,7 @@ class ForkStore(Store):
 
     def fork(self, family: Family, lot: Lot, kind: Kind) -> int:
         """A new wording for cards like these. It takes along the rulings that were made on them."""
-        own = digest(repr((family.origin, tuple(kind))))
-        while self._db.execute("SELECT 1 FROM wordings WHERE digest = ?", (own,)).fetchone():
-            own = digest(own.hex())
-        (fork_id,) = self._db.execute(
-            """
-            INSERT INTO wordings
-                (digest, origin, room, side, source_id, subject, status, template, condition, why, stale)
-            SELECT ?1, ?2, ?3, ?4, source_id, subject, status, template, condition, iif(side != ?4, '', why), 1
-            FROM wordings WHERE id = ?5 RETURNING id
-            """,
-            (own, family.origin, room_to_store(kind.room), kind.side, lot.wording_id),
-        ).fetchone()
+        fork_id, own = self._branch(family.origin, lot.wording_id, kind)
         self._db.execute(
             """
             UPDATE rulings SET ruling = json_insert(ruling, '$.seen[#]', json_set(named.seen, '$.digest', ?1))
@@ -138,7 +134,44 @@ class ForkStore(Store):
             """,
             (own.hex(), lot.wording_id, lot.first_at),
         )
-        return int(fork_id)
+        return fork_id
+
+    def heir_of(self, former: int, wording_id: int) -> int:
+        """The wording for a card that is read again, and now has the template of `wording_id`.
+
+        A new reader may word it anew. It then takes its condition along, so that ids, merges and splits hold.
+        """
+        query = "SELECT coalesce(origin, digest), room, side, condition, why FROM wordings WHERE id = ?"
+        was, room, side, condition, why = self._db.execute(query, (former,)).fetchone()
+        origin, _, _, taken, _ = self._db.execute(query, (wording_id,)).fetchone()
+        if was == origin:
+            return former
+        if condition is None:
+            return wording_id
+        self._db.execute("UPDATE wordings SET stale = 1 WHERE id = ?", (former,))
+        query = f"SELECT id FROM wordings WHERE {_OF_FAMILY} AND (room, side, condition) IS (?2, ?3, ?4)"
+        if known := self._db.execute(query, (origin, room, side, condition)).fetchone():
+            return int(known[0])
+        heir = self._branch(origin, wording_id, Kind(stored_room(room), side))[0] if taken else wording_id
+        query = "UPDATE wordings SET room = ?, side = ?, condition = ?, why = ?, stale = 1 WHERE id = ?"
+        self._db.execute(query, (room, side, condition, why, heir))
+        return heir
+
+    def _branch(self, origin: bytes, wording_id: int, kind: Kind) -> tuple[int, bytes]:
+        """A copy of a wording for another kind of card: its id and digest."""
+        own = digest(repr((origin, tuple(kind))))
+        while self._db.execute("SELECT 1 FROM wordings WHERE digest = ?", (own,)).fetchone():
+            own = digest(own.hex())
+        (fork_id,) = self._db.execute(
+            """
+            INSERT INTO wordings
+                (digest, origin, room, side, source_id, subject, status, template, condition, why, stale)
+            SELECT ?1, ?2, ?3, ?4, source_id, subject, status, template, condition, iif(side != ?4, '', why), 1
+            FROM wordings WHERE id = ?5 RETURNING id
+            """,
+            (own, origin, room_to_store(kind.room), kind.side, wording_id),
+        ).fetchone()
+        return int(fork_id), own
 
     def move(self, lot: Lot, wording_id: int) -> None:
         query = "UPDATE cards SET wording_id = ? WHERE id IN (SELECT value FROM json_each(?))"

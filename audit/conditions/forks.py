@@ -39,6 +39,9 @@ def _sort(
     wanted = _by_kind(family, archive.forks.lots(family, harmless), split_off)
     homes = {kind: id for id, kind in reversed(present.items()) if kind in wanted}
     spare = [id for id in present if id not in homes.values()]
+    if any(kind.side == "fault" for kind in wanted):
+        # Under new weights the newest card is read first. Its healthy twins still need their wording.
+        spare = [id for id in spare if present[id].side != "report" or not archive.forks.has_unread(id)]
     # Faults choose first: rulings and reminders mostly hang on the id that they keep.
     for kind in sorted(wanted, key=lambda kind: kind.side != "fault"):
         if kind in homes:
