@@ -42,7 +42,7 @@ class _Loop(NamedTuple):
 
 def raise_loops(cards: Mapping[str, list[Judged]], rulings: Mapping[str, Sequence[Ruling]]) -> None:
     """A loop may turn through several conditions. The loudest of them is the alarm, so that the owner gets one."""
-    loops = []
+    loops: list[_Loop] = []
     for id, own in cards.items():
         found = list(_loops_in(id, own))
         # A word that was given before it ever looped says nothing about the loop.
