@@ -206,6 +206,7 @@ class Auditor:
         if not (self.query.chats or self.query.rooms):
             gaps += coverage.missing_chats(chats, self.workspace.chosen_chats)
             notes += coverage.left_out(chats, scope, window)
+            notes += coverage.idle_names(self.workspace, archive)
         try:
             gated = gated_jobs(self.workspace, self._history_from(window.since), window.until)
         except AuditError as error:

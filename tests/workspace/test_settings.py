@@ -125,9 +125,9 @@ def test_a_mistyped_argument_is_a_usage_error_with_the_fix(fleet, cli, arguments
         ('[accounts.onwer]\nchats = ["Fleet"]', "[accounts.onwer]"),
     ],
 )
-def test_coverage_tells_of_a_name_that_fits_nothing(fleet, cli, configure, settings, said):
+def test_coverage_tells_of_a_name_that_fits_nothing(fleet, cli, workspace, settings, said):
     fleet.save(60)
-    configure(settings)
+    workspace.config_path.write_text(settings)
 
     coverage = json.loads(cli("report", "--offline", "--json", now=START + 60).stdout)["coverage"]
 
@@ -135,9 +135,9 @@ def test_coverage_tells_of_a_name_that_fits_nothing(fleet, cli, configure, setti
     assert (said in note, coverage["gaps"]) == (True, [])
 
 
-def test_a_name_that_belongs_to_another_login_is_not_idle(fleet, home, configure):
+def test_a_name_that_belongs_to_another_login_is_not_idle(fleet, home, workspace):
     fleet.save()
-    configure('agents = ["Client"]\n[accounts.owner]\nchats = ["Ops"]')
+    workspace.config_path.write_text('agents = ["Client"]\n[accounts.owner]\nchats = ["Ops"]')
 
     with (other := Workspace(home, "robin")).archive() as archive:
         assert list(idle_names(other, archive)) == []
