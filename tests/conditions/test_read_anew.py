@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from audit.archive.database import rulings_copy
 from audit.cards import reader
 from audit.conditions.forks import fork_wordings
 from audit.conditions.given import GivenGrouping
@@ -188,3 +189,15 @@ def test_nor_does_a_ruling_on_that_card_alone(fleet, cli, ruled, text, grade):
     cli("rule", link(post), ruled, "--card", now=START + 1)
     edit(fleet, text, grade)
     assert grades(fleet) == [(grade, EMBEDDED)]
+
+
+def test_a_ruling_that_follows_its_card_to_a_new_wording_stays_one_ruling(fleet, cli):
+    _, later = (fleet.post(hour * HOUR, SPOOL.format(40 + hour), "fyi") for hour in range(2))
+    fleet.audit()
+    cli("rule", link(later), "watch", now=START + 2 * HOUR)
+    retrain(fleet, SPOOL.format(40), "act")
+    fleet.audit()
+
+    assert "lacks" not in cli("rule", "--list").stderr
+    cli("rule", "--undo", "r1")
+    assert rulings_copy(fleet.workspace.archive_path).read_text() == ""

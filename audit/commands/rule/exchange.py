@@ -74,8 +74,8 @@ class RulingsCopy:
         self.path = path
 
     def lacking_from(self, rulings: Iterable[Ruling]) -> int:
-        lines = {line for line in self._lines() if not _shaped_in(line)}
-        return len(lines - set(export_text(rulings).splitlines()))
+        held = {_identity_in(line) for line in self._lines() if not _shaped_in(line)}
+        return len(held - set(map(identity, rulings)))
 
     def shaped(self) -> set[str]:
         """The conditions whose merges and splits it holds."""
@@ -86,14 +86,14 @@ class RulingsCopy:
         lines = [line for line in self._lines() if _shaped_in(line) not in outdated]
         write_text(self.path, "".join(f"{line}\n" for line in lines) + export_text((), corrections))
 
-    def save(self, rulings: Iterable[Ruling], without: Collection[Ruling] = ()) -> None:
-        gone = set(export_text(without).splitlines())
-        lines = [line for line in self._lines() if line not in gone] + export_text(rulings).splitlines()
-        write_text(self.path, "".join(f"{line}\n" for line in dict.fromkeys(lines)))
+    def save(self, rulings: Collection[Ruling], without: Collection[Ruling] = ()) -> None:
+        outdated = set(map(identity, (*rulings, *without)))
+        lines = [line for line in self._lines() if _identity_in(line) not in outdated]
+        write_text(self.path, "".join(f"{line}\n" for line in lines) + export_text(rulings))
 
     def _lines(self) -> list[str]:
         text = self.path.read_text("utf-8-sig", errors="replace") if self.path.exists() else ""
-        return [_as_written_today(line) for line in text.splitlines() if line]
+        return list(filter(None, text.splitlines()))
 
 
 def _shaped_in(line: str) -> str | None:
@@ -101,9 +101,9 @@ def _shaped_in(line: str) -> str | None:
     return found[1] if found else None
 
 
-def _as_written_today(line: str) -> str:
-    """A line of format 1 lacks some keys, and is still the same ruling. A damaged line is left for the owner."""
+def _identity_in(line: str) -> object:
+    """A ruling stays the same one when regrouping or an upgrade adds to it. A damaged line is left for the owner."""
     try:
-        return export_text([exported_ruling(json.loads(line))]).rstrip("\n")
+        return identity(exported_ruling(json.loads(line)))
     except (AuditError, ValueError, LookupError, TypeError):
         return line
