@@ -4,13 +4,7 @@ from audit.archive import Archive
 from audit.conditions.readings import reading_key
 from audit.judge import ModelUnavailable
 from audit.judge.texts import Reader
-from audit.model.cards import Grade, Reading
-
-
-def grade_lines(archive: Archive, judge: Reader, lines: str) -> Grade | None:
-    """None if there is no model."""
-    reading = read_lines(archive, judge, lines)
-    return reading.grade if reading else None
+from audit.model.cards import Reading
 
 
 def read_lines(archive: Archive, judge: Reader, lines: str) -> Reading | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from audit.adjudication.lines import grade_lines
+from audit.adjudication.lines import read_lines
 from audit.archive import Archive
 from audit.conditions.lookup import find_condition, linked_message
 from audit.errors import AuditError, UsageError
@@ -51,7 +51,8 @@ class Finder:
         return auditor.condition_of(card, window)[0]
 
     def grade_of(self, lines: str) -> Grade | None:
-        return grade_lines(self._archive, self._auditor.judges.embedded, lines)
+        reading = read_lines(self._archive, self._auditor.judges.embedded, lines)
+        return reading.grade if reading else None
 
     @cached_property
     def _gaps_of_all_time(self) -> list[Gap]:
