@@ -2,17 +2,18 @@
 
     python -m training.deep [LABELLED.jsonl...] --states FOLDER [--write]
 
-It learns from a sample of `corpus/` and from the real messages in LABELLED. Their rows hold `text`, `grade`, `also_ok`
-(other fair grades), `repo` (the fleet), `job` and `condition`. The model's states are kept in FOLDER, so only the first
-fit is slow. Empty it after a change to the prompt, the layers or the pooling.
+It learns from written cards and from the real messages in LABELLED. Their rows hold `text`, `grade`, `also_ok` (other
+fair grades), `repo` (the fleet), `job` and `condition`. The model's states are kept in FOLDER, so only the first fit is
+slow. Empty it after a change to the prompt, the layers or the pooling.
 """
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
+from itertools import compress
 from pathlib import Path
 from zlib import crc32
 
@@ -22,12 +23,12 @@ from sklearn.linear_model import LogisticRegression
 from audit.cards import read_notices
 from audit.cli.output import StatusLine
 from audit.judge.calibration import Doubt
-from audit.judge.deep import HEAD, DeepCache
+from audit.judge.deep import HEAD, DeepCache, is_uncleared
 from audit.judge.deep.head import Features, Head, Trust
 from audit.judge.deep.reader import Extractor
 from audit.judge.embedded import EmbeddedJudge
 from audit.model.cards import GRADES, Grade, Notice, Reading, verdict_of
-from training.corpus import CORPUS, read_rows
+from training.corpus import body_of, dev_rows, read_rows
 
 DOUBT = Doubt(act_from=0.35, act_doubt=0.07, act_sure=0.75, other_doubt=0.35)
 TRUST = Trust(deep=0.8, small=0.6)
@@ -38,26 +39,6 @@ REAL_WEIGHT = 2.0
 ALSO_OK_SHARE = 0.3
 MOST_ALIKE = 3
 """How many real messages to take of each condition and grade."""
-WRITTEN = {
-    "fleet-faults": 250,
-    "fleet-reports": 290,
-    "reenacted-1": 90,
-    "reenacted-2": 200,
-    "agent-reports-1": 100,
-    "agent-reports-2": 40,
-    "reports": 130,
-    "agents": 60,
-    "traps": 120,
-    "loud-and-quiet": 80,
-    "monitors": 50,
-    "money": 70,
-    "everyday": 70,
-    "degraded": 40,
-    "data-security": 60,
-    "delivery-home": 30,
-    "routine": 20,
-}
-"""How many cards to take from each file of the corpus. Reading all of it would take hours."""
 TWINS = Path(__file__).with_name("deep-twins.jsonl")
 """Cards that differ in one line, since the language model's states follow a card's tone more than its facts."""
 
@@ -79,10 +60,11 @@ class Labelled:
         return {self.grade, *self.also_ok}
 
 
-def written_rows() -> Iterator[dict]:
+def written_rows(small: EmbeddedJudge) -> Iterator[dict]:
+    """Of the corpus, the cards that the small model neither learnt from nor clears: what the deep reader will meet."""
     yield from read_rows(TWINS)
-    for name, most in WRITTEN.items():
-        yield from _shuffled(CORPUS / f"{name}.jsonl")[:most]
+    rows = dev_rows()
+    yield from compress(rows, map(is_uncleared, small.read([body_of(row["text"]) for row in rows])))
 
 
 def real_rows(paths: list[Path]) -> Iterator[dict]:
@@ -135,7 +117,7 @@ def _labelled(row: dict, notice: Notice, features: Features) -> Labelled:
     return Labelled(features, row["grade"], tuple(row.get("also_ok", ())), line, notice, row.get("repo"), _kind(row))
 
 
-def fit_grades(cards: list[Labelled]) -> tuple[np.ndarray, np.ndarray]:
+def fit_grades(cards: list[Labelled], line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A row of weights and a bias for each of GRADES. Messages of one kind share their weight, by the square root."""
     alike = Counter(card.kind for card in cards)
     states, grades, weights = [], [], []
@@ -143,7 +125,7 @@ def fit_grades(cards: list[Labelled]) -> tuple[np.ndarray, np.ndarray]:
         weight = REAL_WEIGHT / alike[card.kind] ** 0.5 if card.fleet else 1
         shares = {grade: ALSO_OK_SHARE / len(card.also_ok) for grade in card.also_ok}
         for grade, share in (shares | {card.grade: 1 - sum(shares.values())}).items():
-            states.append(card.features.whole)
+            states.append(card.features.summary(line))
             grades.append(GRADES.index(grade))
             weights.append(weight * share)
     return _regress(np.array(states), grades, weights)
@@ -173,7 +155,8 @@ def _regress(
 
 
 def fit(cards: list[Labelled]) -> Head:
-    return Head(*fit_grades(cards), fit_line(cards), DOUBT, TRUST)
+    line = fit_line(cards)
+    return Head(*fit_grades(cards, line), line, DOUBT, TRUST)
 
 
 def folds(cards: list[Labelled]) -> list[int]:
@@ -211,19 +194,17 @@ def main() -> None:
     parser.add_argument("--states", type=Path, required=True)
     parser.add_argument("--write", action="store_true", help="replace the head that ships")
     arguments = parser.parse_args()
-    cards = load([*written_rows(), *real_rows(arguments.labelled)], arguments.states)
+    small = EmbeddedJudge()
+    cards = load([*written_rows(small), *real_rows(arguments.labelled)], arguments.states)
     if arguments.write:
         fit(cards).save(HEAD)
     tried = list(left_out(cards))
-    firsts = EmbeddedJudge().read([card.notice.body for card, _ in tried])
-    # The small model learnt from most of the written cards, so it has no say on those.
-    blocks: dict[str, list[tuple[Labelled, Reading]]] = {"real": [], "real, alone": [], "written, alone": []}
-    for (card, head), first in zip(tried, firsts, strict=True):
-        alone = replace(head, trust=Trust(deep=1, small=0)).reading([card.features], first)
-        blocks["real, alone" if card.fleet else "written, alone"].append((card, alone))
-        if card.fleet:
-            blocks["real"].append((card, head.reading([card.features], first)))
-    for title, read in blocks.items():
+    blocks: dict[str, list[tuple[Labelled, Reading]]] = defaultdict(list)
+    for (card, head), first in zip(tried, small.read([card.notice.body for card, _ in tried]), strict=True):
+        kind, alone = "real" if card.fleet else "written", replace(head, trust=Trust(deep=1, small=0))
+        blocks[kind].append((card, head.reading([card.features], first)))
+        blocks[f"{kind}, alone"].append((card, alone.reading([card.features], first)))
+    for title, read in sorted(blocks.items()):
         for name, outcomes in figures(read).items():
             if outcomes:
                 print(f"{title:15} {name:21} {np.mean(outcomes):6.1%}  {sum(outcomes)} of {len(outcomes)}")

@@ -43,7 +43,7 @@ def installed(cache_of, model_dir):
 def write_head(tmp_path):
     """Weights that are not given are zero."""
 
-    def write(bias, grades=((0,) * 3 * WIDTH,) * 4, line=(0,) * WIDTH):
+    def write(bias, grades=((0,) * 4 * WIDTH,) * 4, line=(0,) * WIDTH):
         tensors = (np.array(it, np.float32) for it in (grades, bias, line))
         path = tmp_path / "head.safetensors"
         Head(*tensors, Doubt(0.4, 0.1, 0.7, 0.3), Trust(deep=2, small=1)).save(path)

@@ -54,14 +54,26 @@ def test_one_bad_line_at_the_end_of_a_long_card_decides_and_is_quoted(installed,
     *calm, bad = extractor.features(body)
     assert calm
     # A head that tells the last stretch from all the others, and its bad line from all its other lines.
-    wholes = np.array([[*it.whole, 1] for it in [*calm, bad]])
-    *toward, bias = np.linalg.lstsq(wholes, [-9] * len(calm) + [9])[0]
     line = np.linalg.lstsq(bad.by_line, bad.lines == 150)[0]
+    summaries = np.array([[*it.summary(line), 1] for it in [*calm, bad]])
+    *toward, bias = np.linalg.lstsq(summaries, [-9] * len(calm) + [9])[0]
     reader = DeepReader(installed, write_head([bias, -9, 0, -9], np.outer([1, 0, 0, 0], toward), line))
 
     reading = reader.read(body, UNDECIDED)
 
     assert (reading.grade, reading.plausible, reading.line, reading.judge) == ("act", {"act"}, 150, "deep")
+
+
+@pytest.mark.parametrize("healthy_lines", [1, 200])
+def test_a_deciding_line_weighs_the_same_however_many_lines_surround_it(write_head, healthy_lines):
+    states, mark = np.zeros((healthy_lines + 2, WIDTH), np.float32), np.eye(WIDTH)[0]
+    states[0] = mark
+    on_deciding_line = np.outer([2, 0, 0, 0], [*[0] * 3 * WIDTH, *mark])
+    head = Head.load(write_head([0, 0, 0, 0], on_deciding_line, 20 * mark))
+
+    reading = head.reading([pooled(states, np.arange(healthy_lines + 1))], UNDECIDED)
+
+    assert (reading.grade, reading.danger, reading.line) == ("act", 0.948, 0)
 
 
 @pytest.mark.parametrize("body", ["", " \n-----\n"])

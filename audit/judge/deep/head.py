@@ -35,6 +35,10 @@ class Features(NamedTuple):
     """The indexes in the body of the stretch's lines."""
     by_line: Floats
 
+    def summary(self, line: Floats) -> Floats:
+        """`whole`, and the lines as far as each decides. A plain mean would drown one bad line in a long report."""
+        return np.concatenate([self.whole, softmax(self.by_line @ line) @ self.by_line])
+
 
 def pooled(states: Floats, lines: NDArray[np.int64]) -> Features:
     """`lines` has the line of each of the card's tokens. The question's tokens follow those."""
@@ -73,7 +77,8 @@ class Head:
         return max(readings, key=lambda reading: (SEVERITY[reading.grade], reading.danger)).speaking_for(readings)
 
     def _reading(self, stretch: Features, first: Reading) -> Reading:
-        votes = self.trust.deep * (self.grades @ stretch.whole + self.bias) + self.trust.small * _votes(first)
+        own = self.grades @ stretch.summary(self.line) + self.bias
+        votes = self.trust.deep * own + self.trust.small * _votes(first)
         chance = dict(zip(GRADES, softmax(votes).tolist(), strict=True))
         grade, plausible = self.doubt.settle(chance)
         # No line decides that a card is plainly routine, so its first one stands for it.
