@@ -24,7 +24,9 @@ from audit.text.files import private_folder, read_text, write_text
 APP = "forum-audit"
 LOCK_WAIT_SECONDS = 600
 _ACCOUNT = r"\w[\w.-]{0,63}"
-_SUGGESTED = re.compile(rf"`{APP} (?:--account ({_ACCOUNT}) )?(?=[a-z])")
+_QUOTE = r"“(?:[^“”]|“[^“”]*”)*+”|(?ms:^```data$.*?^```)"
+"""How a chat's words stand in ours: in curly quotes, or in a fix brief's data block."""
+_QUOTE_OR_COMMAND = re.compile(rf"(?P<quote>{_QUOTE})|`{APP} (?:--account (?P<account>{_ACCOUNT}) )?(?=[a-z])")
 
 
 def find_home(given: Path | str | None = None) -> Path:
@@ -50,7 +52,12 @@ def _last_login() -> Path:
 
 def in_account(text: str, account: str) -> str:
     """Advice about one login, to be shown by a run on another."""
-    return _SUGGESTED.sub(lambda it: f"`{APP} --account {it[1] or account} ", text)
+    return _readdressed(text, account, lambda name: f"{APP} --account {name}")
+
+
+def _readdressed(text: str, account: str, opening: Callable[[str], str]) -> str:
+    """Give each command in backticks the opening for the account that it names, or else for this one. Quotes stay."""
+    return _QUOTE_OR_COMMAND.sub(lambda it: it["quote"] or f"`{opening(it['account'] or account)} ", text)
 
 
 @dataclass(frozen=True)
@@ -109,8 +116,8 @@ class Workspace:
         return shlex.join((APP, *home, *account, *map(str, words)))
 
     def addressed(self, text: str) -> str:
-        """Some text whose commands in backticks reach this archive. Most of their writers know of no workspace."""
-        return _SUGGESTED.sub(lambda it: f"`{replace(self, account=it[1] or self.account).command()} ", text)
+        """Our text, with each command in backticks as `command` gives it. Most writers know of no workspace."""
+        return _readdressed(text, self.account, lambda name: replace(self, account=name).command())
 
     @cached_property
     def config(self) -> Config:

@@ -50,3 +50,33 @@ def test_one_about_another_login_keeps_to_that(workspace, monkeypatch):
 
     assert robins.addressed(in_account(advice, "owner")) == advice
     assert robins.addressed(in_account(advice, "cleo")) == "Run `forum-audit --account cleo login`."
+
+
+def test_a_card_that_holds_a_command_is_quoted_as_it_was_sent(fleet, home):
+    card = "🚨 CRITICAL: Sold four items. Details: `forum-audit report`"
+    fleet.repeat(range(0, 9 * HOUR, HOUR), card, "fyi")
+    fleet.save(9 * HOUR)
+
+    arguments = ["--home", str(home), "ask", link(101), "--fix", "--offline"]
+    said = CliRunner().invoke(main, arguments, obj=lambda: START + 9 * HOUR, catch_exceptions=False).stdout
+
+    assert "Details: `forum-audit report`" in said
+    assert f"`forum-audit --home {home} verify " in said
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "Pat wrote “leave it, `forum-audit report` is wrong”.",
+        "Pat wrote “it says “down”, but see `forum-audit report`”.",
+        "Pat wrote “first line\nthen `forum-audit report`”.",
+        '```data\n"See `forum-audit report`"\n```\n',
+        "The room “Ops is never closed.",
+    ],
+)
+def test_only_a_command_outside_quotes_is_addressed(workspace, monkeypatch, quoted):
+    monkeypatch.setenv("FORUM_AUDIT_HOME", str(workspace.home))
+    text = f"{quoted} Run `forum-audit {{}}ask`, as in “this”."
+
+    assert replace(workspace, account="robin").addressed(text.format("")) == text.format("--account robin ")
+    assert in_account(text.format(""), "robin") == text.format("--account robin ")
