@@ -1,6 +1,7 @@
 """`judge`: what is offered, the exam, and what a model that fails it may still do."""
 
 import json
+import socket
 import tomllib
 
 import pytest
@@ -53,6 +54,16 @@ def test_programs_keys_and_ollamas_models_are_found_and_nothing_is_asked_of_them
     assert all("tokens for 1,000" in offers[name]["costs"] and "masked" in offers[name]["sends"] for name in llms)
     assert ["cloud" in offers[name]["sends"] for name in llms[-2:]] == [True, False]
     assert ("Not offered: codex" in notes, "the-key" in repr(offers), llm.requests + llm.exams) == (True, False, [])
+
+
+def test_ollama_on_this_machine_is_asked_past_a_proxy(programs, cli, llm, monkeypatch):
+    programs("ollama")
+    llm.models = Raw(200, '{"data": [{"id": "small:3b"}]}')
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+
+        assert "ollama:small:3b" in offered(cli)[0]
 
 
 @pytest.mark.parametrize("reply", [None, Raw(200, '{"data": null}'), Raw(200, "<html>"), Raw(500)])
