@@ -12,6 +12,7 @@ from audit.errors import AuditError
 from audit.model.history import Reach
 from tests.account import killed
 from tests.account.pulled import DAY, HISTORY, clean_pull, contents, fill
+from tests.telegram.world import rich
 
 
 def fleet_of(world, messages):
@@ -211,3 +212,42 @@ def test_kill_9_at_50_seeded_points(telegram, world, workspace, pull):
             assert process.exitcode == -signal.SIGKILL
             pull()
             assert contents(workspace) == clean, (held_days, point)
+
+
+def test_a_long_flood_wait_does_not_cut_a_rich_message_short(telegram, world, workspace, forum, pull, stored):
+    card = forum.post(world.bot("Deploys"), rich_message=rich("All is well", part=True))
+    forum.whole_rich_messages[card.id] = rich("All is well", "but the disk is full")
+    fill(forum, 350, days=0)
+    telegram.fail("messages.GetRichMessage", "FLOOD_WAIT_7200")
+
+    assert "flood wait" in pull().problems[forum.id]
+    pull()
+    assert stored(forum)[card.id].text == "All is well\nbut the disk is full"
+
+
+def test_a_long_flood_wait_does_not_hide_the_history_from_before_an_upgrade(telegram, world, pull, stored):
+    group = world.group("Fleet")
+    fill(group, 5)
+    forum = world.upgrade(group, forum=True)
+    group.listed = False
+    fill(forum, 450, days=0)
+    telegram.fail(HISTORY, "FLOOD_WAIT_7200", chat=group)
+
+    assert "flood wait" in pull().problems[forum.id]
+    pull()
+    assert stored(group).keys() == group.messages.keys()
+
+
+@pytest.mark.parametrize("pages", [1, 4, 5, 6])
+def test_an_interrupted_pull_loses_no_edit(telegram, world, workspace, forum, pull, stored, pages):
+    draft = forum.post(world.bot("Deploys"), "Checking…")
+    pull()
+    world.now += 60
+    forum.edit(draft, "The deploy failed")
+    for _ in range(500):
+        forum.post(world.owner, "More", at=world.now)
+    telegram.fail(HISTORY, "FLOOD_WAIT_7200", after=pages)
+
+    assert pull().problems
+    pull()
+    assert stored(forum)[draft.id].text == "The deploy failed"

@@ -25,6 +25,7 @@ LOGIN_LOST = (errors.UnauthorizedError, *KEY_LOST)
 REFUSALS = (errors.RPCError, errors.TypeNotFoundError)
 """One request failed and the connection is still good, unless it is also in LOGIN_LOST."""
 
+_PASSING = (*FLOOD_WAITS, errors.ServerError, errors.TimedOutError)
 _NETWORK_FAILURES = (OSError, EOFError, BufferError, errors.InvalidChecksumError, errors.BadMessageError)
 _FLOOD_WAITS_PER_REQUEST = 5
 _PACE_SECONDS = 30
@@ -44,10 +45,17 @@ class Connection:
         return self.run(lambda: self.client(request))
 
     def ask_optional(self, request: Any) -> Any:
-        """None if Telegram refuses: the fact stays unknown and the work goes on."""
+        """For what every pull asks anew. None if it cannot be had now: the fact stays unknown and the work goes on."""
+        try:
+            return self.ask_unless_refused(request)
+        except _PASSING:
+            return None
+
+    def ask_unless_refused(self, request: Any) -> Any:
+        """For what no later pull would ask again. None only if Telegram refuses for good."""
         try:
             return self.ask(request)
-        except LOGIN_LOST:
+        except (*LOGIN_LOST, *_PASSING):
             raise
         except REFUSALS:
             return None

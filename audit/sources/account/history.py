@@ -32,6 +32,7 @@ class HistoryPull:
         started = workspace.now()
         held = self._archive.spans.of_chat(self._chat.id)
         had = self._archive.chats.reach()[self._chat.id]
+        last_checked = self._archive.messages.newest_id(self._chat.id, had.until or 0)
         offset = reread = 0
         while True:
             page = self._page(offset)
@@ -47,16 +48,21 @@ class HistoryPull:
             )
             span = self._archive.spans.add(self._chat.id, covered)
             # Another page of held messages is read only if all of it fits the allowance.
-            rereading = span.low < covered.low and reread + PAGE <= workspace.thresholds.reread_messages
-            done = span.since <= since and not rereading
-            # Until the pass meets what was held before, the earlier reach is the longer one, and is still true.
-            if done or had.since is None or span.since <= had.since:
+            if span.low < covered.low and reread + PAGE <= workspace.thresholds.reread_messages:
+                offset = covered.low
+            else:
+                # What an interrupted pull stored must not use up the allowance of the messages below it.
+                offset = last_checked + 1 if span.low <= last_checked < covered.low else span.low
+                reread = 0
+            past_held = offset == span.low
+            done = past_held and span.since <= since
+            # Until the pass is through what was held before, the earlier reach is the longer one, and is still true.
+            if done or had.since is None or (past_held and span.since <= had.since):
                 self._archive.chats.set_reach(self._chat.id, Reach(span.since, started))
             self._archive.commit()
             workspace.progress.step(f"Pulling {self._chat.title}", self.new)
             if done:
                 return
-            offset = covered.low if rereading else span.low
 
     def fetch_around(self, message_id: int) -> None:
         """Store a message and its neighbours, outside any span."""
@@ -90,7 +96,7 @@ class HistoryPull:
         held = self._archive.messages.get(self._chat.id, raw.id)
         if held and held.edited_at == message.edited_at and len(held.text) > len(message.text):
             return message._replace(text=held.text)
-        whole = self._connection.ask_optional(functions.messages.GetRichMessageRequest(self._peer, raw.id))
+        whole = self._connection.ask_unless_refused(functions.messages.GetRichMessageRequest(self._peer, raw.id))
         texts = (text_of(it) for it in getattr(whole, "messages", ()) if it.id == raw.id)
         return message._replace(text=next(texts, "") or message.text)
 
@@ -101,7 +107,7 @@ class HistoryPull:
             self._archive.chats.put(replace(known, migrated_to=self._chat.id))
             return
         # Only those who were members before the upgrade can read it.
-        newest = self._connection.ask_optional(functions.messages.GetHistoryRequest(old, 0, None, 0, 1, 0, 0, 0))
+        newest = self._connection.ask_unless_refused(functions.messages.GetHistoryRequest(old, 0, None, 0, 1, 0, 0, 0))
         if newest and newest.messages:
             self._archive.chats.put(
                 Chat(-old.chat_id, raw.action.title, "group", False, "account", None, self._chat.id, seconds(raw.date))
