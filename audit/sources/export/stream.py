@@ -9,10 +9,17 @@ import ijson
 DEEPEST = 100
 LARGEST_VALUE_MB = 4
 
-_HALF_CHARACTER = re.compile(
-    rb"(?P<whole>\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w|\xed[\xa0-\xbf][\x80-\xbf]"
+# What an export can hold and the parser would stop at.
+_FLAW = re.compile(
+    rb"""
+      (?P<sound> \\\\ | \\u[dD][89abAB]\w\w \\u[dD][c-fC-F]\w\w )
+    | \\x (?P<control>[01][0-9A-F])                       # Desktop escapes a control code as C does,
+    | (?P<separator>\\u202[89]) \x80[\xa8\xa9]             # and leaves two stray bytes after a line separator
+    | \\u[dD][89a-fA-F]\w\w | \xed[\xa0-\xbf][\x80-\xbf]  # half an emoji, escaped or raw
+    """,
+    re.VERBOSE,
 )
-"""A lone surrogate, escaped or raw, as a sender leaves by cutting an emoji in two. The parser would stop at it."""
+_SIGNS_OF_FLAWS = (b"\\ud", b"\\uD", b"\\x", b"\\u202", b"\xed")
 _LONGEST_ESCAPE = 12
 
 Event = tuple[str, Any]
@@ -38,9 +45,7 @@ class Stream:
         self.exhausted = size > 0 and not data
         while _may_be_cut(data[-_LONGEST_ESCAPE:]) and (more := self._take(_LONGEST_ESCAPE)):
             data += more
-        if b"\\ud" in data or b"\\uD" in data or b"\xed" in data:
-            return _HALF_CHARACTER.sub(lambda found: found["whole"] or b"?", bytes(data))
-        return bytes(data)
+        return _FLAW.sub(_mended, bytes(data)) if any(sign in data for sign in _SIGNS_OF_FLAWS) else bytes(data)
 
     def _take(self, size: int) -> bytes:
         if self.position - self._value_began > LARGEST_VALUE_MB * 2**20:
@@ -97,6 +102,10 @@ class Stream:
     def _next(self) -> Event:
         self._value_began = self.position
         return next(self._events)
+
+
+def _mended(flaw: re.Match[bytes]) -> bytes:
+    return b"\\u00" + flaw["control"] if flaw["control"] else flaw["sound"] or flaw["separator"] or b"?"
 
 
 def _may_be_cut(tail: bytearray) -> bool:
