@@ -35,6 +35,7 @@ from audit.model.conditions import Condition, Ruling
 from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
 from audit.sources import LiveSource, live_source
+from audit.text.phrases import count
 
 if TYPE_CHECKING:
     from audit.adjudication.llm.judge import LlmJudge
@@ -200,7 +201,7 @@ class Auditor:
         chats = archive.chats.all().values()
         reach = {id: held for id, held in archive.chats.reach().items() if id in scope.chats}
         fresh_from = min(window.until, self.workspace.now()) - evidence.thresholds.stale_archive_hours * HOUR
-        gaps = [*coverage.history_gaps(scope, reach, window, fresh_from), *gaps]
+        gaps = [*coverage.history_gaps(scope, reach, window, fresh_from), *self._unexported(window), *gaps]
         notes = list(coverage.short_history(scope, reach, window, self._history_from(window.since)))
         notes += coverage.blind_spots(rooms.values(), sum(it.blank for it in tallies if it.kind == "progress"))
         if not (self.query.chats or self.query.rooms):
@@ -230,6 +231,12 @@ class Auditor:
         )
         case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds, gated)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
+
+    def _unexported(self, window: Window) -> Iterator[Gap]:
+        for chat in self.scope.chats.values():
+            if lost := self.archive.unexported.count(chat.id, window):
+                cause = f"Telegram Desktop could not export {count(lost, 'message')}"
+                yield Gap(chat.id, f"{chat.title}: {cause}. Update it and export again.")
 
     def _history_from(self, since: int) -> int:
         return since - self.workspace.thresholds.history_days * DAY

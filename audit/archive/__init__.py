@@ -23,6 +23,7 @@ from audit.archive.specimens import SpecimenStore
 from audit.archive.state import StateStore
 from audit.archive.store import digest
 from audit.archive.talk import TalkStore
+from audit.archive.unexported import UnexportedStore
 from audit.archive.watermarks import WatermarkStore
 
 _SUMMARIES = (
@@ -48,6 +49,7 @@ class Archive:
         self.messages = MessageStore(db)
         self.watermarks = WatermarkStore(db)
         self.spans = SpanStore(db)
+        self.unexported = UnexportedStore(db)
         self.talk = TalkStore(db)
         self.cards = CardStore(db)
         self.readings = ReadingStore(db)

@@ -17,7 +17,7 @@ class ChatStore(Store):
             ON CONFLICT DO UPDATE SET
                 title = excluded.title, kind = excluded.kind, has_topics = excluded.has_topics,
                 origin = excluded.origin, username = excluded.username, migrated_to = excluded.migrated_to,
-                active_at = excluded.active_at
+                active_at = excluded.active_at, imported = imported OR excluded.imported
             WHERE excluded.origin = 'account' OR origin != 'account'
             """,
             astuple(chat),

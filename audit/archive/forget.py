@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from audit.archive.chats import ChatStore
 from audit.archive.forget_rulings import Loss, RulingEraser
+from audit.archive.unexported import UnexportedStore
 from audit.model.time import END_OF_TIME
 
 _CHOSEN = "IN (SELECT value FROM json_each(:chats))"
@@ -68,13 +69,16 @@ class Erased(NamedTuple):
 
 def erase(db: sqlite3.Connection, rulings_copy: Path, chat_ids: Collection[int] | None, before: int | None) -> Erased:
     before = END_OF_TIME if before is None else before
-    chosen = {"chats": json.dumps(list(ChatStore(db).all() if chat_ids is None else chat_ids)), "before": before}
+    chats = list(ChatStore(db).all() if chat_ids is None else chat_ids)
+    chosen = {"chats": json.dumps(chats), "before": before}
     (messages,) = db.execute(f"SELECT count(*) FROM messages WHERE {_ERASED} AND NOT service", chosen).fetchone()
     (cards,) = db.execute(f"SELECT count(*) FROM cards WHERE {_ERASED}", chosen).fetchone()
     losing = f"""
         SELECT lower(hex(digest)), condition FROM wordings WHERE id IN (SELECT wording_id FROM cards WHERE {_ERASED})
     """
     eraser = RulingEraser(db, Loss(chat_ids, before, dict(db.execute(losing, chosen))))
+    for chat_id in chats:
+        UnexportedStore(db).erase(chat_id, before)
     for step in _STEPS:
         db.execute(step, chosen)
     rulings = eraser.clean_table()

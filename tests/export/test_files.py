@@ -42,10 +42,10 @@ def test_half_an_emoji_costs_only_itself(imported, escaped):
 @pytest.mark.parametrize("size", range(1, 40, 3))
 def test_characters_are_mended_wherever_a_read_ends(size):
     stream = Stream(
-        BytesIO(rb'"a long way in, \ud83d\udd25 and on to \\ud83d, \udd25 or else a raw ' + b'\xed\xa0\xbd"')
+        BytesIO(rb'"a long way in, \ud83d\udd25 and on to \\ud83d, \udd25 or \x1B or else a raw ' + b'\xed\xa0\xbd"')
     )
     mended = b"".join(iter(lambda: stream.read(size), b""))
-    assert json.loads(mended) == r"a long way in, 🔥 and on to \ud83d, ? or else a raw ?"
+    assert json.loads(mended) == "a long way in, 🔥 and on to \\ud83d, ? or \x1b or else a raw ?"
 
 
 def test_the_exports_folder_will_do(cli, tmp_path, home):
@@ -149,3 +149,21 @@ def test_an_account_export_of_any_year_imports_and_reports(cli, imported, era):
     report = json.loads(result.stdout)
     assert (report["identity"]["source"], report["identity"]["is_bot"], report["unread"]) == ("export", None, None)
     assert (result.exit_code, [card["text"] for card in report["cards"]]) == (0, ["Backup failed"])
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        (rb"\x1B[31mDown\x1B[0m", "\x1b[31mDown\x1b[0m"),
+        (rb"C:\\x1B and \\\x01", "C:\\x1B and \\\x01"),
+        (b"one\\u2028\x80\xa8two\\u2029\x80\xa9three", "one\u2028two\u2029three"),
+    ],
+    ids=["control code", "backslash", "line separator"],
+)
+def test_what_desktop_writes_and_json_forbids_is_read(imported, written, text):
+    assert imported(CLEAN.replace("Диск 🔥".encode(), written))[3].text == text
+
+
+def test_only_your_own_messages_are_named_where_the_export_does_not_say_who_you_are(run_import):
+    mine, shared = chat(post(1, by=OWNER)), chat(post(1, by=OWNER), post(2, by=PERSON), name="Friends", id=5)
+    assert "only your own messages in Fleet:" in run_import({"chats": {"list": [mine, shared]}}).output

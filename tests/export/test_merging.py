@@ -5,6 +5,8 @@ import json
 import pytest
 
 from audit.archive.spans import Span
+from audit.commands.doctor.assumptions import compare
+from audit.home.query import Query
 from audit.model.history import GENERAL, NO_TOPIC, Chat, Identity, Message, Reach
 from audit.model.time import DAY
 from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, service, topic
@@ -141,3 +143,49 @@ def test_the_default_period_ends_at_the_last_message_not_at_a_later_service_entr
 
     imported(chat(post(3, at=NOON + 41 * DAY)))
     assert reach(workspace) == Reach(NOON + 60, NOON + 41 * DAY + 1)
+
+
+def test_one_topic_from_a_date_neither_renames_nor_covers_the_forum(imported, workspace):
+    imported(chat(topic(2, "Infra"), topic(3, "Shop"), post(6)))
+    messages = imported(one_topic(post(50, to=2), post(51, to=50), post(52, to=2)))
+    assert (messages[51].topic_id, titles(workspace)) == (2, ("Fleet", ["General", "Infra", "Shop"]))
+    assert "only single topics" in reach(workspace).problem
+
+
+def test_a_known_public_forum_with_one_busy_topic_is_not_taken_for_that_topic(imported, workspace):
+    imported(chat(topic(2, "Infra"), post(6)))
+    imported(one_topic(post(7, to=2), name="Fleet"))
+    assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
+
+
+def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(imported, cli):
+    def gaps(*options):
+        return [it["reason"] for it in json.loads(cli("report", "--json", *options).stdout)["coverage"]["gaps"]]
+
+    later = post(9, by=OWNER, at=NOON + 2 * DAY)
+    imported(chat({"id": 1, "type": "unsupported"}, post(2, by=OWNER), {"id": 3, "type": "unsupported"}, later))
+    assert gaps() == ["Fleet: Telegram Desktop could not export 2 messages. Update it and export again."]
+    assert "export 1 message." in gaps("--since", "2026-11-02")[0]
+    assert gaps("--since", "2026-11-04", "--until", "2026-11-05") == []
+
+    imported(chat(post(3, by=OWNER)))
+    assert "export 1 message." in gaps()[0]
+    cli("forget", "--before", "2026-11-02")
+    assert gaps() == []
+
+
+@pytest.mark.parametrize("whole_account", [False, True])
+def test_a_chat_that_a_pull_only_listed_is_audited_once_it_is_imported_by_itself(imported, workspace, whole_account):
+    with workspace.archive() as archive:
+        archive.chats.put(Chat(FORUM, "Fleet", "supergroup", False, "account"))
+
+    imported(account(chat(post(1))) if whole_account else chat(post(1)))
+
+    with workspace.archive() as archive:
+        assert list(Query().scope(workspace, archive).chats) == ([] if whole_account else [FORUM])
+
+
+def test_doctor_confirms_nothing_about_telegram_from_an_export(imported, workspace):
+    imported(chat(topic(2, "Infra"), post(3, to=2)))
+    with workspace.archive() as archive:
+        assert list(compare(archive)) == []

@@ -10,7 +10,8 @@ from audit.text.phrases import count, listing
 
 
 def compare(archive: Archive) -> Iterator[Check]:
-    if pulled := {chat_id: reach.until for chat_id, reach in archive.chats.reach().items() if reach.until}:
+    reach = archive.chats.reach()
+    if pulled := {id: it.until for id, it in reach.items() if it.until and archive.spans.of_chat(id)}:
         yield from _unread(archive, pulled)
         yield _topics(archive, pulled)
         yield _text(archive)

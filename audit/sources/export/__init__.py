@@ -101,7 +101,7 @@ def _notes(export: Export, chats: Sequence[ImportedChat]) -> Iterator[str]:
             f"This export does not join the earlier one of {listing(holes)}, so only the later stretch counts as "
             "covered. Export both stretches and the time between them in one file to close the hole."
         )
-    if unsupported := sum(chat.history.unsupported for chat in export.chats):
+    if unsupported := sum(len(chat.history.unsupported) for chat in export.chats):
         yield f"Telegram Desktop could not export {count(unsupported, 'message')}. Update it and export again."
     if export.other_types:
         yield f"Left out: {count(export.other_types.total(), 'chat')} of type {listing(list(export.other_types))}."

@@ -59,7 +59,8 @@ class ExportedHistory:
         self.names: dict[int | None, str | None] = {}
         self.written: Counter[int | None] = Counter()
         """By sender, service entries aside."""
-        self.unsupported = 0
+        self.unsupported: list[int] = []
+        """The messages of which Desktop wrote only the id."""
         self.ends: tuple[ExportEntry, ExportEntry] | None = None
         """The oldest and the newest."""
         self.last_written = 0

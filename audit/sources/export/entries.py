@@ -52,9 +52,9 @@ class ExportEntry(NamedTuple):
 def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> ExportEntry:
     service = raw.get("type") == "service"
     who = "actor" if service else "from"
-    id, at = field(raw, "id", _message_id), _time(raw, "date", zone)
-    if id is None or at is None:
-        raise BadField(f"no `{'id' if id is None else 'date'}`")
+    id, at = id_of(raw), _time(raw, "date", zone)
+    if at is None:
+        raise BadField("no `date`")
     reactions, reactors = field(raw, "reactions", _reactions) or ({}, [])
     edited_at = _time(raw, "edited", zone)
     return ExportEntry(
@@ -74,6 +74,12 @@ def read_entry(raw: Mapping[str, Any], zone: ZoneInfo) -> ExportEntry:
         reactions=reactions,
         reactors=reactors,
     )
+
+
+def id_of(raw: Mapping[str, Any]) -> int:
+    if (id := field(raw, "id", _message_id)) is None:
+        raise BadField("no `id`")
+    return id
 
 
 def field(raw: Mapping[str, Any], key: str, convert: Callable[[Any], T]) -> T | None:

@@ -12,7 +12,7 @@ import ijson
 from audit.errors import AuditError
 from audit.progress import Progress
 from audit.sources.export.contents import Export, ExportedHistory
-from audit.sources.export.entries import BadField, field, peer_id, read_entry
+from audit.sources.export.entries import BadField, field, id_of, peer_id, read_entry
 from audit.sources.export.stream import Event, PastLimit, Stream
 
 LARGEST_EXPORT_GB = 20
@@ -149,10 +149,10 @@ class _Reader:
             raw = self._stream.value(item)
             if not isinstance(raw, dict):
                 raw = {}
-            if raw.get("type") == "unsupported":
-                history.unsupported += 1
-                continue
             self._reading = f"message {raw['id']!s:.20}" if raw.get("id") else f"entry {number} of `messages`"
+            if raw.get("type") == "unsupported":
+                history.unsupported.append(id_of(raw))
+                continue
             entry = read_entry(raw, self._zone)
             history.add(entry)
             self._last_id = entry.id

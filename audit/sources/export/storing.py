@@ -41,15 +41,17 @@ class ImportedChat:
 class ChatImport:
     def __init__(self, archive: Archive, exported: ExportedChat, known: dict[int, Chat], owner_id: int | None) -> None:
         self._archive = archive
-        self._exported = exported
         self._known = known.get(exported.id)
+        # From a date on, a public forum with one busy topic looks like that topic, but bears the forum's own name.
+        is_forum = self._known and self._known.title == exported.name and not exported.history.chains.titles
+        self._exported = replace(exported, topic=None) if is_forum else exported
         self._old_group = next((chat.id for chat in known.values() if chat.migrated_to == exported.id), None)
         self._owner_id = owner_id
 
     def store(self, *, whole_account: bool, advance: Callable[[int], None]) -> ImportedChat:
         chat, history = self._exported, self._exported.history
         before = self._count_held()
-        stored = self._store_chat()
+        stored = self._store_chat(whole_account)
         topic_of = self._store_topics(stored) if stored.has_topics else None
         unknown = 0
         for batch in history.spool.batches():
@@ -57,7 +59,10 @@ class ChatImport:
             self._archive.messages.put(messages, "export")
             unknown += sum(message.topic_id == UNKNOWN_TOPIC and not message.service for message in messages)
             advance(sum(not message.service for message in messages))
-        only_own = whole_account and chat.kind in ("group", "supergroup") and set(history.written) <= {self._owner_id}
+        # Where the export does not say who the owner is, a group's only writer may be them.
+        alone = set(history.written) <= {self._owner_id} if self._owner_id else len(history.written) <= 1
+        only_own = whole_account and chat.kind in ("group", "supergroup") and alone
+        self._archive.unexported.add(chat.id, history.unsupported)
         return ImportedChat(
             chat.id,
             stored.title if chat.topic else chat.title,
@@ -75,9 +80,11 @@ class ChatImport:
     def _count_held(self) -> int:
         return sum(self._archive.messages.count(id) for id in (self._exported.id, self._old_group) if id)
 
-    def _store_chat(self) -> Chat:
+    def _store_chat(self, whole_account: bool) -> Chat:
         exported, known, chains = self._exported, self._known, self._exported.history.chains
         if known and known.origin == "account":
+            # That brings it into audits and so into pulls, which nobody means for every chat of an account.
+            self._archive.chats.put(replace(known, imported=not whole_account))
             return known
         forum = bool(exported.topic) or chains.names_topics()
         forum = forum or (exported.kind == "supergroup" and chains.suggests_topics())

@@ -40,8 +40,13 @@ class ReplyChains:
         return bool(self.titles or self._new_titles)
 
     def only_topic(self, name: str | None) -> int | None:
-        """The topic that bears this name, if the entries begin with its creation and none is from outside it."""
+        """The topic that bears this name, if the entries begin with its creation and none is from outside it.
+
+        An export from a later date lacks the creation, but every reply chain in it leads to that one message.
+        """
         if not self.titles:
+            if name and not self._posts_in_general and len(roots := self._orphans()) == 1:
+                return next(iter(roots))
             return GENERAL if name and name in {"General", *self._new_titles} else None
         (topic_id, title), *others = self.titles.items()
         alone = not others and not self._posts_in_general and topic_id == min(self._ids, default=0)
@@ -52,8 +57,7 @@ class ReplyChains:
 
         Every plain post then replies to one of a few messages from before the export, which in other chats is rare.
         """
-        first = min(self._ids, default=0)
-        orphans = Counter(parent for parent in self._parents if _NO_PARENT < parent < first)
+        orphans = self._orphans()
         most = max(orphans.values(), default=0)
         return most >= _REPLIES_TO_ONE or orphans.total() >= max(_FEWEST_ORPHANS, len(self._ids) / 2)
 
@@ -76,6 +80,11 @@ class ReplyChains:
             else:
                 topics.append((parent != _ELSEWHERE and topic_of(parent)) or UNKNOWN_TOPIC)
         return topic_of
+
+    def _orphans(self) -> Counter[int]:
+        """The messages from before the export that are replied to, and how often."""
+        first = min(self._ids, default=0)
+        return Counter(parent for parent in self._parents if _NO_PARENT < parent < first)
 
     def _in_order(self) -> tuple["array[int]", "array[int]"]:
         if all(earlier <= later for earlier, later in pairwise(self._ids)):

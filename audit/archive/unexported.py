@@ -1,0 +1,45 @@
+"""Messages that Telegram Desktop could not export. Only their ids are known, kept by chat in the table `state`."""
+
+from collections.abc import Collection
+
+from audit.archive.state import StateStore
+from audit.archive.store import Store
+from audit.model.time import END_OF_TIME, Window
+
+
+class UnexportedStore(Store):
+    def add(self, chat_id: int, message_ids: Collection[int]) -> None:
+        if message_ids:
+            self._put(chat_id, sorted({*self._ids(chat_id), *message_ids}))
+
+    def count(self, chat_id: int, window: Window) -> int:
+        """Those that may lie in a period, to judge by their neighbours, and that no import or pull has made good."""
+        if not (ids := self._ids(chat_id)):
+            return 0
+        query = "SELECT min(id) FROM messages WHERE chat_id = ? AND at >= ?"
+        (after,) = self._db.execute(query, (chat_id, window.until)).fetchone()
+        before = self._last_before(chat_id, window.since)
+        return sum(before < id < (after or END_OF_TIME) and not self._is_settled(chat_id, id) for id in ids)
+
+    def erase(self, chat_id: int, before: int) -> None:
+        """Call it while the messages that are to go are still there."""
+        if ids := self._ids(chat_id):
+            last = END_OF_TIME if before == END_OF_TIME else self._last_before(chat_id, before)
+            self._put(chat_id, [id for id in ids if id > last])
+
+    def _last_before(self, chat_id: int, at: int) -> int:
+        query = "SELECT coalesce(max(id), ?) FROM messages WHERE chat_id = ? AND at < ?"
+        return int(self._db.execute(query, (-END_OF_TIME, chat_id, at)).fetchone()[0])
+
+    def _is_settled(self, chat_id: int, message_id: int) -> bool:
+        query = """
+            SELECT 1 FROM messages WHERE chat_id = ?1 AND id = ?2
+            UNION SELECT 1 FROM spans WHERE chat_id = ?1 AND ?2 BETWEEN low AND high
+        """
+        return bool(self._db.execute(query, (chat_id, message_id)).fetchone())
+
+    def _ids(self, chat_id: int) -> list[int]:
+        return StateStore(self._db).get(f"unexported {chat_id}") or []
+
+    def _put(self, chat_id: int, message_ids: list[int]) -> None:
+        StateStore(self._db).put(f"unexported {chat_id}", message_ids)
