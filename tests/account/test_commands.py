@@ -109,6 +109,12 @@ def test_doctor_names_every_fault_of_a_new_home(cli, workspace):
     assert checks(result, "judge")[0][0] == "ok"
 
 
+def test_doctor_names_a_saved_chat_that_the_account_does_not_have(ops, cli, workspace):
+    workspace.config_path.write_text('[accounts.owner]\nchats = ["Fleet", "Shopp"]\n')
+    status, detail = checks(cli("doctor", "--json"), "chats")[0]
+    assert (status, "'Shopp'" in detail) == ("warning", True)
+
+
 def test_doctor_names_a_mistyped_setting(cli, workspace):
     workspace.config_path.write_text('timzone = "UTC"')
     ((status, detail),) = checks(cli("doctor", "--json"), "settings")

@@ -10,6 +10,7 @@ from audit.commands.doctor.gate import examine_gate
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.measures.coverage import missing_chats
 from audit.sources import account
 from audit.sources.account import credentials, proxy
 from audit.text.phrases import count
@@ -68,6 +69,8 @@ def _pull(workspace: Workspace, archive: Archive, query: Query) -> Iterator[Chec
     for pulled in result.chats:
         if pulled.reach.problem:
             yield Check("chats", "warning", f"{pulled.chat.title}: {pulled.reach.problem}")
+    for gap in missing_chats(archive.chats.all().values(), () if query.chats else workspace.chosen_chats):
+        yield Check("chats", "warning", gap.reason)
     if not result.chats:
         yield Check("chats", "warning", "There is no forum to audit. Choose other chats with `forum-audit login`.")
     elif not result.problems:
