@@ -19,6 +19,14 @@ def reach(workspace):
         return archive.chats.reach()[FORUM]
 
 
+@pytest.fixture
+def gaps(cli):
+    def of_report(*options):
+        return [it["reason"] for it in json.loads(cli("report", "--json", *options).stdout)["coverage"]["gaps"]]
+
+    return of_report
+
+
 def test_importing_twice_adds_nothing(run_import, stored, workspace):
     export = chat(post(1), post(2))
     assert [json.loads(run_import(export, "--json").stdout)["new"] for _ in range(2)] == [2, 0]
@@ -78,6 +86,15 @@ def test_reach_never_spans_a_hole(imported, run_import, workspace, next_id, late
     output = run_import(chat(post(next_id, at=NOON + later))).output
     assert reach(workspace) == Reach(NOON if joins else NOON + later, NOON + later + 1)
     assert ("does not join" in output) != joins
+
+
+def test_a_report_across_a_hole_names_it(imported, gaps):
+    imported(chat(post(1, at=NOON)))
+    imported(chat(post(50, at=NOON + 20 * DAY)))
+    assert gaps() == ["Fleet: the exports do not join before 21 Nov 12:00. Export the whole period in one file."]
+
+    imported(chat(post(1, at=NOON), post(50, at=NOON + 20 * DAY)))
+    assert gaps() == []
 
 
 def test_only_your_own_messages_are_a_gap_until_the_chat_itself_is_imported(imported, workspace):
@@ -158,10 +175,7 @@ def test_a_known_public_forum_with_one_busy_topic_is_not_taken_for_that_topic(im
     assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
 
 
-def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(imported, cli):
-    def gaps(*options):
-        return [it["reason"] for it in json.loads(cli("report", "--json", *options).stdout)["coverage"]["gaps"]]
-
+def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(imported, cli, gaps):
     later = post(9, by=OWNER, at=NOON + 2 * DAY)
     imported(chat({"id": 1, "type": "unsupported"}, post(2, by=OWNER), {"id": 3, "type": "unsupported"}, later))
     assert gaps() == ["Fleet: Telegram Desktop could not export 2 messages. Update it and export again."]
