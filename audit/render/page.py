@@ -54,7 +54,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     most: int | None = None
-    """How many entries, or rows of a table, fit on a screen. A written report holds them all."""
+    """How many entries, or rows of a table, fit on a screen; 0 hides the section. A file holds them all."""
 
 
 @dataclass(frozen=True, slots=True)

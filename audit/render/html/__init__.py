@@ -6,7 +6,7 @@ from collections.abc import Callable
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from audit.render.escape import printable
+from audit.render.escape import for_browser
 from audit.render.page import cell_text
 from audit.text.phrases import clip, count, share
 
@@ -34,4 +34,4 @@ def render_html(template: str, addressed: Callable[[str], str] = str, **values: 
 
 
 def _shown(value: object) -> object:
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return for_browser(value) if isinstance(value, str) and not isinstance(value, Markup) else value
