@@ -1,7 +1,7 @@
 """What could not be read or graded, and what was left out on purpose."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -9,12 +9,13 @@ from audit.archive import Archive, open_archive
 from audit.errors import AuditError, nearest
 from audit.home.scope import chats_called, senders_called
 from audit.home.workspace import Workspace
+from audit.measures.periods import measure_held
 from audit.model.audit import Coverage, Gap, Room
 from audit.model.cards import EMBEDDED
 from audit.model.conditions import Condition, Judged
 from audit.model.history import UNKNOWN_TOPIC, Chat, Reach, Scope
-from audit.model.time import Window
-from audit.text.phrases import count, listing, moment
+from audit.model.time import DAY, Window
+from audit.text.phrases import count, listing, moment, period
 
 _MANY_DOUBTS, _SHARE_OF_DOUBTS, _MANY_IN_DOUBT = 10, 0.1, 4
 
@@ -41,7 +42,12 @@ def measure_coverage(
 
 
 def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, fresh_from: int) -> Iterator[Gap]:
-    """A pulled chat that was last read before `fresh_from` is missing the end of the window."""
+    """A pulled chat that was last read before `fresh_from` is missing the end of the window.
+
+    An export cannot be pulled further, so it leaves a gap only where no chat covers any of the window.
+    """
+    if all(chat.origin != "account" for chat in scope.chats.values()):
+        yield from beyond_reach([reach[id] for id in scope.chats], window)
     for chat in scope.chats.values():
         held = reach[chat.id]
         if held.problem:
@@ -57,8 +63,24 @@ def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, fresh
             yield Gap(chat.id, f"{chat.title} was last pulled on {moment(held.until, window)}. Run `forum-audit pull`.")
 
 
+def beyond_reach(reach: Iterable[Reach], window: Window) -> list[Gap]:
+    """One gap, if the window lies outside what is held of every chat."""
+    held = [(it.since, it.until) for it in reach if it.since is not None and it.until is not None]
+    if not held or any(since < window.until and window.since < until for since, until in held):
+        return []
+    covered = Window(min(since for since, _ in held), max(until for _, until in held), window.zone)
+    return [Gap(None, f"The archive does not reach the period asked about. It covers {period(covered)}.")]
+
+
 def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, wanted: int) -> Iterator[str]:
-    """Pulled chats that hold the whole window, but not the history since `wanted` that verdicts rest on."""
+    """Exports that lack a part of the window, and pulled chats that lack the history before it, since `wanted`."""
+    exported = defaultdict(list)
+    for chat in measure_held(window, scope.chats.values(), reach, DAY).lacking:
+        if chat.origin == "export" and (held := reach[chat.id]).since and held.until:
+            exported[period(Window(held.since, held.until, window.zone))].append(chat.title)
+    if exported and not beyond_reach(reach.values(), window):
+        stretches = [f"{days} of {listing(titles, 4)}" for days, titles in exported.items()]
+        yield f"The export covers only {listing(stretches, 4)}."
     starts = {chat: reach[chat.id].since or 0 for chat in scope.chats.values() if chat.origin == "account"}
     if short := {chat: since for chat, since in starts.items() if wanted < since <= window.since}:
         yield (

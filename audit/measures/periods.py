@@ -33,5 +33,8 @@ def measure_held(window: Window, chats: Collection[Chat], reach: Mapping[int, Re
 
 
 def period_before(window: Window) -> Window:
-    """The period of the same length that ends where this one starts."""
-    return Window(2 * window.since - window.until, window.since, window.zone)
+    """The period of the same length that ends where this one starts. Whole days stay whole when the clocks change."""
+    start, end = window.local(window.since), window.local(window.until)
+    whole_days = start.time() == end.time() and start < end
+    since = int((start - (end - start)).timestamp()) if whole_days else 2 * window.since - window.until
+    return Window(since, window.since, window.zone)

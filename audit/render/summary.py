@@ -112,9 +112,10 @@ def coverage_section(audit: Audit) -> Section:
     covered, window = audit.coverage, audit.window
     several = len(covered.judges) > 1
     judges = listing([judge + f" ({cards:,})" * several for judge, cards in covered.judges.items()])
+    end = audit.as_of if audit.as_of > window.since else window.until
     read = (
         f"{identity_sentence(audit.identity)} {count(covered.messages, 'message')} in {count(covered.rooms, 'room')}, "
-        f"{moment(window.since, window)} to {moment(audit.as_of, window)} ({window.zone.key}). "
+        f"{moment(window.since, window)} to {moment(end, window)} ({window.zone.key}). "
         f"{covered.graded:,} of {count(covered.cards, 'card')} graded"
     )
     gaps = gap_lines(covered.gaps)

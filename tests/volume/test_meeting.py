@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from audit.model.history import Reach, Sender
+from audit.model.history import Reach, Sender, Topic
 from audit.model.time import DAY, HOUR
-from tests.browser import PHONE, browser, opened  # noqa: F401
+from tests.browser import DESKTOP, PHONE, browser, opened  # noqa: F401
+from tests.export import exports
 from tests.fleet import CHAT, CLIENT, MONEY, OPS, OWNER, SHOP, START, hermes
 
 DIGEST = hermes("Order digest", "Nine orders were paid.")
@@ -132,3 +133,73 @@ def test_the_operators_page_on_a_phone(browser, fleet, volume, home):  # noqa: F
         text = page.locator("main").inner_text()
         assert "“<script>alert(1)</script> & so on”" in text
         assert "Move the routine reports of Order digest (Bot) into one daily digest" in text
+
+
+def test_the_screen_has_the_senders_of_named_rooms_only(fleet, volume, home):
+    fleet.post(DAY, DIGEST, "fyi", room=SHOP)
+    fleet.post(DAY, "Hello", sender=CLIENT, room=SHOP)
+    assert "Characters" not in volume() + volume("--owner", "Ann")
+    assert all("| Client (person) | 1 |" in path.read_text() for path in home.glob("reports/*.md"))
+    assert "Client (person) 1" in volume("--room", "Shop")
+
+
+def test_a_fault_posted_in_two_rooms_is_one_fault(fleet, volume, home):
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\n')
+    for at, text, grade in ((2, DOWN, "act"), (4, UP, "fyi"), (28, DOWN, "act")):
+        for room in (MONEY, SHOP):
+            fleet.post(at * DAY + room, text, grade, room=room)
+    shown = volume("--owner", "Ann")
+    assert "2 real faults, 1 still open." in shown
+    assert (shown.count("• fix"), "Fleet / Money and Fleet / Shop" in shown) == (1, True)
+
+
+def test_no_open_fault_or_waiting_client_is_folded_away(fleet, volume):
+    for name in "abcdef12":
+        fleet.post(29 * DAY, hermes(f"Job {name}", "It is down.", name * 12), "act", room=SHOP)
+    fleet.post(29 * DAY + HOUR, "Hello?", sender=CLIENT, room=SHOP)
+    shown = volume("--owner", "Ann", "--brief")
+    assert (shown.count("• fix"), "• answer 1 message from Client" in shown) == (8, True)
+
+
+def test_in_an_export_an_owner_is_a_person_and_other_senders_are_not_dropped(cli, home, tmp_path):
+    posts = [exports.post(10), exports.post(11, "Hello?", by=exports.PERSON)]
+    (tmp_path / "result.json").write_text(json.dumps(exports.chat(*posts)))
+    cli("import", tmp_path / "result.json", "--bot", "Night Watch")
+
+    def shown(owner):
+        (home / "audit.toml").write_text(f'[owners]\n"{owner}" = "Fleet"\n')
+        cli("volume", "--owner", owner, "--share")
+        (brief,) = home.glob("reports/brief-*")
+        return " ".join(cli("volume").stdout.split()) + brief.rename(tmp_path / "brief").read_text()
+
+    named, unnamed = shown("Pat Person"), shown("The shop")
+    assert "Pat Person 1 1 unknown 1 unknown 1 0" in named
+    assert ("<b>1</b> from people" in named, "Unknown kind" in named) == (True, False)
+    assert "The shop 1 1 unknown 0 unknown 1 1 0" in unnamed
+    assert "<b>1</b> from senders of unknown kind" in unnamed
+
+
+def test_the_week_before_has_seven_days_when_the_clocks_change(fleet, volume):
+    fleet.repeat(range(-20 * DAY + 22 * HOUR + 1800, -7 * DAY, DAY), DIGEST, "fyi", room=SHOP)
+    document = volume(
+        "--owner", "Ann", "--tz", "Europe/London", "--since", "2026-10-19", "--until", "2026-10-26", "--json"
+    )
+    assert document["previous_window"]["since"] == "2026-10-12T00:00:00+01:00"
+    assert document["owners"][0]["previous"]["bots"] == 7
+
+
+def test_a_figure_stays_with_its_noun_after_a_name_in_hebrew(browser, fleet, workspace, volume, cli, home):  # noqa: F811
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\n')
+    fleet.repeat(range(25 * DAY, 30 * DAY, DAY), DOWN, "act", room=SHOP)
+    fleet.save()
+    with workspace.archive() as archive:
+        archive.chats.put_topics([Topic(CHAT, SHOP, "מחסן 2")])
+    cli("volume", "--owner", "Ann")
+    from_left_to_right = """note => {
+        const text = note.firstChild, range = document.createRange();
+        const left = at => (range.setStart(text, at), range.setEnd(text, at + 1), range.getBoundingClientRect().x);
+        return [...text.data].map((it, at) => [left(at), it]).sort((a, b) => a[0] - b[0]).map(it => it[1]).join("");
+    }"""
+    with opened(browser, next(home.glob("reports/volume-*.html")), DESKTOP) as page:
+        seen = page.locator("article .note", has_text="5 cards").evaluate(from_left_to_right)
+    assert "Fleet / 2 ןסחמ · 5 cards" in seen.replace("\u200e", "")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from audit.model.history import Sender
+from audit.model.history import Chat, Reach, Sender, Topic
 from audit.model.time import DAY, HOUR
 from tests.browser import PHONE, browser, opened  # noqa: F401
 from tests.fleet import CHAT, CLIENT, MONEY, OTHER_BOT, OWNER, SHOP, START, hermes, link
@@ -129,3 +129,15 @@ def test_the_brief_for_a_client_is_one_page(browser, sample, cli, home):  # noqa
     with opened(browser, next(home.glob("reports/*.html")), PHONE) as page:
         assert page.locator("h2").all_inner_texts() == ["Acme Shop", "Acme Planning"]
         assert page.pdf(format="A4").count(b"/Type /Page\n") == 1
+
+
+def test_a_room_that_may_be_anothers_is_not_shared_with_its_forum(forum, workspace, cli, home):
+    with workspace.archive() as archive:
+        archive.chats.put(Chat(CHAT - 1, "Other", "supergroup", True, "sample"))
+        archive.chats.set_reach(CHAT - 1, Reach(0, START + 30 * DAY))
+        archive.chats.put_topics([Topic(CHAT - 1, 2, "Money")])
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\nBob = "Money"\n')
+    refused = cli("volume", "--owner", "Ann", "--share")
+    assert (refused.exit_code, "Fleet / Money is Bob's" in refused.stderr) == (2, True)
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\nBob = "Other / Money"\n')
+    assert cli("volume", "--owner", "Ann", "--share").exit_code == 0

@@ -22,7 +22,7 @@ from audit.model.history import Message, MessageClass
 from audit.model.time import DAY, Window
 from audit.pipeline import Auditor, auditing
 from audit.text.links import Link, parse_link
-from audit.text.phrases import count
+from audit.text.phrases import count, listing
 
 _ID = re.compile(r"[0-9a-fA-F]{8}")
 _MOST_MATCHES = 10
@@ -145,13 +145,17 @@ def _read(auditor: Auditor, asked: Sequence[Card], seconds: float) -> tuple[Over
 
 def _search(auditor: Auditor, window: Window, question: str | None, condition: str | None) -> list[Hit]:
     search, scope = auditor.archive.search, auditor.scope
+    query = auditor.query
+    given = {"--chat": query.chats, "--room": query.rooms, "--since": query.since, "--until": query.until}
+    narrowed = listing([option for option, value in given.items() if value])
+    no_card = f"No card within {narrowed}" if narrowed else "No card in the archive"
     if question is None:
-        hits, missing = search.framed_critical(scope, window), "No card in the archive is framed critical."
+        hits, missing = search.framed_critical(scope, window), f"{no_card} is framed critical."
     elif condition:
         hits, missing = search.of_condition(condition, scope, window), f"Condition {condition} has no card in scope."
     else:
         hits = _holding(auditor, window, question)
-        missing = f"No card in the archive holds {question!r}. Try fewer words, its link, or paste it with --text."
+        missing = f"{no_card} holds {question!r}. Try fewer words, its link, or paste it with --text."
     if not hits:
         raise NoSuchCard(f"{missing} `forum-audit ask` alone says what needs you.")
     return hits

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from audit.commands.ask.haste import DEEP_SECONDS, Backlog, read_first
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.measures.coverage import beyond_reach
 from audit.model.audit import Audit, Gap
 from audit.model.cards import LOUDNESS, SEVERITY
 from audit.model.conditions import Condition, Judged
@@ -38,8 +39,16 @@ class Overview:
         return [judged for judged in self.audit.cards if judged.card.at >= self.since]
 
     @property
+    def unreached(self) -> list[Gap]:
+        """One gap, if the archive holds none of the time asked about."""
+        window = self.audit.window
+        asked = replace(window, since=self.since, until=max(window.until, self.since + 1))
+        return beyond_reach(self.audit.coverage.reach.values(), asked)
+
+    @property
     def gaps(self) -> list[Gap]:
-        return [*self.audit.coverage.gaps, *([self.backlog.gap(self.audit.window)] if self.backlog else [])]
+        backlog = [self.backlog.gap(self.audit.window)] if self.backlog else []
+        return list(dict.fromkeys([*self.audit.coverage.gaps, *self.unreached, *backlog]))
 
     @property
     def notable(self) -> list[Recent]:

@@ -40,7 +40,9 @@ def overview_json(found: Overview) -> Json:
         "recent": {
             "since": iso(found.since, window),
             "cards": len(found.cards),
-            "deserved": None if found.backlog else sum(bool(judged.deserved) for judged in found.cards),
+            "deserved": None
+            if found.backlog or found.unreached
+            else sum(bool(judged.deserved) for judged in found.cards),
             "conditions": [condition_json(it.condition, window, brief=True) for it in found.notable],
         },
     }
@@ -66,7 +68,7 @@ def _answer(found: Overview) -> list[str]:
     cards, since = found.cards, moment(found.since, found.audit.window)
     deserved, ungraded = sum(bool(it.deserved) for it in cards), sum(it.grade is None for it in cards)
     if not cards:
-        came = f"No card has come since {since}."
+        came = f"What came since {since} is unknown." if found.unreached else f"No card has come since {since}."
     elif ungraded:
         came = f"Of {count(len(cards), 'card')} since {since}, {ungraded:,} went ungraded."
     elif found.backlog:  # what deserved to interrupt depends on what came before

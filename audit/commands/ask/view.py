@@ -158,7 +158,9 @@ def _history(answer: Answer) -> Iterator[str]:
     condition = answer.condition
     first, last = condition.cards[0].card.at, condition.cards[-1].card.at
     if len(condition.cards) == 1:
-        yield f"The only such card in {span(answer.window.until - answer.window.since)}."
+        held = answer.now.audit.coverage.reach[answer.judged.card.chat_id]
+        since = min(first, max(answer.window.since, held.since or 0))
+        yield f"The only such card in {span(max(answer.as_of, last) - since)}."
     else:
         episodes = f" in {count(len(condition.episodes), 'episode')}" if condition.episodes else ""
         yield f"{count(len(condition.cards), 'card')}{episodes} over {span(last - first)}."

@@ -78,7 +78,7 @@ def _review(auditor: Auditor, window: Window, unit: Unit) -> Review:
     fixes = check_fixes(auditor).fixes if any(it.mark == "fixed" for it in archive.rulings.all()) else ()
     period = _period(auditor, window, unit, history)
     audit = period.audit
-    if not (period.held.days or audit.coverage.messages or audit.coverage.gaps):
+    if not (period.held.days or audit.coverage.messages or any(gap.chat_id for gap in audit.coverage.gaps)):
         raise AuditError(_nothing_held(period))
     previous = _period(auditor, before, unit, history)
 

@@ -37,7 +37,10 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
     # Messages after the period are classed too, because an answer may be among them.
     until = max(window.until, auditor.last_seen or 0)
     read_messages(archive, workspace.config, previous.since, until, workspace.progress)
-    senders = archive.senders.all()
+    senders = dict(archive.senders.all())
+    # An export does not say who is a person, but `[owners]` does.
+    named = [it for name in owned for it in senders_called(senders.values(), name) if it.kind == "unknown"]
+    senders |= {it.id: replace(it, kind="human") for it in named}
     if audit.identity.user_id != operator:
         senders = {id: as_seen_by(operator, sender) for id, sender in senders.items()}
 

@@ -1,6 +1,6 @@
 """The operator's own page for a meeting with one client."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from audit.commands.volume import parts
@@ -9,8 +9,7 @@ from audit.model.audit import Room
 from audit.model.history import Sender
 from audit.model.time import Window
 from audit.model.volume import Incident, RoomVolume, Volume, Week
-from audit.render.page import Block, Entry, Page, Section, Table
-from audit.render.summary import title_for
+from audit.render.page import Block, Entry, Section, Table
 from audit.text.phrases import count, listing, moment, span
 
 _ENTRIES_ON_SCREEN = 6
@@ -18,8 +17,9 @@ _COLUMNS_OF_A_KIND = 2
 _FIXES = {"held": "held", "relapsed": "relapsed", "replaced": "replaced by another fault", "cannot-tell": "cannot tell"}
 
 
-def meeting_page(volume: Volume, *, brief: bool) -> Page:
-    sections = [Section("What to change", list(_changes(volume)), most=_ENTRIES_ON_SCREEN)]
+def meeting_sections(volume: Volume, *, brief: bool) -> list[Section]:
+    changes = list(_changes(volume))
+    sections = [Section("What to change", changes, max(_ENTRIES_ON_SCREEN, sum(it.tone == "alarm" for it in changes)))]
     if not brief:
         sections += [
             Section("Unanswered", parts.unanswered_entries(volume), most=_ENTRIES_ON_SCREEN),
@@ -27,19 +27,16 @@ def meeting_page(volume: Volume, *, brief: bool) -> Page:
             Section("May be faults", _faults(volume, sure=False), most=2),
             Section("Fixes", _fixes(volume), most=_ENTRIES_ON_SCREEN),
             Section("Week by week", _weeks(volume.shown)),
-            Section("Rooms", parts.rooms_table(volume.shown), most=parts.ROWS_ON_SCREEN),
-            *parts.room_sections(volume),
         ]
-    title = title_for(f"Meeting with {volume.owner}", volume.audit)
-    return Page(title, meeting_headline(volume), [*sections, parts.coverage(volume, brief=brief)])
+    return sections
 
 
 def meeting_headline(volume: Volume) -> list[str]:
     if not volume.owners:
         return [f"The archive holds no room of {volume.owner}'s.", *parts.caveats(volume)]
     (owner,) = volume.owners
-    incidents = [it for room in owner.rooms for it in room.incidents]
-    sure = sum(it.sure for it in incidents)
+    incidents = _once_each(owner.rooms)
+    sure = sum(any(it.sure for it, _ in seen) for seen in incidents)
     faults = f"{count(sure, 'real fault')}, {owner.open_faults or 'none'} still open" if sure else "No sure fault"
     if doubtful := len(incidents) - sure:
         faults += f"; the judge is unsure of {doubtful:,}{' more' * bool(sure)}"
@@ -52,16 +49,25 @@ def meeting_headline(volume: Volume) -> list[str]:
     ]
 
 
+def _once_each(rooms: Sequence[RoomVolume]) -> list[list[tuple[Incident, RoomVolume]]]:
+    """Each run of a fault, as every room saw it. Its start may differ from room to room, and its end does not."""
+    runs = defaultdict(list)
+    for room in rooms:
+        for it in room.incidents:
+            runs[room.account, it.condition, it.ended_at].append((it, room))
+    return list(runs.values())
+
+
 def _changes(volume: Volume) -> Iterator[Entry]:
     """What is broken, then who is waiting, then what drowns them out."""
     rooms = volume.shown
-    for room in rooms:
-        for it in room.incidents:
-            if it.is_open:
-                verb = "Check that it recovered" if it.ending else "Fix it"
-                rule = f"`forum-audit --account {room.account} rule {it.condition} --fixed`"
-                step = f"{verb} before the meeting, then {rule}."
-                yield Entry(it.title, "fix", "alarm", facts=room.name, step=step, link=it.link)
+    for seen in _once_each(rooms):
+        if still_open := [(it, room) for it, room in seen if it.is_open]:
+            (fault, room), places = still_open[0], listing([room.name for _, room in still_open])
+            verb = "Check that it recovered" if fault.ending else "Fix it"
+            rule = f"`forum-audit --account {room.account} rule {fault.condition} --fixed`"
+            step = f"{verb} before the meeting, then {rule}."
+            yield Entry(fault.title, "fix", "alarm", facts=places, step=step, link=fault.link)
     waiting = Counter[str]()
     for room in rooms:
         waiting.update({person.sender.name: len(person.unanswered) for person in room.people if person.unanswered})

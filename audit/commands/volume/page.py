@@ -1,7 +1,7 @@
 """`volume` as a page for the operator: all owners side by side, or the meeting with one."""
 
 from audit.commands.volume import parts
-from audit.commands.volume.meeting import meeting_headline, meeting_page
+from audit.commands.volume.meeting import meeting_headline, meeting_sections
 from audit.model.volume import OwnerVolume, Totals, Volume
 from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import title_for
@@ -12,22 +12,29 @@ _ENTRIES_ON_SCREEN = 4
 
 def volume_page(volume: Volume, *, brief: bool = False) -> Page:
     if volume.owner:
-        return meeting_page(volume, brief=brief)
-    sections = [
-        Section("Owners, worst first", [] if volume.named else _owners(volume)),
-        Section("Outshouted", _outshouted(volume), most=_ENTRIES_ON_SCREEN),
-    ]
+        name, sections = f"Meeting with {volume.owner}", meeting_sections(volume, brief=brief)
+    else:
+        name, sections = "Message volume", _overview_sections(volume, brief=brief)
     if not brief:
         sections += [
-            Section("Unanswered", parts.unanswered_entries(volume), most=_ENTRIES_ON_SCREEN),
             Section("Rooms", parts.rooms_table(volume.shown), most=parts.ROWS_ON_SCREEN),
             *parts.room_sections(volume),
         ]
-    title = title_for("Message volume", volume.audit)
-    return Page(title, volume_headline(volume), [*sections, parts.coverage(volume, brief=brief)])
+    sections.append(parts.coverage(volume, brief=brief))
+    return Page(title_for(name, volume.audit), volume_headline(volume), sections)
+
+
+def _overview_sections(volume: Volume, *, brief: bool) -> list[Section]:
+    return [
+        Section("Owners, worst first", [] if volume.named else _owners(volume)),
+        Section("Outshouted", _outshouted(volume), most=_ENTRIES_ON_SCREEN),
+        Section("Unanswered", [] if brief else parts.unanswered_entries(volume), most=_ENTRIES_ON_SCREEN),
+    ]
 
 
 def volume_headline(volume: Volume) -> list[str]:
+    if not (volume.whole or volume.audit.coverage.messages):
+        return ["No message of this period is in the archive.", *parts.caveats(volume)]
     if volume.owner:
         return meeting_headline(volume)
     findings, rooms = volume.audit.findings, volume.shown
@@ -66,10 +73,11 @@ def _outshouted(volume: Volume) -> list[Entry]:
 def _owners(volume: Volume) -> list[Block]:
     if not volume.owners:
         return []
-    columns = ["Owner", "Rooms", "Bots", "Before", "People", "Before", "Unanswered", "Open faults"]
+    sent = parts.sent_table([(it.now, it.before) for it in volume.owners])
+    columns = ["Owner", "Rooms", *sent.columns, "Unanswered", "Open faults"]
     rows: list[list[str | int | None]] = [
-        [it.name, len(it.rooms), *parts.beside(it.now, it.before), it.unanswered, volume.open_faults(it)]
-        for it in volume.owners
+        [it.name, len(it.rooms), *figures, it.unanswered, volume.open_faults(it)]
+        for it, figures in zip(volume.owners, sent.rows, strict=True)
     ]
     if any(it.other_readers for it in volume.owners):
         columns.append("Their unread")

@@ -62,16 +62,22 @@ def _open_then(incident: Incident) -> str:
 
 
 def rooms_table(rooms: Sequence[RoomVolume]) -> list[Block]:
+    sent = sent_table([(it.totals, it.totals_before) for it in rooms])
     rows = [
-        (it.name, *beside(it.totals, it.totals_before), "; ".join(map(_reader_state, it.readers)) or "unknown")
-        for it in rooms
+        (it.name, *figures, "; ".join(map(_reader_state, it.readers)) or "unknown")
+        for it, figures in zip(rooms, sent.rows, strict=True)
     ]
-    return [Table(("Room", "Bots", "Before", "People", "Before", "Unread"), rows)] if rows else []
+    return [Table(("Room", *sent.columns, "Unread"), rows)] if rows else []
 
 
-def beside(now: Totals, before: Totals | None) -> tuple[int | None, ...]:
-    """Bots and people, each followed by its figure for the period before."""
-    return now.bots, before.bots if before else None, now.people, before.people if before else None
+def sent_table(totals: Sequence[tuple[Totals, Totals | None]]) -> Table:
+    """Bots and people, each followed by its figure for the period before; then senders of unknown kind, if any."""
+    columns = ["Bots", "Before", "People", "Before", *["Unknown kind"] * any(now.unknown for now, _ in totals)]
+    rows = [
+        (now.bots, before.bots if before else None, now.people, before.people if before else None, now.unknown)
+        for now, before in totals
+    ]
+    return Table(columns, [row[: len(columns)] for row in rows])
 
 
 def _reader_state(reader: RoomReader) -> str:

@@ -45,8 +45,9 @@ def select(logins: Logins, query: Query, owner: str | None, *, share: bool) -> S
     known = ChainMap(*(dict(it.known) for it in logins.read))
     chosen = ChainMap(*(dict(it.chosen) for it in logins.read))
     topics: Mapping[RoomKey, Topic] = ChainMap(*(dict(it.topics) for it in logins.read))
+    owners = logins.read[0].workspace.config.owners
     owned, notes = dict[str, RoomSet](), list[str]()
-    for name, entries in logins.read[0].workspace.config.owners.items():
+    for name, entries in owners.items():
         owned[name], mistakes = _owned(entries, known.values(), topics)
         if not (query.chats or query.rooms):
             mistakes += (f"{known[id].title} is not an audited chat." for id in owned[name].chat_ids - chosen.keys())
@@ -64,7 +65,7 @@ def select(logins: Logins, query: Query, owner: str | None, *, share: bool) -> S
         topics = {key: topic for key, topic in topics.items() if key in named}
     if query.rooms:
         named = RoomSet(rooms=frozenset(find_room(chats, topics, name, in_full=share) for name in query.rooms))
-    elif share and owner and named and (others := list(_given_to_others(named, owner, owned, known, topics))):
+    elif share and owner and (others := list(_given_to_others(owned[owner], owner, owners, chats, topics))):
         raise UsageError(
             f"{owner} has a whole forum in audit.toml, but {listing(others)}. "
             f"List {owner}'s own rooms there, or name each room to share with --room."
@@ -87,10 +88,10 @@ def _owned(entries: Names, chats: Collection[Chat], topics: Mapping[RoomKey, Top
 
 
 def _given_to_others(
-    named: RoomSet, owner: str, owned: Mapping[str, RoomSet], chats: Mapping[int, Chat], topics: Mapping[RoomKey, Topic]
+    own: RoomSet, owner: str, owners: Mapping[str, Names], chats: Collection[Chat], topics: Mapping[RoomKey, Topic]
 ) -> Iterator[str]:
-    for other, theirs in owned.items():
-        for key in sorted(theirs.rooms - owned[owner].rooms):
-            if key in named:
-                chat = chats[key.chat_id]
+    """Names are looked up in each of the owner's forums alone: a name that fits two forums may mean this one."""
+    for chat in (it for it in chats if it.id in own.chats):
+        for other in (name for name in owners if name != owner):
+            for key in sorted(_owned(owners[other], [chat], topics)[0].rooms - own.rooms):
                 yield f"{full_title(chat, room_title(key, chat, topics))} is {other}'s"
