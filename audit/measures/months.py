@@ -11,7 +11,7 @@ _NOTICEABLE = 0.05
 
 def _earned_share(period: Period) -> float | None:
     urgency = period.audit.urgency
-    return urgency.earned / urgency.critical if urgency.critical and period.graded else None
+    return urgency.earned / urgency.critical if urgency.critical > urgency.unsure and period.graded else None
 
 
 def _unread_concentration(period: Period) -> float | None:

@@ -93,3 +93,35 @@ def test_an_alarm_that_healed_unread_was_missed(fleet, review):
         fleet.post(2 * HOUR, f"[{name}] [✅ Up] 200 - OK", "resolved", room=room)
     document = review()
     assert [it["source"] for it in document["conditions"] if it["id"] in document["review"]["missed"]] == ["Till (Bot)"]
+
+
+def test_each_change_to_one_job_says_which_cards_it_means_and_spares_its_alarms(fleet, cli):
+    job(fleet, "Pay", 9)
+    job(fleet, "Pay", 4, "watch", body="The disk is filling.", every=HOUR, start=12 * DAY)
+    job(fleet, "Pay", 4, "act", body="Payouts have stopped.", every=MINUTE, start=20 * DAY)
+    fleet.save()
+    shown = " ".join(cli("review", "--month", "2026-11", now=1_800_000_000).stdout.split())
+    assert "as one daily digest, and still report faults at once." in shown
+    assert "4 fewer Pay: The disk is filling." in shown
+    assert "3 fewer Payouts have stopped." in shown
+
+
+def test_critical_cards_in_doubt_are_not_called_unearned(fleet, review, home):
+    job(fleet, "Hazy", 3, "act", body="🚨 CRITICAL: something is odd.", or_else=["fyi"])
+    assert review()["review"]["figures"]["earned_share"] is None
+    job(fleet, "Wolf", 1, body="🚨 CRITICAL: all is well.")
+    assert review()["review"]["figures"]["earned_share"] == 0
+    assert "0% (0 of 4, 3 unsure)" in next(home.glob("reports/*.md")).read_text()
+
+
+def test_brief_names_an_open_alarm_that_is_not_new(fleet, cli):
+    job(fleet, "Pay", 40, "act", body="Payouts have stopped.", start=-10 * DAY)
+    fleet.save()
+    shown = " ".join(cli("review", "--month", "2026-11", "--brief", now=1_800_000_000).stdout.split())
+    assert "Real alarms that were easy to miss • Payouts have stopped." in shown
+
+
+def test_a_daily_rate_can_be_worked_out_from_its_basis(fleet, review, home):
+    job(fleet, "Digest", 10, every=HOUR)
+    review(until=2 * DAY + 12 * HOUR)
+    assert "<b>4.0</b><small>10 in 2.5 days" in next(home.glob("reports/*.html")).read_text()

@@ -40,9 +40,13 @@ def screen_page(review: Review, *, brief: bool = False) -> Page:
     audit, previous = review.audit, verdict.period_name(review.previous)
     changes = [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]
     if brief:
-        opening = [replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)]
-        gaps = gap_lines(audit.coverage.gaps)
-        sections = [*opening, Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF), Section("", gaps)]
+        still_open = [short_entry(it, audit) for it in since.missed_besides(review, _BRIEF)[1] if it.needs_owner]
+        sections = [
+            *(replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)),
+            Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF),
+            Section(MISSED, list(map(_one_line, still_open))),
+            Section("", gap_lines(audit.coverage.gaps)),
+        ]
         return Page(verdict.review_title(review), verdict.verdict(review), sections)
     note, missed = since.missed_besides(review, _ON_SCREEN)
     sections = [

@@ -14,7 +14,7 @@ _STEPS: dict[Remedy, str] = {
     "remind": "Keep the first alarm, then remind only {reminders}, or when it gets worse.",
     "defer": "Send it once, without sound: it can wait for working hours.",
     "hush": "Have it send nothing when it has nothing to report.",
-    "digest": "Send it without sound, or as one daily digest.",
+    "digest": "Send its reports without sound, or as one daily digest, and still report faults at once.",
 }
 
 
@@ -93,8 +93,11 @@ def change_entry(change: Change) -> Entry:
     step = _STEPS[change.remedy].format(reminders=change.reminders)
     if lead.verdict == "overstated" and lead.grade:
         step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
+    title = f"{change.source.name}: {lead.title}"
+    if change.source.job:  # which a fault's title names. Its reports are one change, however they are worded
+        title = lead.title if change.remedy in ("remind", "defer") else change.source.name
     return Entry(
-        title=change.source.name if change.source.job else f"{change.source.name}: {lead.title}",
+        title=title,
         tag=f"{change.cards.sounding:,} fewer",
         tone="noise",
         facts=" · ".join([*facts, f"id {listing([it.id for it in change.conditions], 3)}"]),
@@ -168,9 +171,12 @@ def _basis(name: str, period: Period) -> str:
     if name != "sleeping_hours_cards" and not period.graded:
         return "not graded"
     if name == "earned_share":
-        return f"{audit.urgency.earned:,} of {audit.urgency.critical:,}" if audit.urgency.critical else "none critical"
+        urgency = audit.urgency
+        unsure = f", {urgency.unsure:,} unsure" * bool(urgency.unsure)
+        return f"{urgency.earned:,} of {urgency.critical:,}{unsure}" if urgency.critical else "none critical"
     if name == "undeserved_per_day":
-        return f"{period.undeserved.sounding:,} in {count(max(1, round(period.held.days)), 'day')}"
+        days = max(1, round(period.held.days, 1))
+        return f"{period.undeserved.sounding:,} in {days:g} day{'s' * (days > 1)}"
     return f"of {count(audit.coverage.cards, 'card')}"
 
 
