@@ -118,8 +118,7 @@ def missing_chats(known: Collection[Chat], saved: Iterable[str]) -> Iterator[Gap
             yield Gap(None, f"audit.toml names the chat {name!r}, which this account does not have. Correct it there.")
 
 
-def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
-    """Sentences about the messages that were counted but could not be placed, graded or called unread."""
+def unknown_senders(rooms: Iterable[Room]) -> Iterator[str]:
     unknown = Counter[str]()
     for room in rooms:
         unknown.update({it.sender.name: it.messages for it in room.senders if it.sender.kind == "unknown"})
@@ -130,6 +129,11 @@ def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
             f"Not known to be people or machines, so not graded: {names}. Name a machine with "
             f"`forum-audit import FILE --bot {loudest}`, or under `agents` in audit.toml."
         )
+
+
+def blind_spots(rooms: Collection[Room], blank: int) -> Iterator[str]:
+    """Sentences about the messages that were counted but could not be placed, graded or called unread."""
+    yield from unknown_senders(rooms)
     if homeless := sum(room.messages for room in rooms if room.key.topic_id == UNKNOWN_TOPIC):
         yield f"The export does not give the topic of {count(homeless, 'message')}."
     unmarked = sum(room.messages for room in rooms if room.unread is None)

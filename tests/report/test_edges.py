@@ -43,6 +43,12 @@ def test_an_export_that_holds_a_part_of_the_period_says_which(run):
     assert note not in run("report", "--since", "2026-11-01")[1]
 
 
+def test_ask_names_a_sender_that_went_ungraded(cli, tmp_path):
+    (tmp_path / "result.json").write_text(json.dumps(exports.chat(exports.post(10, "The database is down"))))
+    cli("import", tmp_path / "result.json")
+    assert "so not graded: Night Watch (1)" in " ".join(cli("ask", now=LATER).output.split())
+
+
 def test_a_lone_card_is_the_only_one_in_the_days_that_are_held(run):
     assert "The only such card in 48 h." in run("ask", "newsletter")[1]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from audit.adjudication.describe import title_of
 from audit.commands.ask.overview import Overview, Recent
+from audit.measures.coverage import unknown_senders
 from audit.model.conditions import Condition
 from audit.render.document import Json, condition_json, frame_json, iso
 from audit.render.entries import doubt_blocks, ending_phrase, room_name, short_entry, when_phrase
@@ -22,7 +23,7 @@ def overview_page(found: Overview) -> Page:
         Section(
             "Also came: over, or able to wait", [_recent_entry(it, found) for it in found.notable], most=_MOST_OTHERS
         ),
-        Section("", gap_lines(found.gaps)),
+        Section("", [*gap_lines(found.gaps), *unknown_senders(audit.rooms.values())]),
     ]
     sample = " in the sample fleet" * (audit.identity.source == "sample")
     return Page(
