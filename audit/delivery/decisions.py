@@ -89,6 +89,8 @@ class Sighting(NamedTuple):
     """The card was changed after it was sent, so the owner may have answered other words."""
     added_at: int = 0
     """When the episode last told of another fault than before."""
+    after_fix: bool = False
+    """The owner marked the episode before it fixed, so it is news however soon it came."""
 
 
 class Dismissal(NamedTuple):

@@ -106,7 +106,8 @@ class _Step:
         track = self._track(seen.condition)
         if seen.ended_at and seen.card.at < track.sighted:
             return _NOTHING
-        if track.since is None or seen.since > track.seen_until + self.policy.recovery_minutes * MINUTE:
+        relapsed = seen.after_fix and seen.since > track.sighted
+        if track.since is None or relapsed or seen.since > track.seen_until + self.policy.recovery_minutes * MINUTE:
             track.close()
             track.since = seen.since
         track.sighted, track.seen_until = seen.since, seen.ended_at or now

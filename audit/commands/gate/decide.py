@@ -9,6 +9,7 @@ from audit.adjudication.verdicts import Adjudication
 from audit.archive import Archive
 from audit.archive.gated import Gated
 from audit.commands.gate.books import file_card, read_failures, take_step
+from audit.commands.gate.fixes import is_relapse
 from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.gate.pins import is_pinned
 from audit.commands.replay.arrivals import arrivals_of
@@ -52,7 +53,12 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         message = file_card(ledger, call.source, text, now)
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
-        arrivals = _read(workspace, ledger, message, judges)
+        history = _read(workspace, ledger, message, judges)
+        arrivals = [
+            it._replace(after_fix=it.after_fix or is_relapse(owners, it, history))
+            for it in history
+            if message.id in it.judged.card.message_ids
+        ]
         masked = mask_secrets(text)
         unread_at = [it.at for it in read_failures(owners) if it.source == call.source and it.text != masked]
         passage = _decide(workspace, ledger, arrivals, masked, message, call, policy, unread_at)
@@ -62,7 +68,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
 
 
 def _read(workspace: Workspace, ledger: Archive, message: Message, judges: Judges) -> list[Arrival]:
-    """The message's cards, in the light of their source's history."""
+    """The cards of the message's source, up to its own."""
     auditor = Auditor(workspace, ledger, Query(offline=True), None, judges)
     window = Window(message.at - DAY, message.at + 1, workspace.zone())
     gaps = auditor.prepare(window)
@@ -70,7 +76,7 @@ def _read(workspace: Workspace, ledger: Archive, message: Message, judges: Judge
     ruled, more_gaps = auditor.adjudication_of(own, window)
     if gaps or more_gaps:
         raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
-    return [it for it in _arrivals(ruled) if message.id in it.judged.card.message_ids]
+    return _arrivals(ruled)
 
 
 def _arrivals(ruled: Adjudication) -> list[Arrival]:

@@ -119,6 +119,7 @@ class _Spotter:
         active_at = max(episode.last_at if episode else card.at, edited_at or 0)
         # A doubt outside any episode has no end of its own. While it recurs each day, it is the same doubt.
         ended_at = episode.ended_at if episode else card.at + DAY
+        before = next((a for a, b in pairwise(condition.episodes) if b is episode), None)
         sighting = Sighting(
             # Doubts have a track of their own, so that having told one can never stand in for a real alarm.
             condition=condition.id if level is Level.ACT else f"{condition.id}?",
@@ -131,6 +132,7 @@ class _Spotter:
             answered=self._is_answered(episode.firings if episode else cards, cards[-1]),
             edited=edited_at is not None,
             added_at=added.card.at if (added := last_added(cards)) else 0,
+            after_fix=before is not None and before.ending == "fixed",
         )
         return Alarm(condition, episode, cards, sighting, active_at)
 
