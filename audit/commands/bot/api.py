@@ -74,6 +74,9 @@ class BotApi:
         if self._call(self._bot.get_webhook_info).url:
             raise BotStopped(f"{self.name} has a webhook, so another program uses it. It was left alone. {_OWN_BOT}")
 
+    def forget_waits(self) -> None:
+        self.flood_until = self._deaf_until = 0
+
     def updates(self, offset: int | None, wait: int = 0) -> Sequence[telegram.Update]:
         """Telegram forgets those before `offset`."""
         kinds = ["message", "callback_query"]

@@ -121,6 +121,8 @@ class Bot:
         courier = self._courier
         fresh = replace(courier.workspace)
         watch = self._memory.watch.model_copy(deep=True)  # a tick that breaks half-way has told nothing
+        if watch.ticks and watch.ticks[-1] > fresh.now() + MINUTE:  # they were timed by a clock that was ahead
+            self._api.forget_waits()
         try:
             news = tick(fresh, courier.query, watch, most=None)
         finally:

@@ -13,6 +13,7 @@ from audit.delivery.ledger import IN_TRANSIT, gate_workspace, is_same_text, read
 from audit.home.workspace import Workspace
 from audit.model.cards import SEVERITY, Card
 from audit.model.conditions import Condition
+from audit.model.time import END_OF_TIME, MINUTE
 
 
 class Release(NamedTuple):
@@ -36,16 +37,22 @@ class Release(NamedTuple):
 def due_releases(workspace: Workspace) -> list[Release]:
     """Oldest first. They stay due until `mark_released`, so call that once they have been sent."""
     with reading_ledger(workspace) as ledger:
-        if not (ledger and ledger.gated.owed(workspace.now())):
+        if not (ledger and _due(ledger, workspace.now())):
             return []
-    gate, now = gate_workspace(workspace), workspace.now()
+    gate = gate_workspace(workspace)
     with gate.archive() as ledger:
-        for source in {card.source for card in ledger.gated.owed(now)}:
+        now = workspace.now()
+        for source in {card.source for card in _due(ledger, now)}:
             take_step(gate, ledger, source, Tick(), now)
         by_condition = defaultdict(list)
-        for card in ledger.gated.owed(now):
+        for card in _due(ledger, now):
             by_condition[card.condition].append(card)
         return [_quoted(Release(cards), ledger) for cards in by_condition.values()]
+
+
+def _due(ledger: Archive, now: int) -> list[Gated]:
+    """A card from the future was held by a clock that has since been set back, and nobody knows for how long."""
+    return [it for it in ledger.gated.owed(END_OF_TIME) if (it.due_at or 0) <= now or it.at > now + MINUTE]
 
 
 def _quoted(release: Release, ledger: Archive) -> Release:

@@ -107,12 +107,15 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
 def held_header(release: Release, now: int) -> str:
     lead, cards = release.lead, release.cards
     which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
-    return f"Held by the gate for {span(now - lead.at)}, from {clip(lead.source, 60)}{which}:"
+    waited = f" for {span(now - lead.at)}" if lead.at <= now else ""
+    return f"Held by the gate{waited}, from {clip(lead.source, 60)}{which}:"
 
 
 def held_text(release: Release, length: int) -> str:
     """It reaches the owner in no other way, so a cut spares the line that weighed most, and what the others add."""
     also = f"\nAlso: {clip(' '.join(release.also), length // 3)}" if release.also else ""
+    if (last := release.cards[-1]) is not release.lead:  # it may have recovered
+        also += f"\nSince then: {clip(last.text, length // 4)}"
     text, room = release.lead.text, length - len(also)
     if len(text) <= room:
         return text + also
