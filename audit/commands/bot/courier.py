@@ -15,9 +15,11 @@ from audit.commands.gate.summary import kept_back
 from audit.commands.watch.alarms import alarms_of
 from audit.commands.watch.tick import News
 from audit.delivery.ladder import Ladder
+from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.thresholds import Thresholds
+from audit.model.time import END_OF_TIME
 from audit.pipeline import auditing
 from audit.text.phrases import clip, span
 from audit.text.secrets import cause_of
@@ -56,8 +58,8 @@ class Courier:
             self._scene.note(memory, news.alarms)
         if news.failure or news.recovered:
             memory.health = "failing" if news.failure else "recovered"
-        if news.heartbeat and memory.digest_since is None:
-            memory.digest_since = news.heartbeat.since
+        if news.heartbeat:
+            memory.digest_since = min(news.heartbeat.since, memory.digest_since or END_OF_TIME)
         self.save()
 
     def save(self) -> None:
@@ -98,7 +100,7 @@ class Courier:
         self._tell_health()
         with self.trying("release the gate's held cards"):
             self._release()
-        if memory.digest_since is not None and not self.problem:
+        if memory.digest_since is not None and self._can_look():
             with self.trying("write its digest"):
                 self._send_digest(memory.digest_since)
         self._tell_troubles()
@@ -212,8 +214,12 @@ class Courier:
             mark_released(self.workspace, batch)
 
     def _send_digest(self, since: int) -> None:
-        gate = list(kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines())
-        self.say(digest(self.scene, self.memory.watch.delivery, since, gate))
+        gate, problem = list[str](), self.problem
+        try:
+            gate += kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines()
+        except AuditError as error:
+            problem = problem or str(error)
+        self.say(digest(self.scene, self.memory, since, gate, problem))
         self.memory.digest_since = None
         self.save()
 

@@ -79,7 +79,7 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
         news.troubles.append("The watch's memory was damaged. It has started afresh, and may repeat an alarm.")
     memory.rewind(news.now)
     memory.ticks = [*memory.ticks, news.now][-_TICKS_KEPT:]
-    limits, problem = Thresholds(), None
+    limits, problem, failing = Thresholds(), None, set()
     try:
         limits = workspace.thresholds
         with auditing(workspace, query.hurried(TICK_DEEP_SECONDS)) as auditor:
@@ -90,15 +90,18 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
                 memory.rests_on = _fingerprint(auditor, news.now)
                 # A chat that could not be read is a failure of the watch, but what the others hold is still news.
                 news.audit, problem = audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
+                failing = {f"chat {gap.chat_id or 0}" for gap in audit.coverage.gaps}
     except Exception as error:  # unattended, any failure must reach the owner the same way
         if isinstance(error, UsageError) and memory.started is None:
             raise
-        problem = cause_of(error)
+        problem, failing = cause_of(error), {"audit"}
     last_heartbeat = memory.heartbeat
     if news.audit and memory.started is not None:
-        _gather(news, news.audit, memory, limits, most, whole=not problem)
-    news.problem = " ".join(filter(None, (problem, _serve_gate(workspace, news, last_heartbeat, most)))) or None
-    _keep_health(news, memory, news.problem, limits)
+        _gather(news, news.audit, memory, limits, most)
+    if gate_problem := _serve_gate(workspace, news, last_heartbeat, most):
+        failing.add("gate")
+    news.problem = " ".join(filter(None, (problem, gate_problem))) or None
+    _keep_health(news, memory, failing, limits)
     if news.audit and memory.started is None:
         memory.started = memory.heartbeat = news.now
         news.already_open = sum(condition.needs_owner for condition in watched(news.audit))
@@ -129,18 +132,19 @@ def _fingerprint(auditor: Auditor, now: int) -> str:
     return blake2b(repr(facts).encode(), digest_size=16).hexdigest()
 
 
-def _gather(
-    news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, most: int | None, *, whole: bool
-) -> None:
-    now, alarms = news.now, news.spotted
+def _gather(news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, most: int | None) -> None:
+    now, alarms, whole = news.now, news.spotted, not audit.coverage.gaps
     # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
-    known, stale = memory.delivery.tracks, memory.heartbeat - DAY
+    known, stale = memory.delivery.tracks, min([memory.heartbeat, *memory.unread_since.values()]) - DAY
     recent = [it for it in alarms if it.sighting.condition in known or not it.sighting.ended_at or it.active_at > stale]
     news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=most)
     if len(news.alarms) == most:
         return  # more may be due, and a heartbeat would pass them over
-    if whole and now - memory.heartbeat >= _HEARTBEAT:
-        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.delivery, memory.heartbeat), now
+    if now - memory.heartbeat >= _HEARTBEAT and (whole or memory.streak < 0):  # a new gap gets one tick to close
+        gaps = {gap.chat_id or 0 for gap in audit.coverage.gaps}
+        since = min([memory.heartbeat, *(at for chat, at in memory.unread_since.items() if chat not in gaps)])
+        memory.unread_since = {chat: memory.unread_since.get(chat, memory.heartbeat) for chat in gaps}
+        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.delivery, since), now
     if (news.alarms or news.heartbeat) and now - memory.warned >= DAY:
         news.outpaced = _outpaced(alarms, memory.ticks)
         memory.warned = now if news.outpaced else memory.warned
@@ -169,9 +173,11 @@ def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int
     return Heartbeat(unsure, sum((it.sighting.ended_at or 0) > since for it in sure), missed, since)
 
 
-def _keep_health(news: News, memory: WatchMemory, problem: str | None, limits: Thresholds) -> None:
-    now = news.now
-    if problem is None:
+def _keep_health(news: News, memory: WatchMemory, failing: set[str], limits: Thresholds) -> None:
+    """A part that begins to fail is news, though another has been failing for long."""
+    now, untold = news.now, (failing & memory.failing) - memory.reported
+    memory.failing = failing
+    if not failing:
         memory.streak, memory.last_success = max(memory.streak, 0) + 1, now
         if memory.outage and memory.streak >= _IN_A_ROW:
             memory.outage = None
@@ -184,7 +190,11 @@ def _keep_health(news: News, memory: WatchMemory, problem: str | None, limits: T
         memory.outage = Ladder(now)
     if memory.outage and memory.outage.is_due(now):
         memory.outage.climb(now, limits.reminder_hours)
-        news.failure, news.failing_for = problem, now - memory.failing_since
+        memory.reported = set()
+    elif not untold:
+        return
+    memory.reported |= failing
+    news.failure, news.failing_for = news.problem, now - memory.failing_since
 
 
 def _outpaced(alarms: Sequence[Alarm], ticks: Sequence[int]) -> tuple[float, float] | None:

@@ -127,9 +127,15 @@ def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
     over = heartbeat.came_and_went
     went = f" {count(over, 'real alarm')} came and went." if over else ""
     yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
+    if audit.coverage.gaps:
+        yield gap_warning(" ".join(gap.reason for gap in audit.coverage.gaps))
     yield from _listed("Over before it could be told", heartbeat.missed)
     yield from _listed("Unsure", heartbeat.unsure)
     yield from heartbeat.gate
+
+
+def gap_warning(cause: str) -> str:
+    return f"Not everything could be read, so alarms may be missed. {clip(cause, 600)}"
 
 
 def _listed(label: str, conditions: list[Condition]) -> Iterator[str]:
