@@ -13,6 +13,7 @@ from audit.commands.bot.scene import Standing, Status
 from audit.commands.verify.outcome import verify
 from audit.commands.verify.view import verify_page
 from audit.commands.watch.alarms import last_added
+from audit.commands.watch.view import other_faults
 from audit.delivery.state import State
 from audit.model.audit import Audit
 from audit.model.thresholds import Thresholds
@@ -55,7 +56,7 @@ def reminder(standing: Standing, audit: Audit, now: int) -> Draft:
     happening = _happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status])
     if post.owed == "another" and (added := last_added(standing.firings)):
         standing = replace(standing, lead=added)
-        happening = iter([Styled(f"{_NEWS['another']} {clip(added.adds, 300)}", "b")])
+        happening = iter([Styled(f"{_NEWS['another']} {clip(added.adds, 300)}", "b"), *_also(standing, added.adds)])
     lines = [
         *happening,
         Styled(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
@@ -74,7 +75,9 @@ def board(standings: Sequence[Standing], why: Mapping[str, Owed | None], audit: 
     first, rest = standings[:_ON_BOARD], standings[_ON_BOARD:]
     pressing = [it for it in standings if it.needs_owner]
     head = f"🔴 {count(len(pressing), 'condition needs', 'conditions need')} you" if pressing else "None needs you now"
-    lines = [Styled(head, "b"), *(Styled(entry(it), link=_link(it, audit).link) for it in first)]
+    lines = [Styled(head, "b")]
+    for it in first:
+        lines += [Styled(entry(it), link=_link(it, audit).link), *_also(it, clip(title(it), 100), 120)]
     if rest:
         lines.append(Styled(f"And {len(rest):,} more. Send an id to see one."))
         lines.append(Styled("\n".join(f"{it.condition.id} {entry(it)}" for it in rest), "blockquote expandable"))
@@ -99,6 +102,12 @@ def _happening(standing: Standing, mark: str) -> Iterator[Styled]:
     if Entry(headline, quote=quote).further_quote:
         opening = headline.removeprefix(f"{lead.card.source.job}: ").removesuffix("…")
         yield Styled(f"“{clip('…' + quote.removeprefix(opening) if quote.startswith(opening) else quote, 300)}”")
+    yield from _also(standing, f"{headline} {quote}")
+
+
+def _also(standing: Standing, shown: str, length: int = 300) -> Iterator[Styled]:
+    if standing.episode and (words := other_faults(standing.episode.firings, shown, length)):
+        yield Styled(words)
 
 
 def _extent(standing: Standing, audit: Audit) -> str:

@@ -135,7 +135,8 @@ def _fingerprint(auditor: Auditor, now: int) -> str:
 def _gather(news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, most: int | None) -> None:
     now, alarms, whole = news.now, news.spotted, not audit.coverage.gaps
     # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
-    known, stale = memory.delivery.tracks, min([memory.heartbeat, *memory.unread_since.values()]) - DAY
+    known = {id for id, it in memory.delivery.tracks.items() if it.sighted}  # a dismissal alone makes a track too
+    stale = min([memory.heartbeat, *memory.unread_since.values()]) - DAY
     recent = [it for it in alarms if it.sighting.condition in known or not it.sighting.ended_at or it.active_at > stale]
     news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=most)
     if len(news.alarms) == most:

@@ -1,7 +1,7 @@
 """What the watch says: plain text that a scheduler can deliver as one message."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from audit.adjudication.describe import quote_from, title_of
 from audit.cards.formats.forum_audit import SIGNATURE
@@ -10,7 +10,7 @@ from audit.commands.watch.alarms import Due, last_added
 from audit.commands.watch.tick import Heartbeat, News
 from audit.delivery.decisions import Reason
 from audit.model.audit import Audit
-from audit.model.conditions import Condition
+from audit.model.conditions import Condition, Judged
 from audit.render.document import FORMAT, Json, condition_json
 from audit.text.phrases import clip, count, listing, moment, span
 
@@ -98,10 +98,17 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
     lines = (
         _TOKEN.sub("", title),
         "" if quote.rstrip(".") in title else f"“{clip(quote, 200)}”",
+        "" if reason is Reason.REMINDER else other_faults(firings, f"{title} {quote}", 200),
         f"{state}. {count(cards, 'card')} in {room} since {moment(since, audit.window)}{moved}.",
         (card.room in audit.rooms and audit.link(card)) or f"`forum-audit ask {condition.id}`",
     )
     return "\n".join(filter(None, lines))
+
+
+def other_faults(firings: Sequence[Judged], shown: str, length: int) -> str:
+    """What else an episode has told of, newest first. The card that leads it may say none of that."""
+    others = [it.adds for it in reversed(firings) if it.adds and it.adds not in shown]
+    return f"Also: {clip(' '.join(others), length)}" if others else ""
 
 
 def held_header(release: Release, now: int) -> str:
