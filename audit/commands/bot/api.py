@@ -23,6 +23,7 @@ from audit.text.phrases import clip, span
 from audit.text.secrets import MASK
 
 T = TypeVar("T")
+Sleep = Callable[[float], None]
 TOKEN = "FORUM_AUDIT_BOT_TOKEN"
 
 _TELEGRAM = "https://api.telegram.org"
@@ -57,10 +58,10 @@ class MessageGone(AuditError):
 
 class BotApi:
     def __init__(
-        self, workspace: Workspace, bot: telegram.Bot, runner: asyncio.Runner, sleep: Callable[[float], None]
+        self, workspace: Workspace, bot: telegram.Bot, server: str, runner: asyncio.Runner, sleep: Sleep
     ) -> None:
         self._bot, self._runner, self._clock, self._sleep = bot, runner, workspace.clock, sleep
-        self._server = workspace.config.bot.api_url or _TELEGRAM
+        self.server = server
         self._wrote_at = self._clock()  # the run before this one may have written a moment ago
         self.id = int(bot.token.partition(":")[0])
         self.name = "the bot"
@@ -145,7 +146,7 @@ class BotApi:
             case errors.RetryAfter(retry_after=wait):
                 return _flood(wait.total_seconds() if isinstance(wait, timedelta) else wait)
             case errors.InvalidToken():
-                return BotStopped(f"{self._server} does not accept {TOKEN}. Copy it again from @BotFather.")
+                return BotStopped(f"{self.server} does not accept {TOKEN}. Copy it again from @BotFather.")
             case errors.Conflict():
                 return BotStopped(f"Another program uses {self.name}'s token ({said}). {_OWN_BOT}")
             case _ if isinstance(error, errors.Forbidden) or "chat not found" in said.lower():
@@ -156,7 +157,7 @@ class BotApi:
                 return MessageGone(said)
             case errors.BadRequest():
                 return AuditError(f"Telegram refused a message ({said}).")
-        return TryLater(f"Could not reach {self._server} ({said}). Check the network.")
+        return TryLater(f"Could not reach {self.server} ({said}). Check the network.")
 
 
 class _Unchanged(AuditError):
@@ -164,18 +165,18 @@ class _Unchanged(AuditError):
 
 
 @contextmanager
-def connect_bot(workspace: Workspace, sleep: Callable[[float], None]) -> Iterator[BotApi]:
-    token, server = _token(workspace), workspace.config.bot.api_url
+def connect_bot(workspace: Workspace, sleep: Sleep, server: str | None = None) -> Iterator[BotApi]:
+    token, server = _token(workspace), server or workspace.config.bot.api_url or _TELEGRAM
     for library in ("telegram", "httpx", "httpcore"):  # each logs addresses, and an address holds the token
         logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     os.environ["PTB_TIMEDELTA"] = "1"  # or the library prints a warning at every flood wait
     # The environment's proxy is for the internet, not for a server of the owner's own.
-    request = HTTPXRequest(read_timeout=20, connect_timeout=10, httpx_kwargs={"trust_env": not server})
-    address = (server or _TELEGRAM).rstrip("/").removesuffix("/bot")
+    request = HTTPXRequest(read_timeout=20, connect_timeout=10, httpx_kwargs={"trust_env": server == _TELEGRAM})
+    address = server.rstrip("/").removesuffix("/bot")
     bot = telegram.Bot(token, f"{address}/bot", f"{address}/file/bot", request, request)
     with asyncio.Runner() as runner:
         try:
-            yield BotApi(workspace, bot, runner, sleep)
+            yield BotApi(workspace, bot, server, runner, sleep)
         finally:
             runner.run(request.shutdown())
 

@@ -91,6 +91,8 @@ class BotMemory(BaseModel):
     delivered_at: int | None = None
     """When it last had nothing left to send."""
     chat_closed: bool = False
+    server: str | None = None
+    """Where it last reached the owner, so that it can report broken settings. None once it has said that it stopped."""
 
     def post_on(self, condition: str) -> AlarmCard | None:
         return next((it for it in self.posts.values() if it.condition == condition and it.until == END_OF_TIME), None)

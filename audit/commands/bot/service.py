@@ -1,7 +1,7 @@
 """The bot's round: take the updates, pull, act on presses, send what is owed, answer questions."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NoReturn
@@ -9,10 +9,10 @@ from typing import NoReturn
 from filelock import FileLock, Timeout
 from telegram import Update
 
-from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, TryLater, connect_bot
+from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, Sleep, TryLater, connect_bot
 from audit.commands.bot.courier import Courier
 from audit.commands.bot.draft import plain
-from audit.commands.bot.memory import blank_memory, recall_bot
+from audit.commands.bot.memory import blank_memory, recall_bot, store
 from audit.commands.bot.presses import Press
 from audit.commands.bot.questions import OwnerQuestion
 from audit.commands.watch.tick import TICK_DEEP_SECONDS, tick
@@ -21,6 +21,7 @@ from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.model.time import END_OF_TIME, MINUTE
 from audit.pipeline import auditing
+from audit.progress import Progress
 from audit.text.files import private_folder
 from audit.text.phrases import clip
 from audit.text.secrets import cause_of
@@ -30,13 +31,14 @@ _PAUSE_SECONDS = 10
 
 
 @contextmanager
-def open_bot(workspace: Workspace, query: Query, sleep: Callable[[float], None] = time.sleep) -> Iterator["Bot"]:
-    with connect_bot(workspace, sleep) as api, _alone(workspace):
+def open_bot(workspace: Workspace, query: Query, sleep: Sleep = time.sleep) -> Iterator["Bot"]:
+    workspace = replace(workspace, progress=_Log(workspace.progress))
+    with _alone(workspace), _saying_why_it_stops(workspace, sleep), connect_bot(workspace, sleep) as api:
         yield Bot(workspace, query, api, sleep)
 
 
 class Bot:
-    def __init__(self, workspace: Workspace, query: Query, api: BotApi, sleep: Callable[[float], None]) -> None:
+    def __init__(self, workspace: Workspace, query: Query, api: BotApi, sleep: Sleep) -> None:
         memory, query = recall_bot(workspace), query.hurried(TICK_DEEP_SECONDS)  # for presses and questions too
         owner = _owner(workspace, query, memory.owner)
         if (memory.bot or api.id, memory.owner or owner) != (api.id, owner):  # its message ids are another chat's
@@ -69,11 +71,6 @@ class Bot:
                     continue
             except TryLater as error:
                 self._note(str(error))
-            except BotStopped as error:
-                if self._has_polled:  # the owner has come to rely on it
-                    with suppress(AuditError):
-                        courier.say(plain("⚠️ The bot has stopped, so alarms will be missed.", str(error)), sound=True)
-                raise
             self._sleep(_PAUSE_SECONDS)
 
     def _round(self, wait: int) -> bool:
@@ -111,7 +108,7 @@ class Bot:
             self._offset = updates[-1].update_id + 1
         memory.chat_closed = bool(closed)
         if self._has_polled and not closed:
-            memory.delivered_at = courier.workspace.now()
+            memory.delivered_at, memory.server = courier.workspace.now(), self._api.server
         courier.save()
         if closed:
             raise closed
@@ -168,6 +165,39 @@ class Bot:
         if text not in self._noted:
             self._noted.add(text)
             self._courier.workspace.progress.note(text)
+
+
+class _Log(Progress):
+    """A full disk takes the log with it, which must not end the bot."""
+
+    def __init__(self, log: Progress) -> None:
+        self._log = log
+
+    def note(self, text: str) -> None:
+        with suppress(OSError):
+            self._log.note(text)
+
+    def step(self, label: str, done: int, total: int | None = None) -> None:
+        with suppress(OSError):
+            self._log.step(label, done, total)
+
+
+@contextmanager
+def _saying_why_it_stops(workspace: Workspace, sleep: Sleep) -> Iterator[None]:
+    """Once, to an owner who has come to rely on it. It needs no settings, since they may be the cause."""
+    try:
+        yield
+    except TryLater:
+        raise
+    except Exception as error:
+        memory = recall_bot(workspace)
+        if memory.owner and memory.server:
+            with suppress(AuditError, OSError), connect_bot(workspace, sleep, memory.server) as api:
+                api.flood_until, cause = memory.flood_until, workspace.addressed(cause_of(error))
+                if api.id == memory.bot:
+                    api.send(memory.owner, plain("⚠️ The bot has stopped, so alarms will be missed.", cause), sound=True)
+                    store(workspace, memory.model_copy(update={"server": None}))
+        raise
 
 
 @contextmanager
