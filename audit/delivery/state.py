@@ -82,6 +82,8 @@ class Track:
     """The last episode that was sighted: its start, and the last moment at which it was open."""
     missed_at: int = 0
     """When an episode last healed before the owner could be told of it."""
+    lost_at: int = 0
+    """Since when no audit has found it, as when its card was edited to say that all is well."""
     told: Told | None = None
     owes_recovery: bool = False
     debounced: Held | None = None

@@ -106,11 +106,12 @@ class _Step:
         track = self._track(seen.condition)
         if seen.ended_at and seen.card.at < track.sighted:
             return _NOTHING
-        relapsed = seen.after_fix and seen.since > track.sighted
-        if track.since is None or relapsed or seen.since > track.seen_until + self.policy.recovery_minutes * MINUTE:
+        flap = self.policy.recovery_minutes * MINUTE
+        relapsed = (seen.after_fix and seen.since > track.sighted) or (seen.edited and 0 < track.lost_at < now - flap)
+        if track.since is None or relapsed or seen.since > track.seen_until + flap:
             track.close()
             track.since = seen.since
-        track.sighted, track.seen_until = seen.since, seen.ended_at or now
+        track.sighted, track.seen_until, track.lost_at = seen.since, seen.ended_at or now, 0
         if seen.healed:
             if not (track.told or seen.answered):
                 track.missed_at = track.seen_until

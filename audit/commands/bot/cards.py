@@ -21,7 +21,7 @@ from audit.model.time import END_OF_TIME
 from audit.render.page import Entry
 from audit.text.phrases import clip, count, moment, span
 
-GONE = Draft([Styled("This alarm's cards were erased, or moved to another condition. /now shows what needs you.")])
+GONE = Draft([Styled("This alarm's cards were erased, edited or regrouped. /now shows what needs you.")])
 
 _MARKS: dict[Status, str] = {
     "open": "🔴",

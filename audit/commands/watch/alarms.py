@@ -81,6 +81,8 @@ def take_due(
         state.tracks.update({id: before[id]} if id in before else {})
     current = {alarm.sighting.condition for alarm in alarms}
     state.tracks = {id: it for id, it in state.tracks.items() if id in current or it.seen_until > now - 30 * DAY}
+    for id in state.tracks.keys() - current:
+        state.tracks[id].lost_at = state.tracks[id].lost_at or now
     return [due[id] for id in ordered if id in due]
 
 
