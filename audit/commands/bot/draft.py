@@ -40,7 +40,7 @@ class Draft(NamedTuple):
 
     @property
     def html(self) -> str:
-        room = (LONGEST_CAPTION if self.attachment else LONGEST_TEXT) - _size(BOT_SIGNATURE + _CUT) - 1
+        room = (LONGEST_CAPTION if self.attachment else LONGEST_TEXT) - _size(f"\n{_CUT}\n{BOT_SIGNATURE}")
         marked = []
         for line in self.lines:
             text = harmless(line.text)
