@@ -1,11 +1,15 @@
 """The event table, as timelines: this arrives then, and the owner gets that."""
 
+import re
+
 import pytest
 
+from audit.commands.bot.draft import LONGEST_TEXT, plain
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.bot.server import TOKEN
 from tests.fleet import CLIENT, MONEY, OWNER, START, hermes, link
 from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, LONG_AND_BROKEN
+from tests.watch.mishaps import edit
 
 DOWN, UP = "[shop] [🔴 Down] connect ECONNREFUSED", "[shop] [✅ Up] 200 - OK"
 
@@ -235,3 +239,57 @@ def test_cards_that_are_released_together_each_keep_their_alarm(bot, cli, home):
     (released,) = bot(8 * HOUR)
 
     assert released.text.count(BROKEN) == 4
+
+
+@pytest.mark.parametrize("others", [0, 3], ids=["on a card", "among many"])
+def test_a_second_fault_is_told_though_it_came_before_the_first_was(fleet, bot, others):
+    for minute, text in enumerate((BROKEN, BROKEN_AND_DOWN, BROKEN)):
+        fleet.post(minute * MINUTE, hermes("checks", text), "act")
+    for host in "abc"[:others]:
+        fleet.post(0, f"[{host}-web] [🔴 Down] connect ECONNREFUSED", "act")
+
+    (message,) = bot(5 * MINUTE)
+
+    assert "Also: The production database is also down" in message.text
+
+
+@pytest.mark.parametrize("label", ["Dismiss", "Fix it"])
+def test_a_press_on_an_old_alarm_does_not_make_it_sound(fleet, bot, chat, label):
+    fleet.repeat(range(-9 * DAY, -8 * DAY, 6 * HOUR), DOWN, "act")
+    (card,) = bot(0)
+    assert card.text.startswith("🟠 Stopped:")
+
+    bot.press(card, label)
+    bot(5 * MINUTE)
+
+    assert (chat.sounds, card.text[0]) == ([], "🔕" if label == "Dismiss" else "🟠")
+
+
+def test_the_digest_does_not_say_that_all_is_well_while_a_card_is_open(fleet, bot):
+    fleet.post(0, DOWN, "act")
+    (card,) = bot(0)
+    fleet.post(MINUTE, UP)
+    bot(MINUTE)
+    bot.press(card, "Reopen")
+
+    (digest,) = bot(DAY)
+
+    assert ("Still open" in digest.text, "ECONNREFUSED" in digest.text) == (True, True)
+
+
+def test_a_status_message_that_is_edited_into_an_alarm_a_second_time_sounds_again(fleet, bot, chat):
+    down, up = hermes("status", "The database is down."), hermes("status", "All services are up.")
+    status = fleet.post(0, down, "act")
+    bot(0), bot(7 * HOUR)
+    edit(fleet, status, up, "fyi", 8 * HOUR)
+    assert bot(8 * HOUR) == []
+    edit(fleet, status, down, "act", 12 * HOUR)
+
+    assert [(it.sound, "database is down" in it.text) for it in bot(12 * HOUR)] == [(True, True)]
+    assert bot(12 * HOUR + 5 * MINUTE) == []
+
+
+def test_a_message_fits_wherever_its_lines_end():
+    drafts = (plain("a" * size, "b" * 50) for size in range(LONGEST_TEXT - 80, LONGEST_TEXT))
+
+    assert max(len(re.sub("<.*?>", "", it.html)) for it in drafts) == LONGEST_TEXT

@@ -1,6 +1,7 @@
 """Telegram, the network, the disk and the process fail, and no alarm is lost."""
 
 import errno
+import io
 import json
 import logging
 import traceback
@@ -10,10 +11,12 @@ from itertools import count
 
 import pytest
 
+from audit.cli.output import StatusLine
 from audit.commands.bot import courier
 from audit.commands.bot.api import BotStopped, TryLater
 from audit.commands.bot.memory import bot_memory_path
 from audit.commands.bot.service import open_bot
+from audit.delivery.ledger import gate_workspace
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.model.history import NO_TOPIC, Chat, Message, Sender
@@ -22,6 +25,7 @@ from audit.pipeline import Auditor, run_audit
 from tests.bot.rig import run_and_kill
 from tests.bot.server import BOT_ID, TOKEN, WRITES, Drop, Refusal, bad_request, flood
 from tests.fleet import START
+from tests.watch.mishaps import lose_chat
 
 DOWN = "[shop] [🔴 Down] connect ECONNREFUSED"
 KEY = TOKEN.partition(":")[2]
@@ -349,3 +353,67 @@ def test_a_tick_that_breaks_half_way_is_told_and_loses_no_alarm(fleet, bot, chat
     bot(2 * MINUTE)
 
     assert "ECONNREFUSED" in chat.sounds[-1].text
+
+
+def test_the_digest_comes_through_a_lasting_gap_and_names_it(bot, monkeypatch):
+    lose_chat(monkeypatch)
+    bot(0), bot(MINUTE)
+
+    (digest,) = (it for it in bot(DAY) if not it.sound)
+
+    assert ("Fleet: access was lost." in digest.text, "Nothing needs you." in digest.text) == (True, False)
+
+
+def test_the_digest_comes_though_the_gates_records_are_damaged(bot):
+    bot(0)
+    gate_workspace(bot.workspace).archive_path.write_bytes(b"not a database" * 100)
+
+    (digest,) = bot(DAY)
+
+    assert (digest.text.startswith("Daily digest"), "gate's records cannot be read" in digest.text) == (True, True)
+
+
+@pytest.mark.parametrize(("cause", "words"), [("settings", "audit.toml"), ("webhook", "has a webhook")])
+@pytest.mark.parametrize("options", [(), ("--once",)])
+def test_a_bot_that_has_worked_says_once_why_it_cannot_start_again(bot, chat, cli, cause, words, options):
+    bot(0)
+    bot.stop()
+    if cause == "webhook":
+        chat.webhook = "https://example.com/hook"
+    else:
+        bot.workspace.config_path.write_text(f"{bot.workspace.config_path.read_text()}pull_minuts = 5\n")
+
+    assert [cli("bot", *options, now=START + MINUTE).exit_code for _ in range(2)] == [1, 1]
+
+    assert [(it.sound, "has stopped" in it.text, words in it.text) for it in chat.sent] == [(True, True, True)]
+
+
+def test_a_log_that_cannot_be_written_does_not_stop_the_service(fleet, bot, chat, monkeypatch):
+    class FullLog(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    fleet.post(0, DOWN, "act")
+    fleet.save(1)
+    chat.before = lambda _: setattr(chat, "rival", chat.clock() > START + MINUTE)
+    workspace = replace(bot.workspace, progress=StatusLine())
+    monkeypatch.setattr("sys.stderr", FullLog())
+    with pytest.raises(BotStopped), open_bot(workspace, Query(), chat.clock.sleep) as service:
+        service.serve()
+
+    assert "ECONNREFUSED" in chat.sounds[0].text
+
+
+def test_a_flood_wait_from_a_clock_that_was_ahead_holds_up_no_alarm(fleet, bot, chat):
+    fleet.post(0, DOWN, "act")
+    fleet.save(1)
+    chat.before = failing("sendMessage", flood(90))
+    ahead = replace(bot.workspace, clock=lambda: chat.clock() + 10 * DAY)
+    with pytest.raises(TryLater), open_bot(ahead, Query(), chat.clock.sleep) as service:
+        service.once()
+    with suppress(TryLater):
+        bot(5 * MINUTE)
+    with suppress(TryLater):
+        bot(10 * MINUTE)
+
+    assert ["ECONNREFUSED" in it.text for it in chat.sounds] == [True]

@@ -13,7 +13,7 @@ from audit.judge.lazy import LazyJudge
 from audit.model.time import DAY, END_OF_TIME, HOUR, MINUTE
 from audit.pipeline import run_audit
 from tests.fleet import OWNER, START, hermes, link
-from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, HEALTHY, LONG_AND_BROKEN
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, DOWN, HEALTHY, LONG_AND_BROKEN, UP
 
 
 @pytest.fixture
@@ -207,3 +207,38 @@ def test_taking_a_ruling_back_lifts_its_dismissal(run, job, cli, ruling, retract
 
     still_accepted = (ruling, retraction) == ("--accept", "act")
     assert job(4 * HOUR, BROKEN)[0] == ("dismissed" if still_accepted else "reminder")
+
+
+@pytest.mark.parametrize(("undone", "then"), [(False, "first"), (True, "repeat")])
+def test_a_relapse_after_the_owners_fix_speaks_once_with_no_watch_running(run, job, gate, cli, undone, then):
+    card = link(job(0, BROKEN, "act")[1])
+    gate(0, DOWN, source="shop")
+    run(MINUTE, "report")
+    cli("rule", card, "--fixed", now=START + 2 * MINUTE)
+    if undone:
+        cli("rule", "--undo", card, now=START + 3 * MINUTE)
+
+    assert [job(minute * MINUTE, BROKEN)[0] for minute in (10, 20)] == [then, "repeat"]
+    assert gate(10 * MINUTE, DOWN, source="shop")["reason"] == "repeat"
+
+
+@pytest.mark.parametrize("rule", ['quiet_hours = "22:00-08:00"', "debounce_minutes = 5"])
+def test_a_card_that_was_held_while_the_clock_was_ahead_goes_out_at_the_next_tick(run, gate, settings, rule):
+    settings(f"[policy]\n{rule}\n")
+    run(0, "watch")
+    assert gate(10 * DAY, BROKEN)["decision"] == "held"
+
+    assert run(HOUR, "watch")["text"].startswith(f"Held by the gate, from backups:\n{BROKEN}")
+    assert run(2 * HOUR, "watch")["silent"]
+
+
+@pytest.mark.parametrize(("cards", "over"), [((DOWN, UP), True), ((DOWN, UP, DOWN), False)])
+def test_a_held_alarm_that_has_recovered_meanwhile_says_so(run, gate, settings, cards, over):
+    settings('[policy]\nquiet_hours = "22:00-08:00"\n')
+    run(0, "watch")
+    for hour, text in enumerate(cards, 1):
+        assert gate(hour * HOUR, text)["decision"] == "held"
+
+    text = run(8 * HOUR, "watch")["text"]
+
+    assert (DOWN in text, f"Since then: {UP}" in text) == (True, over)

@@ -11,8 +11,9 @@ import pytest
 from audit.commands.watch.memory import memory_path
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.pipeline import Auditor
-from tests.fleet import OWNER, START, hermes
+from tests.fleet import OWNER, START, hermes, link
 from tests.gate.cards import BROKEN, BROKEN_AND_DOWN
+from tests.watch.mishaps import edit, lose_chat
 
 DOWN = "[shop] [🔴 Down] connect ECONNREFUSED"
 THUMB = {"reactions": {"👍": 1}, "owner_reacted": True}
@@ -35,13 +36,6 @@ def tick(fleet, cli):
 
 def told(news):
     return [alarm["told_because"] for alarm in news["alarms"]]
-
-
-def edit(fleet, message_id, text, grade, at):
-    place = next(place for place, it in enumerate(fleet._messages) if it.id == message_id)
-    fleet.post(at, text, grade)
-    fleet._messages.pop()
-    fleet._messages[place] = fleet._messages[place]._replace(text=text, edited_at=START + at)
 
 
 @pytest.mark.parametrize("answer", [{}, THUMB])
@@ -221,3 +215,44 @@ def test_a_clock_that_was_ahead_silences_nothing_once_it_is_right(fleet, tick, w
 
     assert [len(told(tick(hour * HOUR + 1))) for hour in (1, 2)] == [2, 2]
     assert tick(25 * HOUR + 1)["heartbeat"]
+
+
+def test_a_relapse_just_after_the_owners_fix_is_no_flap(fleet, tick, cli):
+    card = fleet.post(0, DOWN, "act")
+    tick(0)
+    cli("rule", link(card), "--fixed", now=START + 5 * MINUTE)
+    fleet.post(10 * MINUTE, DOWN, "act")
+
+    assert [told(tick(minute * MINUTE)) for minute in (10, 11, 12)] == [["first"], [], []]
+
+
+def test_a_second_fault_is_told_though_it_came_before_the_first_was(fleet, tick):
+    for minute, text in enumerate((BROKEN, BROKEN_AND_DOWN, BROKEN)):
+        fleet.post(minute * MINUTE, hermes("checks", text), "act")
+
+    assert "Also: The production database is also down" in tick(5 * MINUTE)["text"]
+
+
+def test_a_lasting_gap_is_named_in_the_heartbeat_and_what_it_hid_is_told_afterwards(fleet, tick, monkeypatch):
+    with monkeypatch.context() as patch:
+        lose_chat(patch)
+        tick(0)
+        beats = [tick(day * DAY)["heartbeat"] for day in (1, 2, 3)]
+    fleet.post(HOUR, DOWN, "act")
+    fleet.post(2 * HOUR, "[shop] [✅ Up] 200 - OK")
+    fleet.post(HOUR, hermes("queue", "The queue is long"), "watch", or_else=["act"])
+    tick(3 * DAY + HOUR)
+    after, later = (tick(day * DAY)["heartbeat"] for day in (4, 5))
+
+    assert ["Fleet: access was lost." in (it or "") for it in (*beats, after)] == [True, True, True, False]
+    assert ("ECONNREFUSED" in after, "queue is long" in after, later.count("\n")) == (True, True, 0)
+
+
+def test_a_lasting_gap_does_not_put_off_the_news_of_another_failure(tick, workspace, cli, monkeypatch):
+    lose_chat(monkeypatch)
+    assert [bool(tick(hour * HOUR)["failure"]) for hour in (0, 1, 8, 9)] == [False, True, True, False]
+    workspace.archive_path.write_bytes(b"not a database" * 100)
+
+    said = [cli("watch", now=START + hour * HOUR).stdout for hour in (10, 11, 12)]
+
+    assert ["is damaged" in it for it in said] == [False, True, False]
