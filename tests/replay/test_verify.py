@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
+from audit.model.history import Reach
 from audit.model.time import DAY, HOUR
-from tests.fleet import START, hermes, link
+from tests.fleet import CHAT, OPS, SHOP, START, hermes, link
 
 NOISE, DONE = hermes("Sync", "The cache was cold and is slow."), hermes("Sync", "Copied all records.")
 OTHER = hermes("Sync", "The bank rejects our password.")
@@ -113,3 +116,80 @@ def test_a_card_that_may_be_healthy_is_no_proof_of_a_relapse(fleet, verify, text
     document = verify()
     assert (document["answer"], document["why"], document["relapsed_at"]) == ("cannot-tell", "doubtful", None)
     assert len(document["replaced_by"]) == others
+
+
+def outcome(document):
+    return document["answer"], document["why"]
+
+
+def test_one_run_just_after_the_fix_does_not_show_that_the_job_lives(fleet, run):
+    first, *_ = fleet.repeat([0, 5 * HOUR, 7 * HOUR, DAY], OTHER, "act")
+    fleet.post(2 * DAY + HOUR, DONE, "fyi")
+    assert outcome(run("verify", link(first), "--fixed-at", "2026-11-03")) == ("cannot-tell", "source-silent")
+
+
+def test_a_burst_of_retries_is_not_the_cadence_of_a_nightly_job(fleet, run):
+    fleet.repeat(range(0, 9 * DAY, DAY), DONE, "fyi")
+    first, *_ = fleet.repeat([9 * DAY, 9 * DAY + 600, 9 * DAY + 1200], OTHER, "act")
+    fleet.post(9 * DAY + 2 * HOUR, DONE, "fyi")
+    document = run("verify", link(first), "--fixed-at", "2026-11-10 01:00", until=9 * DAY + 3 * HOUR)
+    assert (document["why"], document["needed_seconds"]) == ("too-soon", 3 * DAY)
+
+
+def test_a_job_that_has_only_failed_since_in_an_older_way_is_not_fixed(fleet, verify):
+    fleet.repeat([DAY + HOUR, *range(FIX + HOUR, 20 * DAY, 6 * HOUR)], OTHER, "act")
+    assert outcome(verify()) == ("cannot-tell", "other-fault")
+
+
+def test_a_report_that_was_silenced_held_though_only_alarms_have_come_since(fleet, run):
+    first, *_ = fleet.repeat(range(0, FIX, 6 * HOUR), DONE, "fyi")
+    fleet.repeat([DAY + HOUR, 30 * DAY - HOUR], OTHER, "act")
+    assert outcome(run("verify", link(first), "--fixed-at", "2026-11-11")) == ("held", "gone")
+
+
+def test_a_relapse_may_be_in_another_condition(fleet, verify, cli, id_of):
+    keep_running(fleet)
+    reworded, _ = fleet.repeat([DAY + HOUR, 15 * DAY], hermes("Sync", "Slow again: cold cache."), "watch")
+    cli("split", id_of("was cold", 20 * DAY), link(reworded))
+    assert outcome(verify()) == ("cannot-tell", "other-fault")
+
+
+def test_a_fix_did_not_surely_hold_while_its_job_is_in_doubt(fleet, verify):
+    keep_running(fleet)
+    fleet.post(20 * DAY - HOUR, hermes("Sync", "Copied no records."), "fyi", or_else=["act"])
+    assert outcome(verify()) == ("cannot-tell", "doubtful")
+
+
+@pytest.mark.parametrize("reach", [Reach(START + 15 * DAY, START + 20 * DAY), Reach(0, START + 20 * DAY, "Cut off.")])
+def test_a_gap_since_the_fix_may_hide_a_relapse(fleet, verify, cli, reach):
+    keep_running(fleet)
+    fleet.save(20 * DAY)
+    with fleet.workspace.archive() as archive:
+        archive.chats.set_reach(CHAT, reach)
+    result = cli("verify", link(101), "--fixed-at", "2026-11-11", "--offline", "--json", now=START + 20 * DAY)
+    assert outcome(json.loads(result.stdout)) == ("cannot-tell", "gap")
+
+
+@pytest.fixture
+def unnamed(fleet, run):
+    """One bot runs a backup and a news digest, and names neither."""
+    first, *_ = fleet.repeat(range(0, FIX, DAY), "Nightly backup failed: the target is read-only.", "act")
+    fleet.repeat(range(7 * HOUR, 30 * DAY, DAY), "Three articles for your morning coffee.", "fyi")
+    return lambda: outcome(run("verify", link(first), "--fixed-at", "2026-11-11"))
+
+
+def test_another_job_of_its_sender_does_not_show_that_it_lives(unnamed):
+    assert unnamed() == ("cannot-tell", "source-silent")
+
+
+@pytest.mark.parametrize(
+    ("text", "room", "expected"),
+    [
+        ("The newsletter bounced for every reader.", SHOP, ("held", "gone")),
+        ("Nightly backup failed: the password has expired.", OPS, ("replaced", "new-fault")),
+    ],
+)
+def test_only_a_fault_that_may_be_its_jobs_replaces_it(fleet, unnamed, text, room, expected):
+    fleet.repeat(range(FIX + DAY, 29 * DAY, DAY), "Nightly backup finished.", "fyi")
+    fleet.post(29 * DAY, text, "act", room=room)
+    assert unnamed() == expected

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from audit.adjudication.verdicts import condition_of
 from audit.archive import Archive
 from audit.commands.finder import Finder
+from audit.commands.verify.job import SinceFix, since_fix
 from audit.delivery.episodes import is_all_clear, is_firing
 from audit.errors import AuditError, UsageError
 from audit.findings.silence_leak import is_leak
@@ -19,6 +20,7 @@ from audit.home.workspace import Workspace
 from audit.measures.drivers import runs_of
 from audit.model.audit import Audit
 from audit.model.conditions import Condition, Judged
+from audit.model.history import Reach
 from audit.model.review import FixOutcome
 from audit.model.time import DAY, Window
 from audit.pipeline import auditing
@@ -26,7 +28,17 @@ from audit.text.dates import parse_time
 from audit.text.phrases import moment, period
 
 Why = Literal[
-    "gone", "reframed", "came-back", "doubtful", "new-fault", "ungraded", "no-baseline", "too-soon", "source-silent"
+    "gone",
+    "reframed",
+    "came-back",
+    "doubtful",
+    "new-fault",
+    "other-fault",
+    "ungraded",
+    "no-baseline",
+    "gap",
+    "too-soon",
+    "source-silent",
 ]
 
 _ANSWERS: dict[Why, FixOutcome] = {"gone": "held", "reframed": "held", "came-back": "relapsed", "new-fault": "replaced"}
@@ -62,7 +74,7 @@ class Verification:
     why: Why
     deliveries: BeforeAndAfter
     source_cards: BeforeAndAfter
-    replacements: Sequence[Condition]
+    job: SinceFix
     real_alarms: BeforeAndAfter
     """The source's `act` cards."""
     before: Deliveries
@@ -124,11 +136,13 @@ def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int, since
             [it for it in cards if since <= it.card.at <= fixed_at], [it for it in cards if it.card.at > fixed_at]
         )
 
-    siblings = [it for it in audit.conditions if it.source == condition.source]
-    everything = [it for it in audit.cards if it.card.source == condition.source or _is_of(it, condition)]
+    everything = [
+        it for it in audit.cards if it.card.source == condition.source or condition_of(it.card) == condition.id
+    ]
     own = _deliveries(condition)
     deliveries, source_cards = split(own), split(everything)
-    seen_until = min(audit.as_of, audit.coverage.reach[condition.lead.card.chat_id].until or audit.as_of)
+    reach = [audit.coverage.reach[chat] for chat in {judged.card.chat_id for judged in condition.cards}]
+    seen_until = min(audit.as_of, *(it.until or audit.as_of for it in reach))
     found = Verification(
         audit=audit,
         condition=condition,
@@ -138,37 +152,52 @@ def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int, since
         why="gone",
         deliveries=deliveries,
         source_cards=source_cards,
-        replacements=[it for it in siblings if it is not condition and _is_new_fault(it, fixed_at)],
+        job=since_fix(audit, condition, fixed_at),
         real_alarms=split([it for it in everything if it.grade == "act"]),
         before=_tally(deliveries.before, source_cards.before),
         after=_tally(deliveries.after, source_cards.after),
         by_day=_by_day(own, everything, replace(audit.window, until=max(seen_until, everything[-1].card.at + 1))),
     )
-    return replace(found, why=_why(found, siblings))
+    return replace(found, why=_why(found, reach))
 
 
-def _why(found: Verification, siblings: Sequence[Condition]) -> Why:
+def _why(found: Verification, reach: Sequence[Reach]) -> Why:
     before, after = found.deliveries
     if not before:
         return "no-baseline"
+    if after and not _was_reframed(before, after):
+        return "doubtful" if _may_be_well(before, after) else "came-back"
+    has_gap = any(it.problem or (it.since or 0) > found.fixed_at for it in reach)
     if after:
-        return (
-            "reframed" if _was_reframed(before, after) else "doubtful" if _may_be_well(before, after) else "came-back"
-        )
+        return "gap" if has_gap else "reframed"
     if any(judged.grade is None for judged in found.source_cards.after):
         return "ungraded"
-    if found.replacements:
-        cards = (judged for it in found.replacements for judged in it.cards)
+    if found.job.replacements:
+        cards = (judged for it in found.job.replacements for judged in it.cards)
         return "new-fault" if any(_is_surely_firing(it) or is_leak(it) for it in cards) else "doubtful"
+    if found.job.older_faults:
+        return "other-fault"
+    if found.job.doubts:
+        return "doubtful"
+    if has_gap:
+        return "gap"
     if found.observed < found.needed:
         return "too-soon"
-    others = {it.id for it in siblings} - {found.condition.id}
-    went_quiet = any(it.kind == "gone-quiet" and it.condition in others for it in found.audit.findings)
-    return "source-silent" if went_quiet or not found.source_cards.after else "gone"
+    return "source-silent" if _may_be_dead(found) else "gone"
 
 
-def _is_of(judged: Judged, condition: Condition) -> bool:
-    return condition_of(judged.card) == condition.id
+def _may_be_dead(found: Verification) -> bool:
+    """A job must outlive the time that it needs to fail again. Only a monitor is silent by design after a recovery."""
+    if not found.job.signs_of_life:
+        return True
+    last = found.job.signs_of_life[-1].card
+    alive_for = last.at - found.fixed_at
+    if alive_for < found.needed < found.observed - alive_for and last.wording.status != "resolved":
+        return True
+    others = {condition_of(it.card) for it in (*found.source_cards.after, *found.job.signs_of_life)} - {
+        found.condition.id
+    }
+    return any(it.kind == "gone-quiet" and it.condition in others for it in found.audit.findings)
 
 
 def _deliveries(condition: Condition) -> list[Judged]:
@@ -197,18 +226,12 @@ def _is_surely_firing(judged: Judged) -> bool:
     return judged.card.wording.status == "firing" or (is_firing(judged) and "fyi" not in judged.plausible)
 
 
-def _is_new_fault(condition: Condition, fixed_at: int) -> bool:
-    """New since the fix, and a fault; or the usual way to get a silence contract wrong, a leak."""
-    return condition.first_seen > fixed_at and any(is_firing(it) or is_leak(it) for it in condition.cards)
-
-
 def _time_needed(own: Sequence[Judged], source: Sequence[Judged], missed: int) -> int:
-    """Several missed repeats, and longer than any pause that it took by itself before the fix."""
-    gaps = _gaps(own)
-    if gaps:
-        return int(max(missed * median(gaps), max(gaps) + median(gaps)))
-    # Something that happened once has no cadence of its own, so its source's stands in.
-    return int(max(DAY, missed * median(_gaps(source) or [DAY])))
+    """Several missed repeats and runs, and longer than any pause that it took by itself before the fix."""
+    runs = missed * median(_gaps(source) or [DAY])
+    if gaps := _gaps(own):
+        return int(max(runs, missed * median(gaps), max(gaps) + median(gaps)))
+    return int(max(runs, DAY))  # what happened once has no cadence of its own
 
 
 def _gaps(cards: Sequence[Judged]) -> list[int]:

@@ -37,10 +37,15 @@ def finding(found: Verification) -> str:
             relapsed = f"on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
             return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
         case "doubtful":
-            latest = (after or list(found.replacements[0].cards))[-1]
+            latest = (after or next((it.cards for it in found.job.replacements), found.job.doubts))[-1]
             return f"the judge is unsure whether this is a fault: “{title_of(latest.card, latest.grade)}”"
         case "new-fault":
-            return f"it has not come back, but this is new: “{found.replacements[0].title}”"
+            return f"it has not come back, but this is new: “{found.job.replacements[0].title}”"
+        case "other-fault":
+            latest = found.job.older_faults[-1]
+            return f"an older fault goes on, which may be this one or hide it: “{title_of(latest.card, latest.grade)}”"
+        case "gap":
+            return "messages since the fix may be missing from the archive. Pull again, or import a whole export."
         case "ungraded":
             return "the source's cards since the fix could not be graded. Run `forum-audit doctor`."
         case "no-baseline":
@@ -51,8 +56,8 @@ def finding(found: Verification) -> str:
                 f"quiet to know. Check again after {moment(found.fixed_at + found.needed, window)}."
             )
         case "source-silent":
-            last = (found.source_cards.after or found.source_cards.before)[-1].card.at
+            last = (found.job.signs_of_life or before)[-1].card.at
             return (
-                f"the whole source has been silent since {moment(last, window)}, and a dead job looks the "
-                "same as a fixed one. Check its own run log."
+                f"nothing since {moment(max(last, found.fixed_at), window)} shows that its job runs, and a dead job "
+                "looks the same as a fixed one. Check its own run log."
             )
