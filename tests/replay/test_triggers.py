@@ -79,3 +79,9 @@ def test_a_bad_file_is_refused_with_its_cause(cli, tmp_path, text, complaint):
     path.write_text(text)
     result = cli("triggers", "--file", path, "--offline")
     assert (result.exit_code, complaint in result.output) == (1, True)
+
+
+def test_every_banner_of_one_wording_is_found(fleet, run):
+    for hour, sign in enumerate("🔴🟡🔥"):
+        fleet.post(hour * HOUR, hermes("Disk", f"{sign} The spool is {90 + hour}% full.", "e" * 12), "watch")
+    assert by_name(run("triggers")).keys() >= set("🔴🟡🔥")

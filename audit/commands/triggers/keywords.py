@@ -93,8 +93,8 @@ def supplied_triggers(arguments: Iterable[str], files: Iterable[Path]) -> list[T
 
 def fleet_triggers(cards: Iterable[Judged], markers: Markers, supplied: Iterable[Trigger]) -> list[Trigger]:
     """The known alarm words and signs that occur in the cards, and the owner's markers; less those in `supplied`."""
-    # Cards of one wording and banner hold the same words, so one of them speaks for all.
-    kinds = {(it.card.wording.id, it.card.text[:12], len(it.card.text) - len(it.card.body)): it.card for it in cards}
+    # Cards of one wording, wrapper and banner hold the same words, so one of them speaks for all.
+    kinds = {(it.card.wording.id, it.card.text.replace(it.card.body, "")): it.card for it in cards}
     known = re.compile(rf"[{_SIGNS}]|(?<!{_LETTER})(?:{'|'.join(_WORDS)})(?!{_LETTER})")
     found = {word for card in kinds.values() for word in known.findall(searchable(card.text).lower())}
     words = sorted(found | {searchable(it).strip().lower() for it in markers.critical + markers.warning} - {""})
