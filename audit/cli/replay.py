@@ -89,14 +89,19 @@ def replay(
     from audit.commands.gate.adopt import adopt_policy
     from audit.commands.replay.run import run_replay
     from audit.commands.replay.view import decision_lines, replay_json, replay_page
+    from audit.judge.choice import judges_named
 
     given = {name: value for name, value in rules.items() if value not in (None, ())}
     policy = _policy(path, given)
     if adopt:  # what the gate never silences today stays so
         policy = policy.never_silencing(list(workspace.config.policy.never_silence))
+    if adopt and judges_named(workspace, query.judge).llm != judges_named(workspace, None).llm:
+        raise UsageError(
+            "The gate reads with the judge in audit.toml. Drop --judge, or save it with `forum-audit judge`."
+        )
     if recommend and (others := policy.rules.keys() - {"quiet_hours", "never_silence"}):
         raise UsageError(f"--recommend chooses {', '.join(sorted(others))} itself. Drop one or the other.")
-    result = run_replay(workspace, query, policy, recommended=recommend or not (path or given))
+    result = run_replay(workspace, query, policy, recommended=recommend or not (path or given), adopting=adopt)
     written = _write_recommendation(result, workspace, query) if result.recommended else []
     if adopt:
         written += adopt_policy(workspace, result.trial.policy, result.audit.conditions)

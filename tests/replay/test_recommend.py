@@ -7,6 +7,7 @@ from tests.fleet import START, hermes
 
 DOWN = "[Shop] [🔴 Down] connection refused"
 DONE = hermes("Sync", "Copied all records.")
+BALANCE = hermes("Balance", "The account holds 3 euros.", "b" * 12)
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_episodes_that_meet_the_same_end_are_one_entry(fleet, cli):
 
 
 def test_a_condition_that_the_judge_misread_is_pinned_and_not_lost(noisy, run, cli, id_of):
-    noisy.post(5 * HOUR, hermes("Balance", "The account holds 3 euros.", "b" * 12), "fyi")
+    noisy.post(5 * HOUR, BALANCE, "fyi")
     misread = id_of("euros")
     cli("rule", misread, "act", now=START + 30 * DAY)
     assert run("replay", "--min-grade", "act")["act_episodes"]["lost"] == 1
@@ -131,3 +132,31 @@ def test_a_bad_policy_file_is_refused_with_its_cause(cli, tmp_path, text, compla
 )
 def test_bad_options_are_wrong_usage(cli, options):
     assert cli("replay", "--offline", *options).exit_code == 2
+
+
+@pytest.mark.parametrize("options", [[], ["--min-grade", "act"]])
+@pytest.mark.parametrize("word", ["act", "--wanted"])
+def test_an_adopted_policy_keeps_what_the_owner_ruled_on_before_the_period(noisy, run, cli, id_of, word, options):
+    noisy.post(0, BALANCE, "fyi")
+    cli("rule", id_of("euros"), word, now=START + HOUR)
+
+    document = run("replay", "--adopt", "--since", "2026-11-01 12:00", *options)
+
+    assert (document["policy"]["never_silence"], document["flags"]) == ([id_of("euros")], [])
+
+
+@pytest.mark.parametrize(("doubts", "words"), [(["act"], ["act"]), ([], ["act", "fyi"])])
+def test_a_ruling_pins_nothing_that_speaks_anyway_or_was_overruled(noisy, run, cli, id_of, doubts, words):
+    noisy.post(0, BALANCE, "watch", or_else=doubts)
+    for hour, word in enumerate(words, 1):
+        cli("rule", id_of("euros"), word, now=START + hour * HOUR)
+    assert run("replay")["policy"]["never_silence"] == []
+
+
+def test_a_batch_that_is_held_is_still_one_interruption(fleet, run):
+    alerts = "".join(
+        f"\nLabels:\n - alertname = {it}\nAnnotations:\n - summary = {it} is down\nSource: x" for it in "AB"
+    )
+    fleet.post(23 * HOUR, f"\nAlerts Firing:{alerts}", "act")
+    document = run("replay", "--quiet-hours", "22:00-08:00")
+    assert (len(document["cards"]), document["interruptions"]) == (2, {"before": 1, "after": 1, "removed": 0})

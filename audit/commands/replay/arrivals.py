@@ -7,7 +7,6 @@ from audit.adjudication.regrade import as_read
 from audit.adjudication.verdicts import condition_of
 from audit.delivery.decisions import Arrival
 from audit.delivery.timeline import follow
-from audit.model.cards import READERS
 from audit.model.conditions import HISTORY, Condition, Judged, Ruling
 
 
@@ -31,4 +30,4 @@ def _as_known(judged: Judged, ruling: Ruling | None) -> Judged:
     card = judged.card
     ruled_before = ruling is not None and judged.judge == ruling.by and ruling.at <= card.at
     from_before = judged.judge == HISTORY and (card.wording.status == "failed" or judged.weighed is not None)
-    return judged if judged.judge in READERS or ruled_before or from_before else as_read(card, None)
+    return judged if judged.as_read or ruled_before or from_before else as_read(card, None)

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from audit.adjudication.extent import Extent
+from audit.adjudication.new_ruling import at_issue
+from audit.adjudication.rulings import superseded
+from audit.archive import Archive
 from audit.commands.replay.trial import Bench, Trial
+from audit.conditions.lookup import cards_of
 from audit.model.policy import Policy
 from audit.model.time import MINUTE
 
@@ -18,12 +23,22 @@ def recommend(bench: Bench, wishes: Policy, rollup_after: int | None) -> Trial:
     `wishes` holds the owner's quiet hours and do-not-silence list. The quiet hours go on last, because their delays
     were asked for and must not excuse any other rule's.
     """
-    wanted = [condition.id for condition in bench.audit.conditions if "wanted" in condition.marks]
-    best = bench.run(Policy(never_silence=wishes.never_silence).never_silencing(wanted))
+    best = bench.run(Policy(never_silence=wishes.never_silence))
     for choices in _steps(bench, rollup_after):
         trials = (_made_safe(bench, replace(best.policy, **choice)) for choice in choices)
         best = min((best, *filter(None, trials)), key=_cost)
     return bench.run(replace(best.policy, quiet_hours=wishes.quiet_hours)) if wishes.quiet_hours else best
+
+
+def ruled_loud(archive: Archive, factor: float) -> Iterator[str]:
+    """The conditions, of any age, that must speak only because of a ruling. The gate knows none, so it needs pins."""
+    for id, rulings in archive.rulings.by_condition().items():
+        extents = [Extent(ruling, factor) for ruling in rulings if ruling.rank]
+        is_act = any(it.ruling.grade == "act" for it in set(extents) - set(superseded(extents)))
+        cards = at_issue(cards_of(archive, id)) if is_act else ()
+        is_misread = any(card.reading and "act" not in card.reading.plausible for card in cards)
+        if is_misread or any(ruling.mark == "wanted" for ruling in rulings):
+            yield id
 
 
 def _cost(trial: Trial) -> int:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from audit.commands.replay import diagnosis
 from audit.commands.replay.briefs import Brief, Briefer
 from audit.commands.replay.probes import read_probes
-from audit.commands.replay.recommend import recommend
+from audit.commands.replay.recommend import recommend, ruled_loud
 from audit.commands.replay.trial import Bench, Trial
 from audit.conditions.lookup import conditions_meant
 from audit.delivery.decisions import Arrival
@@ -47,19 +47,20 @@ class Replay:
         return [brief for _, brief in sorted(ranked, key=itemgetter(0))[:_LEADING]]
 
 
-def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool) -> Replay:
+def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommended: bool, adopting: bool) -> Replay:
     """Try a policy; or, if `recommended`, find the best one that keeps its quiet hours and do-not-silence list."""
     with auditing(workspace, query) as auditor:
         audit = auditor.audit()
         briefer = Briefer(audit, auditor.archive, workspace.thresholds)
         meant = {entry: conditions_meant(auditor.archive, entry) for entry in policy.never_silence}
-    policy = policy.never_silencing(sorted(id for ids in meant.values() for id in ids))
+        ruled = list(ruled_loud(auditor.archive, workspace.thresholds.worse_factor)) if recommended or adopting else []
+    policy = policy.never_silencing(sorted(id for ids in meant.values() for id in ids) + ruled)
     bench = Bench(audit, read_probes(auditor.judges.embedded), workspace.thresholds)
     threshold = diagnosis.rollup_threshold(audit.conditions)
     trial = recommend(bench, policy, threshold) if recommended else bench.run(policy)
 
     def covers_any(entry: str) -> bool:
-        return any(
+        return entry in ruled or any(
             it.condition in meant.get(entry, ()) or is_listed(it.judged.card, it.condition, entry)
             for it in bench.arrivals
         )

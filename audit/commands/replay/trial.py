@@ -62,14 +62,18 @@ class Bench:
     def run(self, policy: Policy) -> Trial:
         rules = Rules(policy, self.limits, self.audit.window.zone)
         decisions = decide(self.arrivals, rules)
-        # A batch that goes out at once is one interruption, and so are a condition's cards that were held together.
-        deliveries = {
-            _message(arrival.judged.card) if at == arrival.judged.card.at else (arrival.condition, at)
-            for arrival, (_, at) in zip(self.arrivals, decisions, strict=True)
-            if at is not None
-        }
         fates = [_fate(alarm, self.arrivals, decisions) for alarm in self._alarms]
-        return Trial(policy, decisions, len(deliveries), fates, self._injection.run(rules))
+        return Trial(policy, decisions, _interruptions(self.arrivals, decisions), fates, self._injection.run(rules))
+
+
+def _interruptions(arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -> int:
+    """A batch goes out whole with its first card that speaks. A condition's cards that were held together are one."""
+    deliveries: dict[tuple[int, int], tuple[int, object]] = {}
+    for arrival, (_, at) in zip(arrivals, decisions, strict=True):
+        card, message = arrival.judged.card, _message(arrival.judged.card)
+        if at is not None and (message not in deliveries or at < deliveries[message][0]):
+            deliveries[message] = at, message if at == card.at else arrival.condition
+    return len(set(deliveries.values()))
 
 
 def _message(card: Card) -> tuple[int, int]:

@@ -37,7 +37,7 @@ def finding(found: Verification) -> str:
             relapsed = f"on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
             return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
         case "doubtful":
-            latest = (after or next((it.cards for it in found.job.replacements), found.job.doubts))[-1]
+            latest = (after or [it.cards[-1] for it in found.job.replacements] or list(found.job.doubts))[-1]
             return f"the judge is unsure whether this is a fault: “{title_of(latest.card, latest.grade)}”"
         case "new-fault":
             return f"it has not come back, but this is new: “{found.job.replacements[0].title}”"
