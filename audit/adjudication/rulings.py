@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from audit.adjudication.extent import Extent, Objection, Yardstick
 from audit.adjudication.regrade import regrade
+from audit.cards.wording import state_slots
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.model.cards import SEVERITY
+from audit.model.cards import SEVERITY, Card
 from audit.model.conditions import OWNER, Judged, Mark, Ruling, Seen
 
 OBJECTIONS: dict[Objection, str] = {"worse": "is worse than", "new": "says something other than"}
@@ -50,7 +51,7 @@ def apply_rulings(cards: list[Judged], rulings: Sequence[Ruling], yardstick: Yar
     if not rulings:
         return Ruled(cards, frozenset(), frozenset(), {}, ())
     extents = [Extent(ruling, yardstick) for ruling in rulings]
-    grades = _Grades(extents)
+    grades = _Grades(extents, cards)
     ruled, graded, reopened, held_back = [], {}, set(), []
     for judged in cards:
         ruling, refused = grades.word_on(judged)
@@ -110,20 +111,23 @@ def _key(seen: Seen) -> object:
 class _Grades:
     """The grades that were given on one condition."""
 
-    def __init__(self, extents: Sequence[Extent]) -> None:
+    def __init__(self, extents: Sequence[Extent], cards: Sequence[Judged]) -> None:
         self._misread = {seen.template for it in extents for seen in it.ruling.seen if seen.misread}
         self._age = {extent: age for age, extent in enumerate(reversed(extents))}
         self._narrow: dict[object, list[Extent]] = defaultdict(list)
         self._wide: dict[tuple[int, str | None], list[Extent]] = defaultdict(list)
         """Latest first, by rank and a template that they were made on. Under None, all of that rank."""
         self._words: dict[object, _Word] = {}
-        wide = defaultdict(list)
+        wide, sent = defaultdict(list), {(it.place, it.card.at): it.card for it in cards}
         for extent in (it for it in extents if it.ruling.grade):
             if extent.ruling.covers == "card":
                 self._narrow[extent.ruling.place].append(extent)
             elif extent.ruling.covers == "twins":
                 for template in extent.templates:
                     self._narrow[template].append(extent)
+                card = sent.get((extent.ruling.place, extent.ruling.worst_at))
+                if card and card.wording.template not in extent.templates:  # a new reader words it otherwise
+                    self._narrow[_twinship(card)].append(extent)
             else:
                 wide[extent.ruling.rank].append(extent)
         # An agent still speaks for the cards that have outgrown the owner's word, so only its own rank replaces it.
@@ -144,7 +148,7 @@ class _Grades:
         """By rank; then a ruling that was made on this very wording before one that was not; then the latest."""
         card, template, age = judged.card, judged.card.wording.template, self._age.__getitem__
         twins = (extent for extent in self._narrow.get(template, ()) if extent.was_made_on(card))
-        on_it = sorted((*self._narrow.get(judged.place, ()), *twins), key=age)
+        on_it = sorted((*self._narrow.get(judged.place, ()), *self._narrow.get(_twinship(card), ()), *twins), key=age)
         reader = card.reading and card.reading.judge  # an LLM's word on this very card beats its word on the condition
         for rank in self._ranks:
             own = merge([it for it in on_it if it.ruling.rank == rank], self._wide.get((rank, template), ()), key=age)
@@ -168,6 +172,12 @@ class _Grades:
         return _Word(None, refused)
 
 
+def _twinship(card: Card) -> object:
+    """Equal for cards that differ only in a time or an id."""
+    template = card.wording.template
+    return template, tuple(card.figures[slot] for slot in state_slots(template))
+
+
 def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
     """A tool's own "resolved" field is a fact. The judge's reading stands unless a ruling names it as a misreading."""
     wording = judged.card.wording
@@ -177,7 +187,7 @@ def is_recovery(judged: Judged, misread: Collection[str] = ()) -> bool:
 def _raises(extent: Extent, judged: Judged, disputed: bool) -> bool:
     """Whether a grade goes on to a card that reads as less. `disputed`: a ruling before it called such cards less."""
     ruling = extent.ruling
-    unseen = ruling.covers in ("alike", "card") and not extent.was_made_on(judged.card)
+    unseen = ruling.covers != "unknown" and not extent.was_made_on(judged.card)
     # A judge that saw the fault can be believed when it says that all is well again.
     if unseen and (disputed or (ruling.judged in ("act", "watch") and is_all_clear(judged))):
         return False

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from audit.cards import reader
+from audit.cards.wording import word
 from audit.model.time import DAY, HOUR
 from tests.fleet import START, hermes, link
 
@@ -41,7 +43,7 @@ def one_condition(fleet, cli):
 
 def filled(line, **by_words):
     """The line, with keys added to each card that holds one of the words."""
-    answers = ([it for word, it in by_words.items() if word in card["text"]] for card in line["cards"])
+    answers = ([it for key, it in by_words.items() if key in card["text"]] for card in line["cards"])
     return line | {"cards": [card | (own[0] if own else {}) for card, own in zip(line["cards"], answers, strict=True)]}
 
 
@@ -171,3 +173,71 @@ def test_a_grade_does_not_pass_to_a_card_that_was_edited_since(fleet, docket, ta
 
     assert all("Write a new docket" in result.stderr for result in results)
     assert words(fleet.audit(DAY)) == [("act", "embedded")]
+
+
+def test_the_same_grade_on_a_docket_that_shows_more_is_news(fleet, one_condition, docket, take):
+    one_condition((OUTAGE, "act"), ("A test record was malformed", "act"))
+    take(docket("--since", "2026-11-01 00:30")[0] | {"grade": "watch"})
+
+    take(docket("--all")[0] | {"grade": "watch"})
+
+    assert words(fleet.audit(DAY)) == [("watch", "agent:bot")] * 2
+
+
+def test_an_agents_latest_word_on_a_card_counts(fleet, one_condition, docket, take):
+    one_condition((OUTAGE, "watch"))
+    [line] = docket("--all")
+    on_card = filled(line, reached={"grade": "act"})
+
+    for answer in (on_card, line | {"grade": "fyi"}, on_card):
+        take(answer)
+
+    assert words(fleet.audit(DAY)) == [("act", "agent:bot")]
+
+
+def test_a_line_moves_no_card_that_came_after_it_was_written(fleet, one_condition, docket, take):
+    ids = one_condition(("A test record was malformed", "act"))
+    ids.append(fleet.post(HOUR, hermes("sync", REPORT), "fyi"))
+    fleet.save(DAY)
+    fault, report = docket("--all")
+    later = fleet.post(2 * HOUR, hermes("sync", "A test record was malformed, and so was every real one"), "act")
+    assert groups(fleet.audit(DAY)) == [[ids[0], later], ids[1:]]
+
+    take(fault | {"grade": "fyi", "belongs_to": report["condition"]})
+
+    assert groups(fleet.audit(DAY)) == [ids, [later]]
+
+
+def test_a_new_grade_for_the_line_leaves_a_cards_own_grade(fleet, one_condition, docket, take):
+    one_condition(*((f"Disk /data is {share}% full", "watch") for share in (80, 85, 90)))
+    line = filled(docket("--all")[0], **{"85%": {"grade": "act"}})
+
+    for grade in ("watch", "fyi"):
+        take(line | {"grade": grade})
+
+    assert [grade for grade, _ in words(fleet.audit(DAY))] == ["fyi", "act", "fyi"]
+
+
+@pytest.mark.parametrize(("read", "given"), [("act", "fyi"), ("fyi", "act")])
+def test_a_cards_grade_outlasts_a_new_reader(fleet, docket, take, monkeypatch, read, given):
+    for hour, share in enumerate((85, 85, 99)):
+        fleet.post(hour * HOUR, hermes("sync", f"The spool is {share}% full."), read)
+    fleet.save(DAY)
+    take(filled(docket("--all")[0], **{"85%": {"grade": given}}))
+
+    monkeypatch.setattr(reader, "_VERSION", reader._VERSION + 1)
+    monkeypatch.setattr(reader, "word", lambda body: (word(body).template.lower(), *word(body)[1:]))
+
+    assert words(fleet.audit(DAY)) == [(given, "agent:bot"), (given, "agent:bot"), (read, "embedded")]
+
+
+@pytest.mark.parametrize(("before", "given", "after"), [("act", "fyi", "act"), ("watch", "act", "fyi")])
+def test_a_cards_grade_ends_when_the_card_is_edited_to_say_otherwise(fleet, docket, take, before, given, after):
+    id = fleet.post(0, hermes("sync", "A test record was malformed"), before)
+    fleet.save(DAY)
+    take(filled(docket("--all")[0], record={"grade": given}))
+
+    fleet._messages, fleet._next_id = [], id - 1
+    fleet.post(0, hermes("sync", OUTAGE if after == "act" else REPORT), after, edited_at=START + HOUR)
+
+    assert words(fleet.audit(DAY)) == [(after, "embedded")]

@@ -65,7 +65,8 @@ def read_line(book: Book, record: Record, agent: str) -> Filled:
 
     moves = [move_to(book, [card], to, grade_in(entry) or grade) for card, entry in listed if (to := _target(entry))]
     if to := _target(record):
-        moves.append(move_to(book, held, to, None))
+        last = time_in(record, "last") or inf
+        moves.append(move_to(book, [card for card in held if card.at <= last], to, None))
     return Filled(_in_its_words(answers, record, shown), moves)
 
 

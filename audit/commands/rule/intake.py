@@ -1,11 +1,14 @@
 """Taking rulings from a file: an export, which keeps its ranks, or a filled-in docket, which ranks as an agent."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from operator import attrgetter
 from typing import TypeVar
 
+from audit.adjudication.extent import Extent
 from audit.archive.corrections import GROUPING_KEY
 from audit.commands.docket.answers import DocketAnswer, Filled, read_line
 from audit.commands.docket.fields import Record
@@ -60,8 +63,11 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
 def _take_docket(book: Book, lines: Sequence[Line], name: str, agent: str) -> Intake:
     filled = _each(name, lines, lambda record: _filled(book, record, agent))
     answers = [(place, answer) for place, it in filled for answer in it.answers]
-    held_on = book.store.by_condition()
-    new = [it.ruling for it in _one_each(name, answers) if not _said_before(it, held_on.get(it.condition, ()))]
+    held_on, new = defaultdict(list, book.store.by_condition()), []
+    for answer in _one_each(name, answers):
+        if not _said_before(answer, held_on[answer.condition], book.factor):
+            held_on[answer.condition].append(answer.ruling)
+            new.append(answer.ruling)
     added = book.add(new)
     moved, held = regroup(book.archive, [move for _, it in filled for move in it.moves], agent)
     book.archive.commit()
@@ -109,13 +115,18 @@ def _one_each(name: str, answers: Sequence[tuple[str, DocketAnswer]]) -> list[Do
     return [answer for _, answer in first.values()]
 
 
-def _said_before(answer: DocketAnswer, held: Sequence[Ruling]) -> bool:
+def _said_before(answer: DocketAnswer, held: Sequence[Ruling], factor: float) -> bool:
     """Whether it is this agent's present word. An old file, taken again, must not settle what has reopened since."""
+    new = answer.ruling
+    own = (it for it in reversed(held) if it.by == new.by and _could_replace(it, new))
+    same = takewhile(lambda it: (it.covers == "twins") == (new.covers == "twins") and _WORDS(it) == _WORDS(new), own)
+    if not answer.dated:
+        return any(same)
+    return any(new.last_at <= it.last_at and Extent(it, factor).includes(Extent(new, factor)) for it in same)
 
-    def subject(ruling: Ruling) -> object:
-        return ruling.by, ruling.covers == "twins" and ruling.place
 
-    own = [it for it in held if subject(it) == subject(answer.ruling)]
-    if not own or _WORDS(own[-1]) != _WORDS(answer.ruling):
-        return False
-    return not answer.dated or answer.ruling.last_at <= own[-1].last_at
+def _could_replace(held: Ruling, new: Ruling) -> bool:
+    """A card's grade gives way to a later one for that card, or for a line that holds its wording."""
+    if held.covers == "twins":
+        return new.covers == "twins" and held.place == new.place
+    return new.covers != "twins" or any(seen.template == new.seen[0].template for seen in held.seen)
