@@ -9,6 +9,7 @@ from audit.commands.triage.session import Triage
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.model.time import DAY, HOUR
+from tests.delivery.test_second_faults import DECLINED, NO_BACKUP, report
 from tests.fleet import hermes
 from tests.rulings.test_rule import merge_all
 from tests.triage.terminal import Terminal
@@ -180,7 +181,30 @@ def test_only_a_card_that_may_be_a_success_ends_its_jobs_earlier_fault(fleet, wo
     fleet.post(HOUR, hermes("health", later), "act", or_else=doubts)
     fleet.audit(2 * HOUR)
     triage = sitting(workspace)
-    [question] = [question_on(it) for it in triage.queue if it.quote == later]
+    [question] = [question_on(it, workspace.thresholds.worse_factor) for it in triage.queue if it.quote == later]
 
     assert triage.rule(question, "fyi", None).ended == ended
     assert quotes(triage) == [DISK] * (not ended)
+
+
+def test_the_worst_figure_is_on_the_screen(fleet, workspace):
+    for hour, share in enumerate((70, 99, 70, 70, 72)):
+        fleet.post(hour * HOUR, hermes("disk", f"The spool is {share}% full"), "act")
+    fleet.audit(5 * HOUR)
+    assert [it.card.quote for it in sitting(workspace).question.others] == ["The spool is 99% full"]
+
+
+@pytest.mark.parametrize("by_id", [False, True])
+def test_a_second_fault_under_the_same_deciding_line_is_not_ruled_on_unseen(fleet, workspace, cli, by_id):
+    one, two = report(backups=NO_BACKUP), report(backups=NO_BACKUP, payments=DECLINED)
+    for hour, text in enumerate((one, two, one, one)):
+        fleet.post(hour * HOUR, hermes("checks", text), "act", line=2)
+    [condition] = fleet.audit(4 * HOUR).conditions
+
+    if by_id:
+        cli("rule", condition.id, "fyi")
+    else:
+        triage = sitting(workspace)
+        triage.rule(triage.question, "fyi", None)
+
+    assert [judged.grade for judged in fleet.audit(4 * HOUR).cards] == ["fyi", "act", "fyi", "fyi"]

@@ -16,7 +16,7 @@ from audit.archive.database import rulings_copy
 from audit.commands.finder import Finder
 from audit.commands.gate.held import lift_dismissals
 from audit.commands.rule.exchange import RulingsCopy, export_text
-from audit.commands.rule.shown import shown_by_id, shown_by_link
+from audit.commands.rule.shown import less_second_faults, shown_by_id, shown_by_link
 from audit.commands.rule.standing import ListedRuling, list_rulings
 from audit.conditions.lookup import cards_of
 from audit.conditions.portable import corrections_of
@@ -93,7 +93,9 @@ class Book:
         return cards
 
     def _as_reported(self, cards: Sequence[Card], grade: Grade | None) -> list[Card]:
-        return shown_by_id(self.finder.as_reported(cards[-1]), grade) or [cards[-1]]
+        condition = self.finder.as_reported(cards[-1])
+        meant = shown_by_id(condition, grade)
+        return less_second_faults(meant, [condition.lead.card], self.finder.grade_of) or [cards[-1]]
 
     def add(self, rulings: Sequence[Ruling]) -> list[Ruling]:
         stored = [self.store.add(ruling) for ruling in rulings]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from audit.adjudication.extent import worst_card
 from audit.adjudication.new_ruling import at_issue
 from audit.adjudication.novelty import is_about, stems
 from audit.commands.rule.shown import shown_by_id
@@ -25,7 +26,11 @@ class TriageQuestion:
     typical: Judged | None
     """None if it would say the same as the worst card, which is the condition's lead."""
     others: Sequence[Judged]
-    """One card for each other line that may be a fault, most dangerous first."""
+    """One card for each other line that may be a fault, most dangerous first, and the one with the worst figures."""
+
+    @property
+    def in_view(self) -> list[Card]:
+        return [judged.card for judged in (self.condition.lead, self.typical, *self.others) if judged]
 
     def shown(self, grade: Grade | None) -> list[Card]:
         """The cards that an answer is made on, oldest first."""
@@ -65,15 +70,19 @@ def _is_owners_alarm(condition: Condition) -> bool:
     return any(judged.grade == "act" and judged.judge == OWNER for judged in condition.episodes[-1].firings)
 
 
-def question_on(condition: Condition) -> TriageQuestion:
+def question_on(condition: Condition, factor: float) -> TriageQuestion:
     worst, typical = condition.lead, _typical(condition.cards)
     doubts = (it for it in condition.cards if not is_all_clear(it) and it.judge != OWNER)
     by_wording = {it.card.wording.id: it for it in sorted(doubts, key=_DANGER)}
     for whole in (worst, typical):
         by_wording.pop(whole.card.wording.id, None)
     lines = {it.card.quote: it for it in by_wording.values() if it.card.quote != worst.card.quote}
-    others = sorted(lines.values(), key=_DANGER, reverse=True)[:_MOST_LINES]
-    return TriageQuestion(condition, typical if typical.card.body != worst.card.body else None, others)
+    others = sorted(lines.values(), key=_DANGER, reverse=True)
+    alike = {it.card: it for it in condition.cards if it.card.wording == worst.card.wording}
+    peak = alike[worst_card(list(alike), factor)]
+    if peak.card.figures not in (worst.card.figures, typical.card.figures):
+        others.insert(0, peak)
+    return TriageQuestion(condition, typical if typical.card.body != worst.card.body else None, others[:_MOST_LINES])
 
 
 def _typical(cards: Sequence[Judged]) -> Judged:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from audit.adjudication.novelty import stems
 from audit.archive import Archive
 from audit.commands.rule.book import Book
+from audit.commands.rule.shown import less_second_faults
 from audit.commands.triage.questions import TriageQuestion, question_on, waiting
 from audit.conditions import corrections
 from audit.errors import UsageError
@@ -60,7 +61,7 @@ class Triage:
 
     @property
     def question(self) -> TriageQuestion | None:
-        return next(map(question_on, self.queue), None)
+        return next((question_on(it, self._workspace.thresholds.worse_factor) for it in self.queue), None)
 
     @property
     def answers(self) -> int:
@@ -69,7 +70,8 @@ class Triage:
     def rule(self, question: TriageQuestion, grade: Grade | None, mark: Mark | None) -> Settled:
         id, before = question.condition.id, self.audit
         with self._book() as book:
-            draft = book.draft(question.shown(grade), grade, mark)
+            shown = less_second_faults(question.shown(grade), question.in_view, book.finder.grade_of)
+            draft = book.draft(shown, grade, mark)
             made = book.add([replace(draft, last_at=question.condition.cards[-1].card.at)])
         self._done(question.condition, lambda book: book.remove(made))
         doubts = max(before.coverage.unsure - self.audit.coverage.unsure, 0)
