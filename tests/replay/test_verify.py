@@ -193,3 +193,16 @@ def test_only_a_fault_that_may_be_its_jobs_replaces_it(fleet, unnamed, text, roo
     fleet.repeat(range(FIX + DAY, 29 * DAY, DAY), "Nightly backup finished.", "fyi")
     fleet.post(29 * DAY, text, "act", room=room)
     assert unnamed() == expected
+
+
+def test_a_relapse_may_be_in_another_room(fleet, unnamed, cli, id_of):
+    fleet.repeat(range(FIX + DAY, 29 * DAY, DAY), "Nightly backup finished.", "fyi")
+    again = fleet.post(29 * DAY, "Read-only target, so there is no backup.", "act", room=SHOP)
+    cli("split", id_of("is read-only"), link(again, SHOP))
+    assert unnamed() == ("replaced", "new-fault")
+
+
+def test_a_sender_that_names_no_job_may_leak_in_place_of_its_report(fleet, run):
+    first, *_ = fleet.repeat(range(0, FIX, DAY), "Three articles for your morning coffee.", "fyi")
+    fleet.repeat(range(FIX + DAY, 30 * DAY, DAY), "Nothing new, so [SILENT] it is", "fyi", room=SHOP)
+    assert outcome(run("verify", link(first), "--fixed-at", "2026-11-11")) == ("replaced", "new-fault")
