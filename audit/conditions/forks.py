@@ -20,13 +20,15 @@ def fork_wordings(
     limits it to the cards of some wordings.
     """
     archive.forks.give_grades(grades or {})
-    sources = {family.source_id for family in archive.forks.newly_read(among)}
+    families = archive.forks.newly_read(among)
+    sources = {family.source_id for family in families}
     if not sources:
         return sources
-    narration = excused(archive, sources)
-    archive.forks.look_again(narration)
+    if narration := excused(archive, sources):
+        archive.forks.look_again(narration)
+        families = archive.forks.newly_read(among)
     split_off = archive.conditions.rooms_split_off()
-    for family in archive.forks.newly_read(among):
+    for family in families:
         _sort(archive, family, narration, split_off.get(family.source_id, ()))
     return sources
 

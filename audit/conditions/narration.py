@@ -38,8 +38,9 @@ def excused(archive: Archive, source_ids: Collection[int]) -> dict[int, list[Car
 
     A wording that has none is listed too if it could have: with each new card, a run may gain or lose its last word.
     """
-    senders = {it.sender_id for id, it in archive.cards.sources().items() if id in source_ids}
-    sources = _signing_off([it for it in archive.cards.wordings().values() if it.source.sender_id in senders])
+    known = archive.cards.sources()
+    senders = {known[id].sender_id for id in source_ids}
+    sources = _signing_off(archive.cards.wordings_of((), (id for id in known if known[id].sender_id in senders)))
     if not sources:
         return {}
     doubtful = archive.forks.doubtful_faults(sources)
