@@ -1,13 +1,18 @@
 """What a condition's history adds to the reading of each card alone."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from audit.adjudication.regrade import regrade, reweigh
 from audit.adjudication.weighing import ACT_FROM
-from audit.delivery.episodes import Run
+from audit.cards.formats import is_failed_run
+from audit.delivery.episodes import Run, Successes, find_runs
 from audit.model.cards import READERS
 from audit.model.conditions import HISTORY, Judged
+from audit.model.thresholds import Thresholds
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.text.phrases import span
 
@@ -50,7 +55,7 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
             streak.append(at)
             if not tries or at - tried_at >= _ONE_TRY:
                 tries, tried_at = tries + 1, at
-            if judged.plausible == {"act"} or not (judged.as_read or judged.weighed is not None):
+            if judged.plausible == {"act"} or not _is_unsettled(judged):
                 continue
             failures = f"It has failed {len(streak)} times over {span(at - streak[0])} with no success"
             if len(streak) >= _FEWEST_FAILURES and at - streak[0] >= hours * HOUR:
@@ -58,6 +63,35 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
             elif judged.grade == "watch" and (danger := _unhealing(judged, tries)) >= ACT_FROM:
                 reason = f"{failures}, so it may not heal." if tries > 1 else "Its run failed, and may well fail again."
                 cards[place] = reweigh(judged, "act", {"watch"}, danger, reason)
+
+
+def raise_failing_jobs(
+    history: Mapping[str, list[Judged]], fixes: Mapping[str, Sequence[int]], as_of: int, limits: Thresholds
+) -> None:
+    """A job that fails run after run is no nearer to healing because its error changes, and so its condition."""
+    for places in _failures_in_a_row(history):
+        if len(conditions := {id for id, _ in places}) > 1:
+            cards = [history[id][place] for id, place in places]
+            fixed = [at for id in conditions for at in fixes[id]]
+            raise_unhealed(cards, find_runs(cards, Successes(()), fixed, as_of, limits), limits.unhealed_hours)
+            for (id, place), judged in zip(places, cards, strict=True):
+                history[id][place] = judged
+
+
+def _failures_in_a_row(history: Mapping[str, Sequence[Judged]]) -> Iterator[list[tuple[str, int]]]:
+    """Each stretch of a job's failed runs that nobody has excused or ruled on, as conditions and places in them."""
+    by_job = defaultdict(list)
+    for id, cards in history.items():
+        for place, judged in enumerate(cards):
+            if job := judged.card.job:
+                counts = is_failed_run(judged.card) and _is_unsettled(judged)
+                by_job[job].append((judged.card.at, counts, (id, place)))
+    for own in by_job.values():
+        yield from ([it[2] for it in row] for counts, row in groupby(sorted(own), itemgetter(1)) if counts)
+
+
+def _is_unsettled(judged: Judged) -> bool:
+    return judged.as_read or judged.weighed is not None
 
 
 def _unhealing(judged: Judged, tries: int) -> float:

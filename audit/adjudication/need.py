@@ -5,7 +5,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
-from audit.adjudication.outcomes import DOUBT_FROM, Outcomes
+from audit.adjudication.outcomes import DOUBT_FROM, Outcomes, is_report
 from audit.cards.runs import LONGEST_PAUSE
 from audit.conditions.sides import FAULTS
 from audit.delivery.episodes import is_all_clear, is_firing
@@ -16,8 +16,6 @@ _LIKELY_FROM = 0.6
 """The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
 _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
 """The chance of `act` from which we bet on the small model's reading of one report, and on the mean of two runs."""
-_LONGEST_ALERT = 200
-"""A text this short says one thing. In a longer one, the small model may take an aside for the outcome."""
 _ONE_READING = "It rests on one reading, which no other run bears out."
 
 
@@ -62,10 +60,8 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
 
 
 def _is_thin(bet: Judged) -> bool:
-    """Among a job's many reports, a few read as `act` by chance. The judge sees no banner, so that is a witness."""
-    card = bet.card
-    is_report = len(card.body) > _LONGEST_ALERT and not card.wording.status and card.claimed != "critical"
-    return is_report and bet.judge == EMBEDDED and bet.danger < _ALONE_FROM
+    """In a report, the small model may take an aside for the outcome. It sees no banner, so that is a witness."""
+    return is_report(bet.card) and bet.card.claimed != "critical" and bet.judge == EMBEDDED and bet.danger < _ALONE_FROM
 
 
 def _is_plain_fault(judged: Judged) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 from operator import attrgetter
 
+from audit.cards.formats import is_failed_run
+from audit.cards.runs import LONGEST_PAUSE
 from audit.delivery.episodes import Successes
 from audit.model.cards import Card
 from audit.model.conditions import OWNER, Judged
@@ -14,6 +16,8 @@ from audit.model.time import MINUTE
 
 DOUBT_FROM = 0.25
 """From this chance of `act`, a fault that was graded `watch` may not wait, and a report is no likely success."""
+_LONGEST_ALERT = 200
+"""A text this short says one thing. A longer one is an account of its run."""
 _WINDING_UP = 3 * MINUTE
 """How long after its report a run may still be marked as failed."""
 _AT = attrgetter("card.at")
@@ -38,12 +42,19 @@ class Outcomes:
         own = self._by_job[card.job]
         return list(takewhile(lambda it: it.grade == "act", reversed(own[: bisect_left(own, card.at, key=_AT)])))
 
+    def later(self, card: Card) -> list[Judged]:
+        """What its job sent on later runs, in whichever condition."""
+        own = self._by_job[card.job]
+        return own[bisect_left(own, card.at + LONGEST_PAUSE, key=_AT) :]
+
     def against(self, bets: Sequence[Judged], last: Card, cards: Sequence[Judged]) -> str | None:
         """Why a fault whose latest firing is `last`, among its condition's `cards`, may well be over or no outage."""
         if last.wording.status == "disabled" or bets[-1].judge == OWNER:
             return None
         if self._likely.after(last):
             return "Its job has since sent what is most likely a success."
+        if is_failed_run(last) and any(is_report(it.card) for it in self.later(last)):
+            return "Its job has since run and sent a report."
         if self._fails_after_reporting([it.card for it in cards if it.card.wording.status == "failed"]):
             return "Its failures come just after a report that may be its own."
         return None
@@ -65,6 +76,10 @@ class Outcomes:
         room = self._unsigned[failure.source.sender_id, failure.room]
         start, end = (bisect_left(room, at, key=_AT) for at in (failure.at - _WINDING_UP, failure.at + 1))
         return room[end - 1].card if start < end and _is_likely_well(room[end - 1]) else None
+
+
+def is_report(card: Card) -> bool:
+    return len(card.body) > _LONGEST_ALERT and not card.wording.status
 
 
 def _is_likely_well(judged: Judged) -> bool:

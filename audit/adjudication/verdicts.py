@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from audit.adjudication.describe import next_step_for, quote_from, reason_for, title_of
 from audit.adjudication.extent import Yardstick
 from audit.adjudication.figures import state_of
-from audit.adjudication.history import raise_crash_loops, raise_unhealed
+from audit.adjudication.history import raise_crash_loops, raise_failing_jobs, raise_unhealed
 from audit.adjudication.loops import raise_loops
 from audit.adjudication.mixed import ReadingOf, doubt_recoveries
 from audit.adjudication.need import Need, need_of
 from audit.adjudication.outcomes import Outcomes
+from audit.adjudication.overtaken import doubt_overtaken
 from audit.adjudication.ranking import importance
 from audit.adjudication.regrade import as_read
 from audit.adjudication.rulings import Ruled, apply_rulings, routine_templates
@@ -82,18 +83,20 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     history = {id: it.cards for id, it in ruled.items()}
     raise_loops(history, evidence.rulings)
     outcomes = Outcomes([judged for cards in history.values() for judged in cards])
+    fixes = {id: [it.at for it in evidence.rulings.get(id, ()) if it.mark == "fixed"] for id in history}
+    raise_failing_jobs(history, fixes, evidence.as_of, limits)
 
     conditions = []
     for id, cards in history.items():
-        fixes = [ruling.at for ruling in evidence.rulings.get(id, ()) if ruling.mark == "fixed"]
         raise_crash_loops(cards, limits.crash_loop_restarts_per_hour)
-        runs = find_runs(cards, outcomes.sure, fixes, evidence.as_of, limits)
+        runs = find_runs(cards, outcomes.sure, fixes[id], evidence.as_of, limits)
         raise_unhealed(cards, runs, limits.unhealed_hours)
         mark_second_faults(cards, runs, Senses(evidence.grade_of, evidence.meaning_of))
         mark_deserved(cards, runs, limits)
-        fixed_at = max((at for at in fixes if at <= evidence.as_of), default=0)
+        fixed_at = max((at for at in fixes[id] if at <= evidence.as_of), default=0)
         if condition := _condition(id, ruled[id], runs, outcomes, fixed_at, evidence):
             conditions.append(condition)
+    conditions = doubt_overtaken(conditions, outcomes, limits.missed_repeats)
     conditions.sort(key=lambda it: importance(it, evidence.as_of, limits.worse_factor), reverse=True)
     return Adjudication(conditions, history, {id: it.marks for id, it in ruled.items()})
 

@@ -19,7 +19,7 @@ from audit.cards.formats import (
     watchtower,
     zabbix,
 )
-from audit.model.cards import Notice
+from audit.model.cards import Card, Notice
 
 _PARSERS = (
     hermes.parse,
@@ -54,6 +54,11 @@ def is_progress(text: str) -> bool:
 def is_tool_failure(text: str) -> bool:
     """Whether a message says that an agent's tool call failed. From an unattended job, it may be all that is said."""
     return bool(openclaw.TOOL_FAILURE.match(text))
+
+
+def is_failed_run(card: Card) -> bool:
+    """Whether a runtime says that a whole run failed. A job's own "failed" may be about one of many things."""
+    return card.wording.status == "failed" and (card.source.format == "openclaw" or hermes.is_failed_run(card.body))
 
 
 def is_restart(text: str) -> bool:

@@ -21,6 +21,7 @@ _ADVICE = re.compile(
 """The same long advice follows every error, and would make different ones look alike."""
 HALT = re.compile(r"I stopped retrying (?:because I kept running |\S+ because it hit )")
 """The runtime's own words for a guardrail halt. It arrives as the run's reply, with no failure banner."""
+_GAVE_UP = re.compile(r"API call failed after \d+ retries")
 
 # What fits these is never graded, so each holds enough of the runtime's words that an alarm cannot open the same way.
 _TOOL_LINE = rf"""
@@ -43,6 +44,10 @@ PROGRESS = re.compile(
     re.VERBOSE,
 )
 RESTART = re.compile(r"[⚠♻]\ufe0f? Gateway (?:restarting|restarted successfully|shutting down|online)")
+
+
+def is_failed_run(body: str) -> bool:
+    return any(words.match(body) for words in (_FAILURE, HALT, _GAVE_UP))
 
 
 def parse(text: str) -> list[Notice]:
