@@ -1,16 +1,17 @@
 """How far a ruling reaches: which cards are worse than those it was made on, say something new, or are milder."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from audit.adjudication.lines import ReadingOf, grade_of
 from audit.adjudication.novelty import Saying, is_about, new_lines, sayings, stems
 from audit.cards.wording import STATE, state_slots
 from audit.delivery.episodes import is_all_clear
 from audit.delivery.movement import Ranges, is_worse, ranges_of
-from audit.model.cards import SEVERITY, Card, Grade
+from audit.model.cards import SEVERITY, Card
 from audit.model.conditions import OWNER, Judged, Ruling
 
 Objection = Literal["worse", "new"]
@@ -41,8 +42,7 @@ class Yardstick(NamedTuple):
     """What it takes to hold a card against a ruling."""
 
     factor: float
-    grade_of: Callable[[str], Grade | None]
-    """The judge's grade for a few lines on their own; None if it cannot be had."""
+    reading_of: ReadingOf
     routine: Collection[str] = ()
     """The templates that have a surely harmless card."""
 
@@ -50,13 +50,11 @@ class Yardstick(NamedTuple):
 class Extent:
     """What one ruling knew."""
 
-    def __init__(self, ruling: Ruling, yardstick: Yardstick | float) -> None:
-        if not isinstance(yardstick, Yardstick):
-            yardstick = Yardstick(yardstick, lambda _: None)
+    def __init__(self, ruling: Ruling, yardstick: Yardstick) -> None:
         self.ruling = ruling
         self.templates = {seen.template for seen in ruling.seen}
         self.worst_template = ruling.seen[0].template if ruling.seen else ""
-        self._factor, self._grade_of, self._routine = yardstick
+        self._factor, self._reading_of, self._routine = yardstick
         self._ranges = {(it.template, slot): (low, high) for it in ruling.seen for slot, low, high in it.ranges}
         self._worst = {(self.worst_template, slot): (value, value) for slot, value in ruling.worst}
         self._carried: dict[str, Ranges] = {}
@@ -125,7 +123,7 @@ class Extent:
         if card.reading is None or card.reading.line in new:
             return True
         faults = (None, "act") if but_for is not None else (None, "act", "watch")
-        return self._grade_of("\n".join(new.values())) in faults
+        return grade_of(self._reading_of("\n".join(new.values()))) in faults
 
     def _was_likely_hidden(self, card: Card) -> bool:
         """Format 1 took in a whole condition for a word on any card of it, so an outage could ride on a report."""

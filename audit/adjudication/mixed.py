@@ -1,16 +1,16 @@
 """A script that checks several things may print one's recovery beside another's failure, and read as resolved."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from audit.adjudication.lines import ReadingOf
 from audit.adjudication.regrade import reweigh
 from audit.cards.framing import Framing
 from audit.cards.wording import word
-from audit.model.cards import Card, Reading
+from audit.model.cards import Card
 from audit.model.conditions import Judged
 from audit.text.phrases import clip
 
-ReadingOf = Callable[[str], Reading | None]
 _LONGEST_QUOTE = 120
 
 

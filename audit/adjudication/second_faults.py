@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from operator import mul
 from typing import NamedTuple
 
+from audit.adjudication.lines import ReadingOf, grade_of
 from audit.adjudication.novelty import is_about, sentences, stems
 from audit.delivery.episodes import Run
-from audit.model.cards import Card, Grade
+from audit.model.cards import Card
 from audit.model.conditions import Judged
 
 _SAME_MEANING = 0.55
@@ -22,8 +23,7 @@ _REMEMBERED = 30
 class Senses(NamedTuple):
     """What the models make of a text."""
 
-    grade_of: Callable[[str], Grade | None]
-    """Of a sentence on its own; None if it cannot be had."""
+    reading_of: ReadingOf
     meaning_of: Callable[[int], Sequence[float]]
     """A wording's unit vector. It is empty where a format says what the card is about."""
 
@@ -51,7 +51,8 @@ def _other_fault(card: Card, earlier: Sequence[Card], senses: Senses) -> str:
     kept = len(own) - len(new)
     if kept >= max(_FEWEST_FIXED, len(new)) or any(it.keys() <= own.keys() for it in before):
         gone = [text for saying, text in said.items() if saying not in own]
-        return next((it for it in new if senses.grade_of(it) == "act" and not _rewords(it, gone, senses)), "")
+        alarms = (it for it in new if grade_of(senses.reading_of(it)) == "act")
+        return next((it for it in alarms if not _rewords(it, gone, senses)), "")
     meaning, others = senses.meaning_of(card.wording.id), (senses.meaning_of(it.wording.id) for it in earlier)
     is_far = all(meaning and other and sum(map(mul, meaning, other)) < _SAME_MEANING for other in others)
     return card.quote if is_far else ""
@@ -59,4 +60,4 @@ def _other_fault(card: Card, earlier: Sequence[Card], senses: Senses) -> str:
 
 def _rewords(sentence: str, gone: Sequence[str], senses: Senses) -> bool:
     """Whether it takes the place of a sentence that told of the same thing, and as a fault."""
-    return any(is_about(sentence, stems(old)) and senses.grade_of(old) in ("act", "watch") for old in gone)
+    return any(is_about(sentence, stems(old)) and grade_of(senses.reading_of(old)) in ("act", "watch") for old in gone)

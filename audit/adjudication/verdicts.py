@@ -8,8 +8,9 @@ from audit.adjudication.describe import next_step_for, quote_from, reason_for, t
 from audit.adjudication.extent import Yardstick
 from audit.adjudication.figures import state_of
 from audit.adjudication.history import raise_crash_loops, raise_failing_jobs, raise_unhealed
+from audit.adjudication.lines import ReadingOf
 from audit.adjudication.loops import raise_loops
-from audit.adjudication.mixed import ReadingOf, doubt_recoveries
+from audit.adjudication.mixed import doubt_recoveries
 from audit.adjudication.need import Need, need_of
 from audit.adjudication.outcomes import Outcomes
 from audit.adjudication.overtaken import doubt_overtaken
@@ -51,10 +52,6 @@ class Evidence:
     """Reads some lines of a card on their own, such as those that a ruling has not seen."""
     markers: Markers = field(default_factory=Markers)
 
-    def grade_of(self, lines: str) -> Grade | None:
-        reading = self.reading_of(lines)
-        return reading.grade if reading else None
-
 
 @dataclass(frozen=True, slots=True)
 class Adjudication:
@@ -78,7 +75,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     alone = list(doubt_recoveries(alone, framing_for(evidence.markers), evidence.reading_of))
     for judged in weigh(read_together(alone), limits.worse_factor):
         read[condition_of(judged.card)].append(judged)
-    yardstick = Yardstick(limits.worse_factor, evidence.grade_of, routine_templates(read, evidence.rulings))
+    yardstick = Yardstick(limits.worse_factor, evidence.reading_of, routine_templates(read, evidence.rulings))
     ruled = {id: apply_rulings(cards, evidence.rulings.get(id, ()), yardstick) for id, cards in read.items()}
     history = {id: it.cards for id, it in ruled.items()}
     raise_loops(history, evidence.rulings)
@@ -91,7 +88,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
         raise_crash_loops(cards, limits.crash_loop_restarts_per_hour)
         runs = find_runs(cards, outcomes.sure, fixes[id], evidence.as_of, limits)
         raise_unhealed(cards, runs, limits.unhealed_hours)
-        mark_second_faults(cards, runs, Senses(evidence.grade_of, evidence.meaning_of))
+        mark_second_faults(cards, runs, Senses(evidence.reading_of, evidence.meaning_of))
         mark_deserved(cards, runs, limits)
         fixed_at = max((at for at in fixes[id] if at <= evidence.as_of), default=0)
         if condition := _condition(id, ruled[id], runs, outcomes, fixed_at, evidence):

@@ -11,7 +11,7 @@ from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge.choice import judges_named
 from audit.model.audit import Gap
-from audit.model.cards import EMBEDDED, Card, Grade
+from audit.model.cards import EMBEDDED, Card, Reading
 from audit.model.conditions import Condition
 from audit.model.time import DAY, END_OF_TIME, Window
 from audit.pipeline import Auditor
@@ -50,9 +50,8 @@ class Finder:
         window = replace(self._all_time, since=card.at - workspace.thresholds.window_days * DAY, until=card.at + 1)
         return auditor.condition_of(card, window)[0]
 
-    def grade_of(self, lines: str) -> Grade | None:
-        reading = read_lines(self._archive, self._auditor.judges.embedded, lines)
-        return reading.grade if reading else None
+    def reading_of(self, lines: str) -> Reading | None:
+        return read_lines(self._archive, self._auditor.judges.embedded, lines)
 
     @cached_property
     def _gaps_of_all_time(self) -> list[Gap]:

@@ -35,7 +35,7 @@ class Book:
         self.store = archive.rulings
         self.finder = Finder(workspace, archive)
         self.factor = workspace.thresholds.worse_factor
-        self._yardstick = Yardstick(self.factor, self.finder.grade_of)
+        self._yardstick = Yardstick(self.factor, self.finder.reading_of)
         self._copy = RulingsCopy(rulings_copy(archive.path))
 
     def rulings(self) -> list[Ruling]:
@@ -95,7 +95,7 @@ class Book:
     def _as_reported(self, cards: Sequence[Card], grade: Grade | None) -> list[Card]:
         condition = self.finder.as_reported(cards[-1])
         meant = shown_by_id(condition, grade)
-        return less_second_faults(meant, [condition.lead.card], self.finder.grade_of) or [cards[-1]]
+        return less_second_faults(meant, [condition.lead.card], self.finder.reading_of) or [cards[-1]]
 
     def add(self, rulings: Sequence[Ruling]) -> list[Ruling]:
         stored = [self.store.add(ruling) for ruling in rulings]

@@ -1,7 +1,8 @@
 """Which cards the owner had in view when they named a condition or a card. A ruling is made on those alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from audit.adjudication.lines import ReadingOf, grade_of
 from audit.adjudication.new_ruling import at_issue
 from audit.adjudication.novelty import is_about, new_lines, sayings, stems
 from audit.delivery.episodes import is_all_clear
@@ -31,16 +32,14 @@ def shown_by_id(condition: Condition, grade: Grade | None) -> list[Card]:
     return at_issue([judged.card for judged in meant])
 
 
-def less_second_faults(
-    cards: Sequence[Card], in_view: Sequence[Card], grade_of: Callable[[str], Grade | None]
-) -> list[Card]:
+def less_second_faults(cards: Sequence[Card], in_view: Sequence[Card], reading_of: ReadingOf) -> list[Card]:
     """A card may repeat a fault that was in view, and tell of another beside it."""
     known = {saying for card in in_view for saying in sayings(card.wording.template)}
 
     def tells_more(card: Card) -> bool:
         new = new_lines(card, known)
         is_repeat = card.reading is not None and card.reading.line not in new
-        return bool(new) and is_repeat and grade_of("\n".join(new.values())) in ("act", None)
+        return bool(new) and is_repeat and grade_of(reading_of("\n".join(new.values()))) in ("act", None)
 
     alarms = {card.wording: card for card in cards if card.reading and "act" in card.reading.plausible}
     unseen = {wording for wording, card in alarms.items() if tells_more(card)} - {card.wording for card in in_view}

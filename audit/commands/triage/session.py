@@ -70,7 +70,7 @@ class Triage:
     def rule(self, question: TriageQuestion, grade: Grade | None, mark: Mark | None) -> Settled:
         id, before = question.condition.id, self.audit
         with self._book() as book:
-            shown = less_second_faults(question.shown(grade), question.in_view, book.finder.grade_of)
+            shown = less_second_faults(question.shown(grade), question.in_view, book.finder.reading_of)
             draft = book.draft(shown, grade, mark)
             made = book.add([replace(draft, last_at=question.condition.cards[-1].card.at)])
         self._done(question.condition, lambda book: book.remove(made))
