@@ -53,7 +53,7 @@ class Outcomes:
             return None
         if self._likely.after(last):
             return "Its job has since sent what is most likely a success."
-        if is_failed_run(last) and any(is_report(it.card) for it in self.later(last)):
+        if is_failed_run(last) and any(is_report(it.card) and it.grade != "act" for it in self.later(last)):
             return "Its job has since run and sent a report."
         if self._fails_after_reporting([it.card for it in cards if it.card.wording.status == "failed"]):
             return "Its failures come just after a report that may be its own."

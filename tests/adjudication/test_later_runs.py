@@ -104,6 +104,13 @@ def test_a_report_with_something_to_watch_shows_only_that_the_job_runs_again(fle
     assert lists(fleet.audit(2 * HOUR), message) == [expected]
 
 
+def test_a_report_that_may_be_the_same_failure_leaves_it_listed(fleet):
+    message = fleet.post(0, hermes("sync", UNPAID), "act")
+    report = fleet.post(HOUR, hermes("sync", ROUNDUP), "act", or_else=["fyi"])
+
+    assert lists(fleet.audit(2 * HOUR), message, report) == ["needs", "doubt"]
+
+
 def test_a_job_that_fails_for_days_is_broken_though_its_error_changes(fleet):
     messages = runs(fleet, *BLIPS, grade="watch", every=DAY)
 
