@@ -84,6 +84,8 @@ class Track:
     """When an episode last healed before the owner could be told of it."""
     lost_at: int = 0
     """Since when no audit has found it, as when its card was edited to say that all is well."""
+    fix_asked: bool = False
+    """The owner has handed the open fault over to be fixed, so its next episode is no flap."""
     told: Told | None = None
     owes_recovery: bool = False
     debounced: Held | None = None
@@ -92,6 +94,7 @@ class Track:
 
     def close(self) -> None:
         self.since, self.told, self.owes_recovery, self.recovery = None, None, False, None
+        self.fix_asked = False
 
 
 @dataclass(slots=True)

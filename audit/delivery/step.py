@@ -106,9 +106,7 @@ class _Step:
         track = self._track(seen.condition)
         if seen.ended_at and seen.card.at < track.sighted:
             return _NOTHING
-        flap = self.policy.recovery_minutes * MINUTE
-        relapsed = (seen.after_fix and seen.since > track.sighted) or (seen.edited and 0 < track.lost_at < now - flap)
-        if track.since is None or relapsed or seen.since > track.seen_until + flap:
+        if self._is_new_alarm(track, seen, now):
             track.close()
             track.since = seen.since
         track.sighted, track.seen_until, track.lost_at = seen.since, seen.ended_at or now, 0
@@ -129,6 +127,13 @@ class _Step:
             return Decision(news)
         self._tell(track, Gist.of(seen.card, seen.level), now)
         return Decision(news, now)
+
+    def _is_new_alarm(self, track: Track, seen: Sighting, now: int) -> bool:
+        """As opposed to the known one going on, or flapping."""
+        flap = self.policy.recovery_minutes * MINUTE
+        outlived_fix = (seen.after_fix or track.fix_asked) and seen.since > track.sighted
+        edited_back = seen.edited and 0 < track.lost_at < now - flap
+        return track.since is None or seen.since > track.seen_until + flap or outlived_fix or edited_back
 
     # Cards that are about to be sent
 

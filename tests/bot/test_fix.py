@@ -92,6 +92,24 @@ def test_the_card_says_whether_the_fix_held(fleet, bot, hooks):
     assert (again.sound, "back after the fix" in again.text, "Fix it" in again.buttons) == (True, True, True)
 
 
+@pytest.mark.parametrize(("label", "sounds"), [("Fix it", [1, 0]), ("Dismiss", [0, 0])])
+def test_the_first_relapse_after_a_fix_is_no_flap(fleet, bot, hooks, label, sounds):
+    fleet.post(0, FAILED, "act")
+    (card,) = bot(0)
+    bot.press(card, label)
+    bot.restart()
+
+    told = []
+    for at in (20 * MINUTE, 40 * MINUTE):
+        fleet.post(at - 10 * MINUTE, FINE, "fyi")
+        assert bot(at - 10 * MINUTE) == []
+        fleet.post(at, FAILED, "act")
+        told.append(bot(at))
+
+    assert list(map(len, told)) == sounds
+    assert all(it.sound and "back after the fix" in it.text for it in told[0])
+
+
 def test_a_fault_that_outlasts_its_fix_is_told_again(fleet, bot, chat, hooks):
     fleet.post(0, FAILED, "act")
     (card,) = bot(0)

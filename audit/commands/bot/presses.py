@@ -132,6 +132,8 @@ class Press:
         if not post.has_grown:  # it is answered, and rests as a dismissed one would
             self._step(Dismissal(post.condition))
             post.owed = None
+        if track := self._memory.watch.delivery.tracks.get(post.condition):
+            track.fix_asked = True
         return None
 
     def _brief(self, standing: Standing) -> str:
