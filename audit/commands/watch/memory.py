@@ -30,7 +30,7 @@ class WatchMemory(BaseModel):
     last_success: int | None = None
     ticks: list[int] = []
     heartbeat: int = 0
-    unread_since: dict[int, int] = {}
+    gap_since: dict[int, int] = {}
     """By chat, or 0 for all, the last heartbeat before its gap. The first one after the gap goes back that far."""
     warned: int = 0
     delivery: State = Field(default_factory=State)
@@ -39,9 +39,10 @@ class WatchMemory(BaseModel):
     failing_since: int = 0
     outage: Ladder | None = None
     """Set from when its own failure is reported until its recovery is."""
-    failing: set[str] = set()
-    reported: set[str] = set()
-    """The parts that failed in the last tick, and those that the owner has been told of."""
+    failing_parts: set[str] = set()
+    """What failed in the last tick: the audit, the gate, or a chat."""
+    told_parts: set[str] = set()
+    """The failing parts that the owner has heard of since the outage's last reminder."""
     rests_on: str = ""
     rests_until: int = 0
     """While the archive keeps that fingerprint, there is nothing to say before this time."""

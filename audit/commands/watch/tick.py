@@ -90,7 +90,7 @@ def tick(workspace: Workspace, query: Query, memory: WatchMemory, most: int | No
                 memory.rests_on = _fingerprint(auditor, news.now)
                 # A chat that could not be read is a failure of the watch, but what the others hold is still news.
                 news.audit, problem = audit, " ".join(gap.reason for gap in audit.coverage.gaps) or None
-                failing = {f"chat {gap.chat_id or 0}" for gap in audit.coverage.gaps}
+                failing = {f"chat {id}" for id in _chats_with_gaps(audit)}
     except Exception as error:  # unattended, any failure must reach the owner the same way
         if isinstance(error, UsageError) and memory.started is None:
             raise
@@ -136,16 +136,13 @@ def _gather(news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, m
     now, alarms, whole = news.now, news.spotted, not audit.coverage.gaps
     # What ended long before the last heartbeat is no news, though a new judge or a merge gives it a new id.
     known = {id for id, it in memory.delivery.tracks.items() if it.sighted}  # a dismissal alone makes a track too
-    stale = min([memory.heartbeat, *memory.unread_since.values()]) - DAY
+    stale = min([memory.heartbeat, *memory.gap_since.values()]) - DAY
     recent = [it for it in alarms if it.sighting.condition in known or not it.sighting.ended_at or it.active_at > stale]
     news.alarms = take_due(recent, memory.delivery, now, limits, started=memory.started or 0, most=most)
     if len(news.alarms) == most:
         return  # more may be due, and a heartbeat would pass them over
     if now - memory.heartbeat >= _HEARTBEAT and (whole or memory.streak < 0):  # a new gap gets one tick to close
-        gaps = {gap.chat_id or 0 for gap in audit.coverage.gaps}
-        since = min([memory.heartbeat, *(at for chat, at in memory.unread_since.items() if chat not in gaps)])
-        memory.unread_since = {chat: memory.unread_since.get(chat, memory.heartbeat) for chat in gaps}
-        news.heartbeat, memory.heartbeat = heartbeat_of(audit, alarms, memory.delivery, since), now
+        news.heartbeat = _take_heartbeat(audit, alarms, memory, now)
     if (news.alarms or news.heartbeat) and now - memory.warned >= DAY:
         news.outpaced = _outpaced(alarms, memory.ticks)
         memory.warned = now if news.outpaced else memory.warned
@@ -154,6 +151,20 @@ def _gather(news: News, audit: Audit, memory: WatchMemory, limits: Thresholds, m
         rungs = [it.start + it.due for it in ladders if not it.is_due(now)]
         hushes = [it.hush.until for it in memory.delivery.tracks.values() if it.hush and it.hush.until > now]
         memory.rests_until = min([memory.heartbeat + _HEARTBEAT, *rungs, *hushes])
+
+
+def _take_heartbeat(audit: Audit, alarms: Sequence[Alarm], memory: WatchMemory, now: int) -> Heartbeat:
+    """It goes back to the last one, or to the start of a gap that has closed since."""
+    gaps = _chats_with_gaps(audit)
+    since = min([memory.heartbeat, *(at for chat, at in memory.gap_since.items() if chat not in gaps)])
+    memory.gap_since = {chat: memory.gap_since.get(chat, memory.heartbeat) for chat in gaps}
+    memory.heartbeat = now
+    return heartbeat_of(audit, alarms, memory.delivery, since)
+
+
+def _chats_with_gaps(audit: Audit) -> set[int]:
+    """0 stands for a gap that is in no one chat."""
+    return {gap.chat_id or 0 for gap in audit.coverage.gaps}
 
 
 def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int) -> Heartbeat:
@@ -175,9 +186,9 @@ def heartbeat_of(audit: Audit, alarms: Sequence[Alarm], state: State, since: int
 
 
 def _keep_health(news: News, memory: WatchMemory, failing: set[str], limits: Thresholds) -> None:
-    """A part that begins to fail is news, though another has been failing for long."""
-    now, untold = news.now, (failing & memory.failing) - memory.reported
-    memory.failing = failing
+    """A part that has failed twice in a row is news, though another has been failing for long."""
+    now, untold = news.now, (failing & memory.failing_parts) - memory.told_parts
+    memory.failing_parts = failing
     if not failing:
         memory.streak, memory.last_success = max(memory.streak, 0) + 1, now
         if memory.outage and memory.streak >= _IN_A_ROW:
@@ -191,10 +202,10 @@ def _keep_health(news: News, memory: WatchMemory, failing: set[str], limits: Thr
         memory.outage = Ladder(now)
     if memory.outage and memory.outage.is_due(now):
         memory.outage.climb(now, limits.reminder_hours)
-        memory.reported = set()
+        memory.told_parts = set()
     elif not untold:
         return
-    memory.reported |= failing
+    memory.told_parts |= failing
     news.failure, news.failing_for = news.problem, now - memory.failing_since
 
 
