@@ -73,7 +73,13 @@ def beyond_reach(reach: Iterable[Reach], window: Window) -> list[Gap]:
 
 
 def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, wanted: int) -> Iterator[str]:
-    """Exports that lack a part of the window, and pulled chats that lack the history before it, since `wanted`."""
+    """Notes on what the archive lacks, where that is no gap."""
+    yield from _short_exports(scope, reach, window)
+    yield from _short_pulls(scope, reach, window, wanted)
+
+
+def _short_exports(scope: Scope, reach: Mapping[int, Reach], window: Window) -> Iterator[str]:
+    """Exports that hold only a part of the window."""
     exported = defaultdict(list)
     for chat in measure_held(window, scope.chats.values(), reach, DAY).lacking:
         if chat.origin == "export" and (held := reach[chat.id]).since and held.until:
@@ -81,6 +87,10 @@ def short_history(scope: Scope, reach: Mapping[int, Reach], window: Window, want
     if exported and not beyond_reach(reach.values(), window):
         stretches = [f"{days} of {listing(titles, 4)}" for days, titles in exported.items()]
         yield f"The export covers only {listing(stretches, 4)}."
+
+
+def _short_pulls(scope: Scope, reach: Mapping[int, Reach], window: Window, wanted: int) -> Iterator[str]:
+    """Pulled chats that hold the whole window, but not the history since `wanted` that verdicts rest on."""
     starts = {chat: reach[chat.id].since or 0 for chat in scope.chats.values() if chat.origin == "account"}
     if short := {chat: since for chat, since in starts.items() if wanted < since <= window.since}:
         yield (

@@ -144,21 +144,23 @@ def _read(auditor: Auditor, asked: Sequence[Card], seconds: float) -> tuple[Over
 
 
 def _search(auditor: Auditor, window: Window, question: str | None, condition: str | None) -> list[Hit]:
-    search, scope = auditor.archive.search, auditor.scope
-    query = auditor.query
-    given = {"--chat": query.chats, "--room": query.rooms, "--since": query.since, "--until": query.until}
-    narrowed = listing([option for option, value in given.items() if value])
-    no_card = f"No card within {narrowed}" if narrowed else "No card in the archive"
+    search, scope, where = auditor.archive.search, auditor.scope, _where_searched(auditor.query)
     if question is None:
-        hits, missing = search.framed_critical(scope, window), f"{no_card} is framed critical."
+        hits, missing = search.framed_critical(scope, window), f"No card {where} is framed critical."
     elif condition:
         hits, missing = search.of_condition(condition, scope, window), f"Condition {condition} has no card in scope."
     else:
         hits = _holding(auditor, window, question)
-        missing = f"{no_card} holds {question!r}. Try fewer words, its link, or paste it with --text."
+        missing = f"No card {where} holds {question!r}. Try fewer words, its link, or paste it with --text."
     if not hits:
         raise NoSuchCard(f"{missing} `forum-audit ask` alone says what needs you.")
     return hits
+
+
+def _where_searched(query: Query) -> str:
+    options = {"--chat": query.chats, "--room": query.rooms, "--since": query.since, "--until": query.until}
+    given = [option for option, value in options.items() if value]
+    return f"within {listing(given)}" if given else "in the archive"
 
 
 def _holding(auditor: Auditor, window: Window, words: str) -> list[Hit]:

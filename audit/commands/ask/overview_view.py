@@ -33,6 +33,7 @@ def overview_page(found: Overview) -> Page:
 
 def overview_json(found: Overview) -> Json:
     window = found.audit.window
+    deserved = sum(bool(judged.deserved) for judged in found.cards)
     document = frame_json(found.audit)
     document["coverage"]["gaps"] = [gap._asdict() for gap in found.gaps]
     return document | {
@@ -41,9 +42,7 @@ def overview_json(found: Overview) -> Json:
         "recent": {
             "since": iso(found.since, window),
             "cards": len(found.cards),
-            "deserved": None
-            if found.backlog or found.unreached
-            else sum(bool(judged.deserved) for judged in found.cards),
+            "deserved": None if found.backlog or found.unreached else deserved,
             "conditions": [condition_json(it.condition, window, brief=True) for it in found.notable],
         },
     }

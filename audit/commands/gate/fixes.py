@@ -15,15 +15,17 @@ from audit.model.conditions import Ruling
 
 def is_relapse(owners: Workspace, arrival: Arrival, history: Sequence[Arrival]) -> bool:
     """Whether the owner has marked its condition fixed since the fault before it. `history` comes oldest first."""
-    now = arrival.judged.card
+    latest = arrival.judged.card
     faults = (it.judged.card for it in history if it.level and it.condition == arrival.condition)
-    earlier = [card for card in faults if card.message_ids < now.message_ids]
-    return bool(earlier) and any(
-        earlier[-1].at <= fix.at < now.at and any(_was_shown(card, fix) for card in earlier) for fix in _fixes(owners)
-    )
+    earlier = [card for card in faults if card.message_ids < latest.message_ids]
+    if not earlier:
+        return False
+    fixes = (fix for fix in _fixes(owners) if earlier[-1].at <= fix.at < latest.at)
+    return any(_was_shown(card, fix) for fix in fixes for card in earlier)
 
 
 def _was_shown(card: Card, fix: Ruling) -> bool:
+    """Whether the owner ruled on this card as it arrived in the chat."""
     near = any(abs(card.at - at) <= IN_TRANSIT for at in (fix.last_at, fix.worst_at))
     return near and any(is_same_text(card.wording.template, it.template) for it in fix.seen)
 

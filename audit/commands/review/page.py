@@ -37,27 +37,32 @@ def review_page(review: Review) -> Page:
 
 def screen_page(review: Review, *, brief: bool = False) -> Page:
     """Short of the evidence, which the files hold."""
-    audit, previous = review.audit, verdict.period_name(review.previous)
     changes = [replace(verdict.change_entry(it), quote="", link=None) for it in review.changes]
-    if brief:
-        still_open = [short_entry(it, audit) for it in since.missed_besides(review, _BRIEF)[1] if it.needs_owner]
-        sections = [
-            *(replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)),
-            Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF),
-            Section(MISSED, list(map(_one_line, still_open))),
-            Section("", gap_lines(audit.coverage.gaps)),
-        ]
-        return Page(verdict.review_title(review), verdict.verdict(review), sections)
+    sections = _brief_sections(review, changes) if brief else _screen_sections(review, changes)
+    return Page(verdict.review_title(review), verdict.verdict(review), sections)
+
+
+def _screen_sections(review: Review, changes: list[Entry]) -> list[Section]:
+    audit = review.audit
     note, missed = since.missed_besides(review, _ON_SCREEN)
-    sections = [
+    return [
         *since.sections(review, _ON_SCREEN),
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
         Section(MISSED, [note, *(short_entry(it, audit) for it in missed)], most=since.room_for(missed, _ON_SCREEN)),
         *gate_sections(review.gate),
-        Section(f"Against {previous}", _comparison(review)),
+        Section(f"Against {verdict.period_name(review.previous)}", _comparison(review)),
         coverage_section(audit),
     ]
-    return Page(verdict.review_title(review), verdict.verdict(review), sections)
+
+
+def _brief_sections(review: Review, changes: list[Entry]) -> list[Section]:
+    _, missed = since.missed_besides(review, _BRIEF)
+    return [
+        *(replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)),
+        Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF),
+        Section(MISSED, [_one_line(short_entry(it, review.audit)) for it in missed if it.needs_owner]),
+        Section("", gap_lines(review.audit.coverage.gaps)),
+    ]
 
 
 def _one_line(block: Block) -> Block:

@@ -93,11 +93,8 @@ def change_entry(change: Change) -> Entry:
     step = _STEPS[change.remedy].format(reminders=change.reminders)
     if lead.verdict == "overstated" and lead.grade:
         step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
-    title = f"{change.source.name}: {lead.title}"
-    if change.source.job:  # which a fault's title names. Its reports are one change, however they are worded
-        title = lead.title if change.remedy in ("remind", "defer") else change.source.name
     return Entry(
-        title=title,
+        title=_change_title(change),
         tag=f"{change.cards.sounding:,} fewer",
         tone="noise",
         facts=" · ".join([*facts, f"id {listing([it.id for it in change.conditions], 3)}"]),
@@ -105,6 +102,14 @@ def change_entry(change: Change) -> Entry:
         step=step,
         link=lead.link,
     )
+
+
+def _change_title(change: Change) -> str:
+    """A fault's title already names its job. A job's reports are one change, however they are worded."""
+    source, title = change.source, change.conditions[0].title
+    if not source.job:
+        return f"{source.name}: {title}"
+    return title if change.remedy in ("remind", "defer") else source.name
 
 
 def changes_note(review: Review) -> str:

@@ -37,10 +37,7 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
     # Messages after the period are classed too, because an answer may be among them.
     until = max(window.until, auditor.last_seen or 0)
     read_messages(archive, workspace.config, previous.since, until, workspace.progress)
-    senders = dict(archive.senders.all())
-    # An export does not say who is a person, but `[owners]` does.
-    named = [it for name in owned for it in senders_called(senders.values(), name) if it.kind == "unknown"]
-    senders |= {it.id: replace(it, kind="human") for it in named}
+    senders = _with_owners_as_people(archive.senders.all(), owned)
     if audit.identity.user_id != operator:
         senders = {id: as_seen_by(operator, sender) for id, sender in senders.items()}
 
@@ -86,6 +83,12 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
         note = f"Not compared with the period before: {titles}. The archive does not hold all of {period(both)}."
         audit = replace(audit, coverage=replace(audit.coverage, notes=(note, *audit.coverage.notes)))
     return CountedRooms(audit, not _lacking(auditor, window, window), rooms)
+
+
+def _with_owners_as_people(senders: Mapping[int, Sender], owners: Iterable[str]) -> dict[int, Sender]:
+    """An export does not say who is a person, but `[owners]` does."""
+    named = (it for name in owners for it in senders_called(senders.values(), name) if it.kind == "unknown")
+    return {**senders, **{it.id: replace(it, kind="human") for it in named}}
 
 
 def _lacking(auditor: Auditor, stretch: Window, one_period: Window) -> tuple[Chat, ...]:
