@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from audit.adjudication.extent import Extent
+from audit.adjudication.extent import Extent, Yardstick
 from audit.adjudication.new_ruling import at_issue
 from audit.adjudication.rulings import superseded
 from audit.archive import Archive
@@ -32,8 +32,9 @@ def recommend(bench: Bench, wishes: Policy, rollup_after: int | None) -> Trial:
 
 def ruled_loud(archive: Archive, factor: float) -> Iterator[str]:
     """The conditions, of any age, that must speak only because of a ruling. The gate knows none, so it needs pins."""
+    yardstick = Yardstick(factor, reading_of=lambda _: None)  # rulings are compared with each other, not with cards
     for id, rulings in archive.rulings.by_condition().items():
-        extents = [Extent(ruling, factor) for ruling in rulings if ruling.rank]
+        extents = [Extent(ruling, yardstick) for ruling in rulings if ruling.rank]
         is_act = any(it.ruling.grade == "act" for it in set(extents) - set(superseded(extents)))
         cards = at_issue(cards_of(archive, id)) if is_act else ()
         is_misread = any(card.reading and "act" not in card.reading.plausible for card in cards)

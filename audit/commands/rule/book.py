@@ -35,7 +35,7 @@ class Book:
         self.store = archive.rulings
         self.finder = Finder(workspace, archive)
         self.factor = workspace.thresholds.worse_factor
-        self._yardstick = Yardstick(self.factor, self.finder.reading_of)
+        self.yardstick = Yardstick(self.factor, self.finder.reading_of)
         self._copy = RulingsCopy(rulings_copy(archive.path))
 
     def rulings(self) -> list[Ruling]:
@@ -144,7 +144,7 @@ class Book:
 
     def listing(self, rulings: Sequence[Ruling] | None = None) -> list[ListedRuling]:
         """How some rulings stand, or all of them, oldest first."""
-        return list_rulings(self.archive, self.rulings() if rulings is None else rulings, self._yardstick)
+        return list_rulings(self.archive, self.rulings() if rulings is None else rulings, self.yardstick)
 
     def export(self, path: Path) -> tuple[int, int]:
         """Returns the number of rulings, and that of merged or split conditions."""

@@ -8,7 +8,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import TypeVar
 
-from audit.adjudication.extent import Extent
+from audit.adjudication.extent import Extent, Yardstick
 from audit.archive.corrections import GROUPING_KEY
 from audit.commands.docket.answers import DocketAnswer, Filled, read_line
 from audit.commands.docket.fields import Record
@@ -65,7 +65,7 @@ def _take_docket(book: Book, lines: Sequence[Line], name: str, agent: str) -> In
     answers = [(place, answer) for place, it in filled for answer in it.answers]
     held_on, new = defaultdict(list, book.store.by_condition()), []
     for answer in _one_each(name, answers):
-        if not _said_before(answer, held_on[answer.condition], book.factor):
+        if not _said_before(answer, held_on[answer.condition], book.yardstick):
             held_on[answer.condition].append(answer.ruling)
             new.append(answer.ruling)
     added = book.add(new)
@@ -115,14 +115,14 @@ def _one_each(name: str, answers: Sequence[tuple[str, DocketAnswer]]) -> list[Do
     return [answer for _, answer in first.values()]
 
 
-def _said_before(answer: DocketAnswer, held: Sequence[Ruling], factor: float) -> bool:
+def _said_before(answer: DocketAnswer, held: Sequence[Ruling], yardstick: Yardstick) -> bool:
     """Whether it is this agent's present word. An old file, taken again, must not settle what has reopened since."""
     new = answer.ruling
     own = (it for it in reversed(held) if it.by == new.by and _could_replace(it, new))
     same = takewhile(lambda it: (it.covers == "twins") == (new.covers == "twins") and _WORDS(it) == _WORDS(new), own)
     if not answer.dated:
         return any(same)
-    return any(new.last_at <= it.last_at and Extent(it, factor).includes(Extent(new, factor)) for it in same)
+    return any(new.last_at <= it.last_at and Extent(it, yardstick).includes(Extent(new, yardstick)) for it in same)
 
 
 def _could_replace(held: Ruling, new: Ruling) -> bool:
