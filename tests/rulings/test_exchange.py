@@ -5,6 +5,7 @@ import json
 import pytest
 
 from audit.archive.database import rulings_copy
+from audit.commands.rule.exchange import EXPORT_KEY
 from audit.home.workspace import Workspace
 from audit.model.time import DAY, HOUR
 from tests.fleet import OWNER, START, Fleet, hermes, link
@@ -188,3 +189,17 @@ def test_a_damaged_export_is_refused(fleet, cli, rule, written, workspace, damag
     result = cli("rule", "--from", written({key: record | damage}))
 
     assert (result.exit_code, "line 1" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("edit", [{"note": "only a scratch disk"}, {"covers": "card"}])
+def test_an_edit_to_an_export_replaces_the_ruling(fleet, rule, workspace, tmp_path, written, edit):
+    fleet.post(0, "Disk /data is 81% full", "watch")
+    rule(fleet.audit(DAY).conditions[0].id, "fyi", "--note", "scratch")
+    rule("--export", tmp_path / "mine.jsonl")
+    edited = {EXPORT_KEY: json.loads((tmp_path / "mine.jsonl").read_text())[EXPORT_KEY] | edit}
+
+    taken = [rule("--from", written(edited)) for _ in range(2)]
+
+    assert [(len(it["added"]), it["known"]) for it in taken] == [(1, 0), (0, 1)]
+    assert len(rule("--list")["rulings"]) == 1
+    assert json.loads(rulings_copy(workspace.archive_path).read_text()) == edited

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import attrgetter
 from typing import TypeVar
@@ -55,9 +55,18 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
     if corrections := [it for it in records if isinstance(it, Correction)]:
         with book.regrouping():
             regrouped = restore(book.archive, corrections)
-    held = set(map(identity, book.rulings()))
+    held, given = ({identity(it): it for it in some} for some in (book.rulings(), rulings))
     new = [ruling for ruling in dict.fromkeys(rulings) if identity(ruling) not in held]
-    return Intake(book.add(new), len(rulings) - len(new), 0, regrouped)
+    edits = {old: edit for key, old in held.items() if key in given and (edit := _as_edited(old, given[key])) != old}
+    added = book.add([*new, *edits.values()])
+    if edits:
+        book.remove(edits.keys())
+    return Intake(added, len(rulings) - len(added), 0, regrouped)
+
+
+def _as_edited(held: Ruling, given: Ruling) -> Ruling:
+    """With what the owner may have changed in the file. For the rest, the archive knows better than an old export."""
+    return replace(held, note=given.note, covers=held.covers if given.covers == "unknown" else given.covers)
 
 
 def _take_docket(book: Book, lines: Sequence[Line], name: str, agent: str) -> Intake:
