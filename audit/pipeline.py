@@ -1,6 +1,6 @@
 """The audit from end to end: pull, read, grade, group, adjudicate, measure."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -27,15 +27,15 @@ from audit.judge.choice import Judges, judges_named
 from audit.judge.llm.endpoint import identity_of
 from audit.measures import coverage
 from audit.measures.drivers import measure_drivers
+from audit.measures.export_gaps import export_gaps
 from audit.measures.rooms import measure_rooms, measure_unread
 from audit.measures.urgency import measure_urgency
 from audit.model.audit import Audit, Gap
 from audit.model.cards import DEEP, EMBEDDED, Card
 from audit.model.conditions import Condition, Ruling
-from audit.model.history import Identity, Reach, Scope
+from audit.model.history import Identity, Scope
 from audit.model.time import DAY, HOUR, Window
 from audit.sources import LiveSource, live_source
-from audit.text.phrases import count, moment
 
 if TYPE_CHECKING:
     from audit.adjudication.llm.judge import LlmJudge
@@ -201,7 +201,11 @@ class Auditor:
         chats = archive.chats.all().values()
         reach = {id: held for id, held in archive.chats.reach().items() if id in scope.chats}
         fresh_from = min(window.until, self.workspace.now()) - evidence.thresholds.stale_archive_hours * HOUR
-        gaps = [*coverage.history_gaps(scope, reach, window, fresh_from), *self._export_gaps(reach, window), *gaps]
+        gaps = [
+            *coverage.history_gaps(scope, reach, window, fresh_from),
+            *export_gaps(archive, scope, reach, window),
+            *gaps,
+        ]
         notes = list(coverage.short_history(scope, reach, window, self._history_from(window.since)))
         notes += coverage.blind_spots(rooms.values(), sum(it.blank for it in tallies if it.kind == "progress"))
         if not (self.query.chats or self.query.rooms):
@@ -231,17 +235,6 @@ class Auditor:
         )
         case = Case(audit, ruled, evidence.rulings, archive.talk.during(window), evidence.thresholds, gated)
         return replace(audit, drivers=measure_drivers(case.by_source), findings=find_all(case))
-
-    def _export_gaps(self, reach: Mapping[int, Reach], window: Window) -> Iterator[Gap]:
-        """What the exports are known to lack. Before the first and after the last, a chat may simply be quiet."""
-        for chat in self.scope.chats.values():
-            start = reach[chat.id].since if chat.origin == "export" else None
-            if start and start < window.until and any(self.archive.messages.between(chat.id, window.since, start)):
-                cause = f"the exports do not join before {moment(start, window)}"
-                yield Gap(chat.id, f"{chat.title}: {cause}. Export the whole period in one file.")
-            if lost := self.archive.unexported.count(chat.id, window):
-                cause = f"Telegram Desktop could not export {count(lost, 'message')}"
-                yield Gap(chat.id, f"{chat.title}: {cause}. Update it and export again.")
 
     def _history_from(self, since: int) -> int:
         return since - self.workspace.thresholds.history_days * DAY

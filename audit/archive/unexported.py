@@ -6,6 +6,8 @@ from audit.archive.state import StateStore
 from audit.archive.store import Store
 from audit.model.time import END_OF_TIME, Window
 
+_BEYOND_ANY_ID = END_OF_TIME
+
 
 class UnexportedStore(Store):
     def add(self, chat_id: int, message_ids: Collection[int]) -> None:
@@ -19,17 +21,17 @@ class UnexportedStore(Store):
         query = "SELECT min(id) FROM messages WHERE chat_id = ? AND at >= ?"
         (after,) = self._db.execute(query, (chat_id, window.until)).fetchone()
         before = self._last_before(chat_id, window.since)
-        return sum(before < id < (after or END_OF_TIME) and not self._is_settled(chat_id, id) for id in ids)
+        return sum(before < id < (after or _BEYOND_ANY_ID) and not self._is_settled(chat_id, id) for id in ids)
 
     def erase(self, chat_id: int, before: int) -> None:
         """Call it while the messages that are to go are still there."""
         if ids := self._ids(chat_id):
-            last = END_OF_TIME if before == END_OF_TIME else self._last_before(chat_id, before)
+            last = _BEYOND_ANY_ID if before == END_OF_TIME else self._last_before(chat_id, before)
             self._put(chat_id, [id for id in ids if id > last])
 
     def _last_before(self, chat_id: int, at: int) -> int:
         query = "SELECT coalesce(max(id), ?) FROM messages WHERE chat_id = ? AND at < ?"
-        return int(self._db.execute(query, (-END_OF_TIME, chat_id, at)).fetchone()[0])
+        return int(self._db.execute(query, (-_BEYOND_ANY_ID, chat_id, at)).fetchone()[0])
 
     def _is_settled(self, chat_id: int, message_id: int) -> bool:
         query = """

@@ -180,7 +180,8 @@ def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(i
     imported(chat({"id": 1, "type": "unsupported"}, post(2, by=OWNER), {"id": 3, "type": "unsupported"}, later))
     assert gaps() == ["Fleet: Telegram Desktop could not export 2 messages. Update it and export again."]
     assert "export 1 message." in gaps("--since", "2026-11-02")[0]
-    assert gaps("--since", "2026-11-04", "--until", "2026-11-05") == []
+    [beyond] = gaps("--since", "2026-11-04", "--until", "2026-11-05")
+    assert "does not reach the period" in beyond
 
     imported(chat(post(3, by=OWNER)))
     assert "export 1 message." in gaps()[0]
