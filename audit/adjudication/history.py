@@ -87,7 +87,7 @@ def _failures_in_a_row(history: Mapping[str, Sequence[Judged]]) -> Iterator[list
                 counts = is_failed_run(judged.card) and _is_unsettled(judged)
                 by_job[job].append((judged.card.at, counts, (id, place)))
     for own in by_job.values():
-        yield from ([it[2] for it in row] for counts, row in groupby(sorted(own), itemgetter(1)) if counts)
+        yield from ([place for _, _, place in row] for counts, row in groupby(sorted(own), itemgetter(1)) if counts)
 
 
 def _is_unsettled(judged: Judged) -> bool:

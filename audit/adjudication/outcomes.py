@@ -30,10 +30,13 @@ class Outcomes:
         self._likely = Successes(it._replace(plausible=it.plausible - {"act", "watch"}) for it in likely)
         self._by_job: dict[str | None, list[Judged]] = defaultdict(list)
         self._unsigned: dict[tuple[int, RoomKey], list[Judged]] = defaultdict(list)
+        self._last_reported: dict[str | None, int] = {}
         for judged in sorted(cards, key=_AT):
             card = judged.card
             if card.job:
                 self._by_job[card.job].append(judged)
+                if is_report(card) and judged.grade != "act":
+                    self._last_reported[card.job] = card.at
             if not card.source.job:
                 self._unsigned[card.source.sender_id, card.room].append(judged)
 
@@ -42,10 +45,9 @@ class Outcomes:
         own = self._by_job[card.job]
         return list(takewhile(lambda it: it.grade == "act", reversed(own[: bisect_left(own, card.at, key=_AT)])))
 
-    def later(self, card: Card) -> list[Judged]:
-        """What its job sent on later runs, in whichever condition."""
-        own = self._by_job[card.job]
-        return own[bisect_left(own, card.at + LONGEST_PAUSE, key=_AT) :]
+    def cards_of(self, job: str) -> list[Card]:
+        """Oldest first, in whichever condition."""
+        return [judged.card for judged in self._by_job[job]]
 
     def against(self, bets: Sequence[Judged], last: Card, cards: Sequence[Judged]) -> str | None:
         """Why a fault whose latest firing is `last`, among its condition's `cards`, may well be over or no outage."""
@@ -53,7 +55,7 @@ class Outcomes:
             return None
         if self._likely.after(last):
             return "Its job has since sent what is most likely a success."
-        if is_failed_run(last) and any(is_report(it.card) and it.grade != "act" for it in self.later(last)):
+        if is_failed_run(last) and self._last_reported.get(last.job, 0) >= last.at + LONGEST_PAUSE:
             return "Its job has since run and sent a report."
         if self._fails_after_reporting([it.card for it in cards if it.card.wording.status == "failed"]):
             return "Its failures come just after a report that may be its own."
