@@ -22,29 +22,41 @@ class SinceFix(NamedTuple):
     """After a fault, the job's runs that did not fail. After a mere report, whatever its source sent."""
 
 
-def since_fix(audit: Audit, condition: Condition, fixed_at: int) -> SinceFix:
-    cards = [judged.card for judged in condition.cards]
-    jobs, places = {card.job for card in cards if card.job}, {(card.source, card.room) for card in cards}
-    faults = [judged.card for judged in condition.cards if is_firing(judged)]
-    matter = stems("\n".join({card.quote for card in faults}))
+class _Job:
+    """What a condition's cards tell of the job behind them."""
 
-    def may_be_its_jobs(judged: Judged) -> bool:
+    def __init__(self, condition: Condition) -> None:
+        cards = [judged.card for judged in condition.cards]
+        self.names = {card.job for card in cards if card.job}
+        self.faults = [judged.card for judged in condition.cards if is_firing(judged)]
+        self._source = condition.source
+        self._places = {(card.source, card.room) for card in cards}
+        self._matter = stems("\n".join({card.quote for card in self.faults}))
+
+    def has_like_fault(self, judged: Judged) -> bool:
+        return is_about(judged.card.quote, self._matter)
+
+    def may_have_sent(self, judged: Judged) -> bool:
         card = judged.card
-        if card.source == condition.source and (is_leak(judged) or is_about(card.quote, matter)):
+        if card.source == self._source and (is_leak(judged) or self.has_like_fault(judged)):
             return True
-        return card.job in jobs if card.job and jobs else (card.source, card.room) in places
+        return card.job in self.names if card.job and self.names else (card.source, card.room) in self._places
 
+
+def since_fix(audit: Audit, condition: Condition, fixed_at: int) -> SinceFix:
+    job = _Job(condition)
     later = [judged for judged in audit.cards if judged.card.at > fixed_at]
-    troubles = [it for it in later if (is_firing(it) or is_leak(it)) and may_be_its_jobs(it)]
+    troubles = [it for it in later if (is_firing(it) or is_leak(it)) and job.may_have_sent(it)]
     troubled = {condition_of(it.card) for it in troubles} - {condition.id}
-    new = [it for it in audit.conditions if it.id in troubled and it.first_seen > fixed_at]
-    if not faults:
-        return SinceFix(new, (), (), [it for it in later if it.card.source == condition.source or it.card.job in jobs])
+    replacements = [it for it in audit.conditions if it.id in troubled and it.first_seen > fixed_at]
+    if not job.faults:
+        sent = [it for it in later if it.card.source == condition.source or it.card.job in job.names]
+        return SinceFix(replacements, older_faults=(), doubts=(), signs_of_life=sent)
 
     unsure = (it for other in audit.doubts for it in other.cards if it.may_have_deserved and not is_firing(it))
-    doubts = [it for it in unsure if it.card.at > fixed_at and may_be_its_jobs(it)]
-    success = Successes(later).after(faults[-1])
+    doubts = [it for it in unsure if it.card.at > fixed_at and job.may_have_sent(it)]
+    success = Successes(later).after(job.faults[-1])
     own = {condition.id, success and condition_of(success)}
-    well = [it for it in later if not is_firing(it) and (it.card.job in jobs or condition_of(it.card) in own)]
-    older = [it for it in troubles if is_firing(it) and not it.card.wording.subject]  # a subject tells them apart
-    return SinceFix(new, [it for it in older if not well or is_about(it.card.quote, matter)], doubts, well)
+    well = [it for it in later if not is_firing(it) and (it.card.job in job.names or condition_of(it.card) in own)]
+    faults = (it for it in troubles if is_firing(it) and not it.card.wording.subject)  # a subject tells them apart
+    return SinceFix(replacements, [it for it in faults if not well or job.has_like_fault(it)], doubts, well)

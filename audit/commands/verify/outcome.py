@@ -74,7 +74,7 @@ class Verification:
     why: Why
     deliveries: BeforeAndAfter
     source_cards: BeforeAndAfter
-    job: SinceFix
+    since_fix: SinceFix
     real_alarms: BeforeAndAfter
     """The source's `act` cards."""
     before: Deliveries
@@ -152,7 +152,7 @@ def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int, since
         why="gone",
         deliveries=deliveries,
         source_cards=source_cards,
-        job=since_fix(audit, condition, fixed_at),
+        since_fix=since_fix(audit, condition, fixed_at),
         real_alarms=split([it for it in everything if it.grade == "act"]),
         before=_tally(deliveries.before, source_cards.before),
         after=_tally(deliveries.after, source_cards.after),
@@ -162,7 +162,7 @@ def verify(audit: Audit, condition: Condition, fixed_at: int, missed: int, since
 
 
 def _why(found: Verification, reach: Sequence[Reach]) -> Why:
-    before, after = found.deliveries
+    (before, after), since = found.deliveries, found.since_fix
     if not before:
         return "no-baseline"
     if after and not _was_reframed(before, after):
@@ -172,12 +172,12 @@ def _why(found: Verification, reach: Sequence[Reach]) -> Why:
         return "gap" if has_gap else "reframed"
     if any(judged.grade is None for judged in found.source_cards.after):
         return "ungraded"
-    if found.job.replacements:
-        cards = (judged for it in found.job.replacements for judged in it.cards)
+    if since.replacements:
+        cards = (judged for it in since.replacements for judged in it.cards)
         return "new-fault" if any(_is_surely_firing(it) or is_leak(it) for it in cards) else "doubtful"
-    if found.job.older_faults:
+    if since.older_faults:
         return "other-fault"
-    if found.job.doubts:
+    if since.doubts:
         return "doubtful"
     if has_gap:
         return "gap"
@@ -188,15 +188,13 @@ def _why(found: Verification, reach: Sequence[Reach]) -> Why:
 
 def _may_be_dead(found: Verification) -> bool:
     """A job must outlive the time that it needs to fail again. Only a monitor is silent by design after a recovery."""
-    if not found.job.signs_of_life:
+    if not (signs := found.since_fix.signs_of_life):
         return True
-    last = found.job.signs_of_life[-1].card
+    last = signs[-1].card
     alive_for = last.at - found.fixed_at
     if alive_for < found.needed < found.observed - alive_for and last.wording.status != "resolved":
         return True
-    others = {condition_of(it.card) for it in (*found.source_cards.after, *found.job.signs_of_life)} - {
-        found.condition.id
-    }
+    others = {condition_of(it.card) for it in (*found.source_cards.after, *signs)} - {found.condition.id}
     return any(it.kind == "gone-quiet" and it.condition in others for it in found.audit.findings)
 
 

@@ -90,7 +90,7 @@ def verify_page(found: Verification) -> Page:
     ]
     sections = [
         Section("", [Facts(facts)]),
-        Section("New since the fix", [condition_entry(it, audit) for it in found.job.replacements]),
+        Section("New since the fix", [condition_entry(it, audit) for it in found.since_fix.replacements]),
         Section("By day", [Table(("Day", "Deliveries", "Delivered runs", "Share", ""), days)]),
         coverage_section(audit),
     ]
@@ -108,7 +108,7 @@ def verify_json(found: Verification) -> Json:
         "observed_seconds": found.observed,
         "needed_seconds": found.needed,
         "relapsed_at": iso(relapse.card.at if relapse else None, window),
-        "replaced_by": [condition_json(it, window) for it in found.job.replacements],
+        "replaced_by": [condition_json(it, window) for it in found.since_fix.replacements],
         "before": _tally_json(found.before),
         "after": _tally_json(found.after),
         "real_alarms": {

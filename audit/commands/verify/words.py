@@ -19,7 +19,7 @@ def answer_sentence(found: Verification) -> str:
 
 def finding(found: Verification) -> str:
     """What follows the word for the answer."""
-    window, (before, after) = found.audit.window, found.deliveries
+    window, (before, after), since = found.audit.window, found.deliveries, found.since_fix
     observed, needed = span(found.observed), span(found.needed)
     match found.why:
         case "gone":
@@ -37,12 +37,12 @@ def finding(found: Verification) -> str:
             relapsed = f"on {moment(first, window)}, {span(first - found.fixed_at)} after the fix."
             return f"{relapsed} {more}{earned}" if len(after) > 1 else relapsed
         case "doubtful":
-            latest = (after or [it.cards[-1] for it in found.job.replacements] or list(found.job.doubts))[-1]
+            latest = (after or [it.cards[-1] for it in since.replacements] or list(since.doubts))[-1]
             return f"the judge is unsure whether this is a fault: “{title_of(latest.card, latest.grade)}”"
         case "new-fault":
-            return f"it has not come back, but this is new: “{found.job.replacements[0].title}”"
+            return f"it has not come back, but this is new: “{since.replacements[0].title}”"
         case "other-fault":
-            latest = found.job.older_faults[-1]
+            latest = since.older_faults[-1]
             return f"an older fault goes on, which may be this one or hide it: “{title_of(latest.card, latest.grade)}”"
         case "gap":
             return "messages since the fix may be missing from the archive. Pull again, or import a whole export."
@@ -56,7 +56,7 @@ def finding(found: Verification) -> str:
                 f"quiet to know. Check again after {moment(found.fixed_at + found.needed, window)}."
             )
         case "source-silent":
-            last = (found.job.signs_of_life or before)[-1].card.at
+            last = (since.signs_of_life or before)[-1].card.at
             return (
                 f"nothing since {moment(max(last, found.fixed_at), window)} shows that its job runs, and a dead job "
                 "looks the same as a fixed one. Check its own run log."
