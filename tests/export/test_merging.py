@@ -189,6 +189,11 @@ def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(i
     assert gaps() == []
 
 
+def test_an_unsupported_entry_needs_no_id(imported, gaps):
+    assert list(imported(chat({"type": "unsupported"}, post(2, by=OWNER)))) == [2]
+    assert "could not export 1 message" in gaps()[0]
+
+
 @pytest.mark.parametrize("whole_account", [False, True])
 def test_a_chat_that_a_pull_only_listed_is_audited_once_it_is_imported_by_itself(imported, workspace, whole_account):
     with workspace.archive() as archive:

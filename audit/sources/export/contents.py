@@ -60,7 +60,7 @@ class ExportedHistory:
         self.written: Counter[int | None] = Counter()
         """By sender, service entries aside."""
         self.unsupported: list[int] = []
-        """The messages of which Desktop wrote only the id."""
+        """The messages of which Desktop wrote only the id, or 0 where even that is missing."""
         self.ends: tuple[ExportEntry, ExportEntry] | None = None
         """The oldest and the newest."""
         self.last_written = 0

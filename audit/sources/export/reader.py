@@ -151,7 +151,7 @@ class _Reader:
                 raw = {}
             self._reading = f"message {raw['id']!s:.20}" if raw.get("id") else f"entry {number} of `messages`"
             if raw.get("type") == "unsupported":
-                history.unsupported.append(id_of(raw))
+                history.unsupported.append(id_of(raw) if "id" in raw else 0)
                 continue
             entry = read_entry(raw, self._zone)
             history.add(entry)
