@@ -44,16 +44,16 @@ def in_dev(family: str) -> bool:
 
 
 def dev_rows() -> list[dict]:
-    return [row for row in _rows(CORPUS) if in_dev(row["family"])]
+    return [row for row in all_rows() if in_dev(row["family"])]
 
 
 def load(folder: Path) -> tuple[list[Example], list[Example]]:
     """The training examples and the dev examples."""
-    examples = [_example(row, origin) for origin, row in enumerate(_rows(folder))]
+    examples = [_example(row, origin) for origin, row in enumerate(all_rows(folder))]
     return [e for e in examples if not in_dev(e.family)], [e for e in examples if in_dev(e.family)]
 
 
-def _rows(folder: Path) -> list[dict]:
+def all_rows(folder: Path = CORPUS) -> list[dict]:
     return [row | {"file": path.stem} for path in sorted(folder.glob("*.jsonl")) for row in read_rows(path)]
 
 

@@ -28,10 +28,10 @@ from audit.judge.deep.head import Features, Head, Trust
 from audit.judge.deep.reader import Extractor
 from audit.judge.embedded import EmbeddedJudge
 from audit.model.cards import GRADES, Grade, Notice, Reading, verdict_of
-from training.corpus import body_of, dev_rows, read_rows
+from training.corpus import all_rows, body_of, in_dev, read_rows
 
 DOUBT = Doubt(act_from=0.35, act_doubt=0.07, act_sure=0.75, other_doubt=0.35)
-TRUST = Trust(deep=0.8, small=0.6)
+TRUST = Trust(deep=1.0, small=0.5)
 SLACK = 0.002
 """Logistic regression's C. There are more features than cards, so it is small."""
 REAL_WEIGHT = 2.0
@@ -41,6 +41,9 @@ MOST_ALIKE = 3
 """How many real messages to take of each condition and grade."""
 TWINS = Path(__file__).with_name("deep-twins.jsonl")
 """Cards that differ in one line, since the language model's states follow a card's tone more than its facts."""
+UNTIDY = Path(__file__).with_name("deep-untidy.jsonl")
+"""Messy, gloomy reports. A head that has not seen them takes a long list of findings for `act`."""
+SHORTEST_REENACTED = 300
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,15 @@ class Labelled:
 
 
 def written_rows(small: EmbeddedJudge) -> Iterator[dict]:
-    """Of the corpus, the cards that the small model neither learnt from nor clears: what the deep reader will meet."""
+    """Reading the whole corpus is slow, so only a part of it is taken, less what the small model clears."""
     yield from read_rows(TWINS)
-    rows = dev_rows()
+    yield from read_rows(UNTIDY)
+    rows = [row for row in all_rows() if in_dev(row["family"]) or _is_long_reenactment(row)]
     yield from compress(rows, map(is_uncleared, small.read([body_of(row["text"]) for row in rows])))
+
+
+def _is_long_reenactment(row: dict) -> bool:
+    return row["file"].startswith("reenacted") and len(body_of(row["text"])) >= SHORTEST_REENACTED
 
 
 def real_rows(paths: list[Path]) -> Iterator[dict]:
