@@ -13,7 +13,8 @@ from audit.cards import read_notices
 from audit.conditions.readings import reading_key
 from audit.home.query import Query
 from audit.judge import version
-from audit.model.cards import Reading
+from audit.judge.deep import HEAD
+from audit.model.cards import EMBEDDED, Reading
 from audit.model.history import Chat, Identity, Message, Reach, RoomKey, Sender, Topic, Watermark
 from audit.model.time import DAY
 from audit.pipeline import run_audit
@@ -29,6 +30,7 @@ class Fleet:
         self.workspace = workspace
         self._messages, self._readings, self._rooms = [], {}, {}
         self._next_id = 100
+        self.reader = EMBEDDED
 
     def post(
         self, at, text, grade=None, *, room=OPS, sender=BOT, trait=None, or_else=(), danger=None, line=0, **fields
@@ -45,7 +47,8 @@ class Fleet:
             for notice in read_notices(text):
                 confidence = 0.6 if or_else else 0.99
                 usual = confidence if grade == "act" else 1 - confidence if "act" in or_else else 0.001
-                reading = Reading(grade, confidence, frozenset({grade, *or_else}), line, trait, danger or usual)
+                plausible = frozenset({grade, *or_else})
+                reading = Reading(grade, confidence, plausible, line, trait, danger or usual, self.reader)
                 if notice.status != "resolved":
                     self._readings[reading_key(notice.body, notice.status)] = reading
         return self._next_id
@@ -74,6 +77,7 @@ class Fleet:
                 Watermark(RoomKey(CHAT, room), START + until, START + until, *state) for room, state in states.items()
             )
             archive.state.put("judge", version())
+            archive.state.put("deep", version() + version(HEAD))
             for key, reading in self._readings.items():
                 if not archive.readings.find(key):
                     archive.readings.add(key, reading)

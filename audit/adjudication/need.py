@@ -9,13 +9,13 @@ from audit.adjudication.outcomes import DOUBT_FROM, Outcomes, is_report
 from audit.cards.runs import LONGEST_PAUSE
 from audit.conditions.sides import FAULTS
 from audit.delivery.episodes import is_all_clear, is_firing
-from audit.model.cards import EMBEDDED
+from audit.model.cards import READERS
 from audit.model.conditions import Episode, Judged
 
 _LIKELY_FROM = 0.6
 """The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
 _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
-"""The chance of `act` from which we bet on the small model's reading of one report, and on the mean of two runs."""
+"""The chance of `act` from which we bet on a local model's reading of one report, and on the mean of two runs."""
 _ONE_READING = "It rests on one reading, which no other run bears out."
 
 
@@ -60,8 +60,8 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
 
 
 def _is_thin(bet: Judged) -> bool:
-    """In a report, the small model may take an aside for the outcome. It sees no banner, so that is a witness."""
-    return is_report(bet.card) and bet.card.claimed != "critical" and bet.judge == EMBEDDED and bet.danger < _ALONE_FROM
+    """In a report, a local model may take an aside for the outcome. It sees no banner, so that is a witness."""
+    return is_report(bet.card) and bet.card.claimed != "critical" and bet.judge in READERS and bet.danger < _ALONE_FROM
 
 
 def _is_plain_fault(judged: Judged) -> bool:

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from audit.model.cards import READERS
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import START, hermes, link
 from tests.rulings.test_rule import merge_all, only
@@ -130,12 +131,15 @@ ASIDE, OTHER = f"{ROUNDUP}\nThe label printer is gone.", f"{ROUNDUP}\nNo parcel 
     [(ASIDE, 0.8, "doubt"), (ASIDE, 0.95, "needs"), (f"🚨 CRITICAL\n{ASIDE}", 0.8, "needs")],
     ids=["barely sure", "very sure", "its sender agrees"],
 )
-def test_one_long_report_is_a_bet_only_on_strong_evidence(fleet, text, danger, expected):
+@pytest.mark.parametrize("reader", READERS)
+def test_one_long_report_is_a_bet_only_on_strong_evidence(fleet, reader, text, danger, expected):
+    fleet.reader = reader
     fleet.post(0, hermes("shop", text), "act", danger=danger)
 
     audit = fleet.audit(HOUR)
 
     assert standing(audit) == ("act", True, expected)
+    assert audit.cards[0].judge == reader
     assert ("no other run" in audit.conditions[0].reason) == (expected == "doubt")
     assert ("Read it and decide" in audit.conditions[0].next_step) == (expected == "doubt")
 
