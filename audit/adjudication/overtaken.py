@@ -36,9 +36,11 @@ def _doubted(faults: Sequence[Condition], cards: Sequence[Card], missed_repeats:
         stands = fault.lead.judge == OWNER or last.wording.status in ("firing", "disabled")
         if not fault.needs_owner or stands or episode.last_at < next_run:
             continue
-        # Two errors that take turns both stay, or each would come and go with every run.
-        has_new_error = episode.started_at > last.at or ran_from >= next_run
-        if has_new_error if is_failed_run(last) else told_from >= next_run:
+        if is_failed_run(last):  # two errors that take turns both stay, or each would come and go with every run
+            is_overtaken = episode.started_at > last.at or ran_from >= next_run
+        else:
+            is_overtaken = told_from >= next_run
+        if is_overtaken:
             reason = f"{fault.reason} Its job has since told of another fault instead: {newest.id}."
             yield replace(fault, needs_owner=False, in_doubt=True, danger=fault.danger * DOUBT_FROM, reason=reason)
 
