@@ -294,3 +294,13 @@ class _Markup(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+
+def failing(method, error, times=1):
+    left = [error] * times
+
+    def hook(called):
+        if called == method and left:
+            raise left.pop()
+
+    return hook
