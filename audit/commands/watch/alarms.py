@@ -102,26 +102,28 @@ class _Spotter:
 
     def alarms(self, condition: Condition) -> Iterator[Alarm]:
         doubts = []
-        for episode in condition.episodes:
+        for before, episode in zip((None, *condition.episodes), condition.episodes, strict=False):
+            after_fix = before is not None and before.ending == "fixed"
             bet = condition.needs_owner and episode is condition.episodes[-1]
             if acts := [it for it in episode.firings if it.grade == "act" and (it.sure or bet)]:
-                yield self._alarm(condition, episode, acts, Level.ACT)
+                yield self._alarm(condition, episode, acts, Level.ACT, after_fix)
             elif uncleared := list(filter(_is_uncleared, episode.firings)):
-                doubts.append(self._alarm(condition, episode, uncleared, Level.MAYBE_ACT))
+                doubts.append(self._alarm(condition, episode, uncleared, Level.MAYBE_ACT, after_fix))
         if not condition.needs_owner:
             in_episodes = {id(judged) for episode in condition.episodes for judged in episode.firings}
             loose = (it for it in condition.cards if _is_uncleared(it) and id(it) not in in_episodes)
-            doubts += (self._alarm(condition, None, [it], Level.MAYBE_ACT) for it in loose)
+            doubts += (self._alarm(condition, None, [it], Level.MAYBE_ACT, after_fix=False) for it in loose)
         yield from sorted(doubts, key=lambda alarm: alarm.sighting.since)
 
-    def _alarm(self, condition: Condition, episode: Episode | None, cards: Sequence[Judged], level: Level) -> Alarm:
+    def _alarm(
+        self, condition: Condition, episode: Episode | None, cards: Sequence[Judged], level: Level, after_fix: bool
+    ) -> Alarm:
         card = cards[-1].card
         message = self._messages.get(card.chat_id, card.message_ids[0])
         edited_at = message.edited_at if message else None
         active_at = max(episode.last_at if episode else card.at, edited_at or 0)
         # A doubt outside any episode has no end of its own. While it recurs each day, it is the same doubt.
         ended_at = episode.ended_at if episode else card.at + DAY
-        before = next((a for a, b in pairwise(condition.episodes) if b is episode), None)
         sighting = Sighting(
             # Doubts have a track of their own, so that having told one can never stand in for a real alarm.
             condition=condition.id if level is Level.ACT else f"{condition.id}?",
@@ -134,7 +136,7 @@ class _Spotter:
             answered=self._is_answered(episode.firings if episode else cards, cards[-1]),
             edited=edited_at is not None,
             added_at=added.card.at if (added := last_added(cards)) else 0,
-            after_fix=before is not None and before.ending == "fixed",
+            after_fix=after_fix,
         )
         return Alarm(condition, episode, cards, sighting, active_at)
 
