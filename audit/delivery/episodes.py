@@ -12,11 +12,16 @@ from audit.conditions.sides import FAULTS
 from audit.delivery.rhythm import Rhythm
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ending, Judged
+from audit.model.history import RoomKey
 from audit.model.thresholds import Thresholds
 
 _AT = attrgetter("at")
 _BEFORE_FAILED = re.compile(r"\W*(\w[^\n]{2,80}?)\W+(?:has |have )?fail(?:ed|ure)")
 _NUMBERED = re.compile(r"\b([a-z][a-z_-]*)(\d+)\b")
+_RUNS_IN_A_PAUSE = 3
+"""The pause between a job's runs is taken to be over this many times as long as a run."""
+_Place = RoomKey | int | None
+"""A room, a whole chat by its id, or anywhere."""
 
 
 @dataclass(slots=True)
@@ -48,40 +53,62 @@ class Successes:
     """When each job ran well. A job's next success ends its failure, though the two are different conditions."""
 
     def __init__(self, cards: Iterable[Judged]) -> None:
-        self._by_job: dict[str, list[Card]] = defaultdict(list)
-        self._by_opening: dict[tuple[int, str], list[Card]] = defaultdict(list)
-        self._by_wording: dict[int, list[Card]] = {}
+        self._by_job: dict[tuple[str, _Place], list[Card]] = defaultdict(list)
+        self._by_opening: dict[tuple[int, str, _Place], list[Card]] = defaultdict(list)
+        self._by_wording: dict[tuple[int, _Place], list[Card]] = {}
         for card in sorted((it.card for it in cards if is_all_clear(it) and not _is_waved_away(it)), key=_AT):
             wording = card.wording
             # A recovery that names its subject speaks for that alone. One that names none speaks for the job.
             if (wording.status == "resolved" and wording.subject) or (card.reading and card.reading.trait == "chatter"):
                 continue
-            if card.job:
-                self._by_job[card.job].append(card)
+            if job := card.job:
+                for place in (card.room, card.chat_id, None):
+                    self._by_job[job, place].append(card)
             if not card.source.job:
-                self._by_opening[card.source.id, _first_word(wording.template)].append(card)
+                opening = _first_word(wording.template)
+                for place in (card.room, card.chat_id):
+                    self._by_opening[card.source.id, opening, place].append(card)
 
     def after(self, fault: Card) -> Card | None:
         """The success that ends this fault. A harmless word from the same run is none."""
-        if fault.wording.id not in self._by_wording:
-            self._by_wording[fault.wording.id] = self._ending(fault.wording)
-        cards = self._by_wording[fault.wording.id]
-        for place in range(bisect_right(cards, fault.at, key=_AT), len(cards)):
-            if cards[place].at >= fault.at + LONGEST_PAUSE or cards[place].wording.status == "resolved":
-                return cards[place]
-        return None
+        cards = self._candidates(fault)
+        first = bisect_right(cards, fault.at, key=_AT)
+        later = (cards[place] for place in range(first, len(cards)))
+        ends = (it for it in later if it.at >= fault.at + LONGEST_PAUSE or it.wording.status == "resolved")
+        success = next(ends, None)
+        if success and first and _only_opens_a_run(cards[first - 1], fault, success):
+            return next(ends, None)
+        return success
 
-    def _ending(self, fault: Wording) -> list[Card]:
+    def _candidates(self, fault: Card) -> list[Card]:
+        """Jobs that give no name may be alike and serve different clients, so a room's own successes go first."""
+        if fault.source.job:
+            return self._ending(fault.wording, None)
+        in_room = self._ending(fault.wording, fault.room)
+        return in_room if in_room and in_room[0].at <= fault.at else self._ending(fault.wording, fault.chat_id)
+
+    def _ending(self, fault: Wording, place: _Place) -> list[Card]:
+        if (fault.id, place) not in self._by_wording:
+            self._by_wording[fault.id, place] = self._search(fault, place)
+        return self._by_wording[fault.id, place]
+
+    def _search(self, fault: Wording, place: _Place) -> list[Card]:
         if fault.status == "firing":
             return []  # a monitor's alert ends with its own recovery, not with another host's
-        own = self._by_job[fault.job] if fault.job else []
+        own = self._by_job[fault.job, place] if fault.job else []
         # With no job named, "Nightly backup failed" is still ended by "Nightly backup finished".
         if fault.source.job or not (what := _BEFORE_FAILED.match(fault.template.lower())):
             return own
         same_opening = re.compile(rf"\W*{re.escape(what[1])}(?![\w-])", re.IGNORECASE)
-        alike = self._by_opening[fault.source.id, _first_word(what[1])]
+        alike = self._by_opening[fault.source.id, _first_word(what[1]), place]
         found = (*own, *(card for card in alike if same_opening.match(card.wording.template)))
         return sorted((card for card in found if not _names_another(card.wording.template, fault.template)), key=_AT)
+
+
+def _only_opens_a_run(before: Card, fault: Card, after: Card) -> bool:
+    """Like "Backup started", its words also came just before the fault, so they show nothing of how a run went."""
+    is_repeat = after.wording.id == before.wording.id and after.wording.status != "resolved"
+    return is_repeat and not fault.source.job and after.at - fault.at > _RUNS_IN_A_PAUSE * (fault.at - before.at)
 
 
 def _names_another(success: str, fault: str) -> bool:
