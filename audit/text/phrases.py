@@ -10,7 +10,13 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def share(part: float, whole: float) -> str:
-    return f"{part / whole:.0%}" if whole else "n/a"
+    """A percentage, which is a CSS width too. It has decimals only where rounding would say all or none."""
+    if not whole:
+        return "n/a"
+    percent, decimals = part / whole * 100, 0
+    while percent not in (0, 100) and round(percent, decimals) in (0, 100):
+        decimals += 1
+    return f"{percent:.{decimals}f}%"
 
 
 def span(seconds: float) -> str:
