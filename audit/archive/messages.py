@@ -146,10 +146,10 @@ class MessageStore(Store):
         query = "SELECT count(*) FROM messages WHERE chat_id = ? AND NOT service"
         return int(self._db.execute(query, (chat_id,)).fetchone()[0])
 
-    def newest_id(self, chat_id: int, sent_by: int) -> int:
-        """Of the messages sent up to a moment, or 0 if there is none."""
+    def newest_id(self, chat_id: int, sent_by: int, default: int = 0) -> int:
+        """Of the messages sent up to a moment. Ids from before an upgrade can be negative."""
         query = "SELECT id FROM messages WHERE chat_id = ? AND at <= ? ORDER BY at DESC, id DESC LIMIT 1"
-        return next((id for (id,) in self._db.execute(query, (chat_id, sent_by))), 0)
+        return next((id for (id,) in self._db.execute(query, (chat_id, sent_by))), default)
 
     def mark_deleted(self, chat_id: int, low: int, high: int, present: Iterable[int]) -> None:
         """Of the messages with ids from `low` to `high`, Telegram now has only those `present`."""

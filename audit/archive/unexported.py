@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from audit.archive.messages import MessageStore
 from audit.archive.state import StateStore
 from audit.archive.store import Store
 from audit.model.time import END_OF_TIME, Window
@@ -30,8 +31,7 @@ class UnexportedStore(Store):
             self._put(chat_id, [id for id in ids if id > last])
 
     def _last_before(self, chat_id: int, at: int) -> int:
-        query = "SELECT coalesce(max(id), ?) FROM messages WHERE chat_id = ? AND at < ?"
-        return int(self._db.execute(query, (-_BEYOND_ANY_ID, chat_id, at)).fetchone()[0])
+        return MessageStore(self._db).newest_id(chat_id, at - 1, default=-_BEYOND_ANY_ID)
 
     def _is_settled(self, chat_id: int, message_id: int) -> bool:
         query = """
