@@ -5,7 +5,7 @@ import pytest
 from audit.model.history import Chat, Reach, Sender, Topic
 from audit.model.time import DAY, HOUR
 from tests.browser import PHONE, browser, opened  # noqa: F401
-from tests.fleet import CHAT, CLIENT, MONEY, OTHER_BOT, OWNER, SHOP, START, hermes, link
+from tests.fleet import CHAT, CLIENT, MONEY, OPS, OTHER_BOT, OWNER, SHOP, START, hermes, link
 
 RIVAL, LURKER = 3, 4
 EVERYTHING = ("--include", "incidents", "--include", "fixes", "--include", "change")
@@ -141,3 +141,20 @@ def test_a_room_that_may_be_anothers_is_not_shared_with_its_forum(forum, workspa
     assert (refused.exit_code, "Fleet / Money is Bob's" in refused.stderr) == (2, True)
     (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\nBob = "Other / Money"\n')
     assert cli("volume", "--owner", "Ann", "--share").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("titles", "said"), [({MONEY: "Takings"}, "No room is called 'Money'"), ({OPS: "Money"}, "2 rooms are called")]
+)
+def test_a_forum_is_not_shared_while_anothers_room_cannot_be_found(forum, workspace, cli, home, titles, said):
+    (home / "audit.toml").write_text('[owners]\nAnn = "Fleet"\nBob = "Money"\n')
+    with workspace.archive() as archive:
+        archive.chats.put_topics(Topic(CHAT, id, title) for id, title in titles.items())
+
+    refused = cli("volume", "--owner", "Ann", "--share")
+
+    assert (refused.exit_code, "Bob's" in refused.stderr, said in refused.stderr) == (2, True, True)
+    assert not list(home.glob("reports/*"))
+    assert "Shop\n" in share(cli, home, "--owner", "Ann", "--room", "Shop")[0]
+    (home / "audit.toml").write_text('[owners]\nAnn = "Shop"\nBob = "Money"\n')
+    assert "Rooms: Shop\n" in share(cli, home, "--owner", "Ann")[0]

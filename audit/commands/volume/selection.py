@@ -46,9 +46,11 @@ def select(logins: Logins, query: Query, owner: str | None, *, share: bool) -> S
     chosen = ChainMap(*(dict(it.chosen) for it in logins.read))
     topics: Mapping[RoomKey, Topic] = ChainMap(*(dict(it.topics) for it in logins.read))
     owners = logins.read[0].workspace.config.owners
-    owned, notes = dict[str, RoomSet](), list[str]()
+    owned, notes, not_found = dict[str, RoomSet](), list[str](), list[str]()
     for name, entries in owners.items():
         owned[name], mistakes = _owned(entries, known.values(), topics)
+        if name != owner:
+            not_found += (f"one of {name}'s rooms may be in it, since its entry is unclear: {it}" for it in mistakes)
         if not (query.chats or query.rooms):
             mistakes += (f"{known[id].title} is not an audited chat." for id in owned[name].chat_ids - chosen.keys())
         if owner in (None, name):
@@ -65,11 +67,13 @@ def select(logins: Logins, query: Query, owner: str | None, *, share: bool) -> S
         topics = {key: topic for key, topic in topics.items() if key in named}
     if query.rooms:
         named = RoomSet(rooms=frozenset(find_room(chats, topics, name, in_full=share) for name in query.rooms))
-    elif share and owner and (others := list(_given_to_others(owned[owner], owner, owners, chats, topics))):
-        raise UsageError(
-            f"{owner} has a whole forum in audit.toml, but {listing(others)}. "
-            f"List {owner}'s own rooms there, or name each room to share with --room."
-        )
+    elif share and owner and any(chat.has_topics and chat.id in owned[owner].chats for chat in chats):
+        has_forum = f"{owner} has a whole forum in audit.toml, but"
+        fix = f"{owner}'s own rooms there, or name each room to share with --room."
+        if others := list(_given_to_others(owned[owner], owner, owners, chats, topics)):
+            raise UsageError(f"{has_forum} {listing(others)}. List {fix}")
+        if not_found:
+            raise UsageError(f"{has_forum} {not_found[0]} Correct that entry, list {fix}")
     return Selection(named, owned, tuple(notes))
 
 
