@@ -191,15 +191,47 @@ def test_a_damaged_export_is_refused(fleet, cli, rule, written, workspace, damag
     assert (result.exit_code, "line 1" in result.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("edit", [{"note": "only a scratch disk"}, {"covers": "card"}])
-def test_an_edit_to_an_export_replaces_the_ruling(fleet, rule, workspace, tmp_path, written, edit):
+@pytest.fixture
+def export(fleet, rule, tmp_path):
+    """The record of the owner's one ruling, as exported."""
     fleet.post(0, "Disk /data is 81% full", "watch")
-    rule(fleet.audit(DAY).conditions[0].id, "fyi", "--note", "scratch")
+    rule(fleet.audit(DAY).conditions[0].id, "fyi", "--accept", "--note", "scratch")
     rule("--export", tmp_path / "mine.jsonl")
-    edited = {EXPORT_KEY: json.loads((tmp_path / "mine.jsonl").read_text())[EXPORT_KEY] | edit}
+    return json.loads((tmp_path / "mine.jsonl").read_text())[EXPORT_KEY]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"note": "only a scratch disk"},
+        {"covers": "card"},
+        {"headline": "The scratch disk is filling"},
+        {"quote": "81% full"},
+        {"next_step": "Empty it."},
+        {"grade": "act"},
+        {"grade": None},
+        {"mark": None},
+    ],
+    ids=str,
+)
+def test_an_edit_to_an_export_replaces_the_ruling(export, rule, workspace, written, edit):
+    edited = {EXPORT_KEY: export | edit}
 
     taken = [rule("--from", written(edited)) for _ in range(2)]
 
     assert [(len(it["added"]), it["known"]) for it in taken] == [(1, 0), (0, 1)]
     assert len(rule("--list")["rulings"]) == 1
     assert json.loads(rulings_copy(workspace.archive_path).read_text()) == edited
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"), [({"quote": "99% full"}, "not in its cards"), ({"title": "A"}, "`headline`")]
+)
+def test_an_edit_that_no_report_will_show_is_named(export, cli, written, edit, said):
+    assert cli("rule", "--from", written({EXPORT_KEY: export})).stderr == ""
+    assert said in cli("rule", "--from", written({EXPORT_KEY: export | edit})).stderr
+
+
+def test_two_rulings_of_one_second_are_not_taken_for_an_edit(export, rule, written):
+    rule("--from", written({EXPORT_KEY: export}, {EXPORT_KEY: export | {"grade": None, "mark": "wanted"}}))
+    assert [it["mark"] for it in rule("--list")["rulings"]] == ["accept", "wanted"]

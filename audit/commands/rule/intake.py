@@ -15,15 +15,18 @@ from audit.commands.docket.fields import Record
 from audit.commands.docket.moves import regroup
 from audit.commands.rule.book import Book
 from audit.commands.rule.exchange import EXPORT_KEY, exported, identity, is_exported
+from audit.conditions.lookup import cards_of
 from audit.conditions.portable import Correction, restore
 from audit.errors import AuditError, UsageError
 from audit.model.conditions import AGENT, Ruling
 from audit.text.jsonl import Line, read_lines, refuse
-from audit.text.phrases import count
+from audit.text.phrases import clip, count
 
 T = TypeVar("T")
 _UNNAMED = "unnamed"
-_WORDS = attrgetter("grade", "note", "headline", "quote", "next_step")
+_EDITABLE = ("grade", "mark", "note", "headline", "quote", "next_step")
+_WORDS = attrgetter(*_EDITABLE)
+_OCCASION = attrgetter("by", "at", "place")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,18 +58,41 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
     if corrections := [it for it in records if isinstance(it, Correction)]:
         with book.regrouping():
             regrouped = restore(book.archive, corrections)
-    held, given = ({identity(it): it for it in some} for some in (book.rulings(), rulings))
-    new = [ruling for ruling in dict.fromkeys(rulings) if identity(ruling) not in held]
-    edits = {old: edit for key, old in held.items() if key in given and (edit := _as_edited(old, given[key])) != old}
+    new, edits = [], {}
+    for given, held in _paired(rulings, book.rulings()).items():
+        if held is None:
+            new.append(given)
+            continue
+        _mention_idle_edits(book, held, given)
+        if (edit := _as_edited(held, given)) != held:
+            edits[held] = edit
     added = book.add([*new, *edits.values()])
     if edits:
         book.remove(edits.keys())
     return Intake(added, len(rulings) - len(added), 0, regrouped)
 
 
+def _paired(given: Sequence[Ruling], held: Sequence[Ruling]) -> dict[Ruling, Ruling | None]:
+    """Each ruling of a file with the archive's own, which has another grade or mark if those were edited."""
+    same, in_file = {identity(it): it for it in held}, set(map(identity, given))
+    left_over = {_OCCASION(it): it for it in held if identity(it) not in in_file}
+    return {it: same.get(identity(it)) or left_over.pop(_OCCASION(it), None) for it in dict.fromkeys(given)}
+
+
 def _as_edited(held: Ruling, given: Ruling) -> Ruling:
     """With what the owner may have changed in the file. For the rest, the archive knows better than an old export."""
-    return replace(held, note=given.note, covers=held.covers if given.covers == "unknown" else given.covers)
+    covers = held.covers if given.covers == "unknown" else given.covers
+    return replace(held, covers=covers, **{key: getattr(given, key) for key in _EDITABLE})
+
+
+def _mention_idle_edits(book: Book, held: Ruling, given: Ruling) -> None:
+    note = book.workspace.progress.note
+    if held.title and given.title != held.title:
+        note(f"The title {clip(given.title, 60)!r} was not taken. To rename a condition, fill in `headline`.")
+    if given.quote and given.quote != held.quote:
+        cards = [card for id in book.store.conditions_of(held) for card in cards_of(book.archive, id)]
+        if cards and not any(given.quote in card.text for card in cards):
+            note(f"The quote {clip(given.quote, 60)!r} is not in its cards, so no report shows it. Copy it exactly.")
 
 
 def _take_docket(book: Book, lines: Sequence[Line], name: str, agent: str) -> Intake:
