@@ -175,6 +175,27 @@ def test_a_known_public_forum_with_one_busy_topic_is_not_taken_for_that_topic(im
     assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
 
 
+def test_a_new_public_forum_with_one_busy_topic_keeps_its_name_if_no_message_is_missing(imported, workspace):
+    for _ in range(2):
+        imported(one_topic(post(50, to=2), post(51, to=50), post(52, to=2), name="Fleet"))
+        assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General"]), None)
+
+
+def test_a_name_that_may_be_a_topics_does_not_vouch_for_the_next_export(imported, workspace):
+    imported(one_topic(post(50, to=2), post(51, to=2), post(52, to=2)))
+    imported(one_topic(post(53, to=2), post(60, to=2)))
+    assert "only single topics" in reach(workspace).problem
+
+    imported(chat(topic(2, "Infra"), post(6)))
+    assert titles(workspace) == ("Fleet", ["General", "Infra"])
+
+
+def test_a_whole_export_takes_the_forums_name_back_from_its_topic(run_import, imported, workspace):
+    assert "no start date" in run_import(one_topic(post(50, to=2), post(52, to=2), name="Fleet")).output
+    imported(one_topic(topic(2, "Infra"), topic(3, "Shop"), post(50, to=2), post(52, to=2), name="Fleet"))
+    assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra", "Shop"]), None)
+
+
 def test_what_desktop_could_not_export_is_a_gap_in_its_period_until_it_is_held(imported, cli, gaps):
     later = post(9, by=OWNER, at=NOON + 2 * DAY)
     imported(chat({"id": 1, "type": "unsupported"}, post(2, by=OWNER), {"id": 3, "type": "unsupported"}, later))

@@ -87,7 +87,7 @@ class ExportedChat:
     first: ExportEntry
     last: ExportEntry
     topic: Topic | None
-    """Set if this is one topic of a forum, whose own name is then unknown."""
+    """Set if this looks like one topic of a forum. `name` is then likely to be the topic's."""
 
     @property
     def until(self) -> int:
@@ -96,8 +96,6 @@ class ExportedChat:
 
     @property
     def title(self) -> str:
-        if self.topic:
-            return f"Forum {CHANNEL_OFFSET - self.id}"
         if self.type == "saved_messages":
             return "Saved Messages"
         return self.name or f"Deleted {'account' if self.id > 0 else 'chat'} {self.id}"

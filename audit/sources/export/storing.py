@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from audit.archive import Archive
-from audit.model.history import GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Chat, Message, Reach, RoomKey, Topic
+from audit.model.history import CHANNEL_OFFSET, GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Chat, Message, Reach, RoomKey, Topic
 from audit.model.time import DAY
 from audit.sources.export.contents import ExportedChat
 from audit.sources.export.entries import ExportEntry
@@ -42,14 +42,13 @@ class ChatImport:
     def __init__(self, archive: Archive, exported: ExportedChat, known: dict[int, Chat], owner_id: int | None) -> None:
         self._archive = archive
         self._known = known.get(exported.id)
-        # From a date on, a public forum with one busy topic looks like that topic, but bears the forum's own name.
-        is_forum = self._known and self._known.title == exported.name and not exported.history.chains.titles
-        self._exported = replace(exported, topic=None) if is_forum else exported
+        self._exported = exported
+        self._only_topic = None if _is_whole_forum(exported, self._known) else exported.topic
         self._old_group = next((chat.id for chat in known.values() if chat.migrated_to == exported.id), None)
         self._owner_id = owner_id
 
     def store(self, *, whole_account: bool, advance: Callable[[int], None]) -> ImportedChat:
-        chat, history = self._exported, self._exported.history
+        chat, history, only = self._exported, self._exported.history, self._only_topic
         before = self._count_held()
         stored = self._store_chat(whole_account)
         topic_of = self._store_topics(stored) if stored.has_topics else None
@@ -65,7 +64,7 @@ class ChatImport:
         self._archive.unexported.add(chat.id, history.unsupported)
         return ImportedChat(
             chat.id,
-            stored.title if chat.topic else chat.title,
+            stored.title if only else chat.title,
             messages=history.written.total(),
             new=self._count_held() - before,
             topics=len(history.chains.titles),
@@ -73,8 +72,8 @@ class ChatImport:
             since=chat.first.at,
             until=chat.until,
             only_own=only_own,
-            leaves_hole=not self._extend_reach(ONLY_TOPICS if chat.topic else ONLY_OWN if only_own else None),
-            only_topic=chat.topic.title if chat.topic else None,
+            leaves_hole=not self._extend_reach(ONLY_TOPICS if only else ONLY_OWN if only_own else None),
+            only_topic=only.title if only else None,
         )
 
     def _count_held(self) -> int:
@@ -88,9 +87,10 @@ class ChatImport:
             return known
         forum = bool(exported.topic) or chains.names_topics()
         forum = forum or (exported.kind == "supergroup" and chains.suggests_topics())
-        # The newest export names the chat. One of a topic cannot, so it counts as older than any.
+        # The newest export names the chat. One that may be of a topic counts as older than any.
         active_at = None if exported.topic else exported.last.at
-        chat = Chat(exported.id, exported.title, exported.kind, forum, "export", active_at=active_at)
+        title = f"Forum {CHANNEL_OFFSET - exported.id}" if self._only_topic else exported.title
+        chat = Chat(exported.id, title, exported.kind, forum, "export", active_at=active_at)
         if known:
             newer = known if active_at is None or (known.active_at or 0) > active_at else chat
             chat = replace(newer, has_topics=forum or known.has_topics, migrated_to=known.migrated_to)
@@ -98,13 +98,16 @@ class ChatImport:
         return chat
 
     def _store_topics(self, chat: Chat) -> Lookup:
-        if only := self._exported.topic:
+        if only := self._only_topic:
             self._archive.chats.put_topics([only], replace=chat.origin != "account")
             return lambda message_id: only.id
         chat_id, chains = self._exported.id, self._exported.history.chains
         titles = {GENERAL: "General"} | chains.titles
         self._archive.chats.put_topics((Topic(chat_id, id, title) for id, title in titles.items()), replace=False)
         topics = self._archive.chats.topics()
+        if chat.origin != "account":  # an earlier export of the forum may have been taken for one of these
+            misnamed = (id for id in titles if topics[RoomKey(chat_id, id)].title == self._exported.name)
+            self._archive.chats.put_topics([Topic(chat_id, id, titles[id]) for id in misnamed])
 
         @lru_cache(maxsize=4096)
         def archived(message_id: int) -> int | None:
@@ -176,3 +179,12 @@ class ChatImport:
         neighbours = (self._archive.messages.get(chat.id, id) for id in (chat.first.id - 1, chat.last.id + 1))
         near = chat.first.at <= until + DAY and since <= chat.last.at + DAY
         return near or any(it and since <= it.at and (it.at < until or it.service) for it in neighbours)
+
+
+def _is_whole_forum(exported: ExportedChat, known: Chat | None) -> bool:
+    """What looks like one topic is the forum if it bears the forum's name, or may do so and lacks no message."""
+    chains = exported.history.chains
+    if not chains.may_name_forum(exported.name) or (known and known.title != exported.name):
+        return False
+    is_name_sure = known is not None and (known.origin == "account" or known.active_at is not None)
+    return is_name_sure or chains.is_unbroken()
