@@ -6,15 +6,14 @@ from rich import box
 from rich import table as rich_table
 from rich.cells import cell_len
 from rich.console import Console, Group, JustifyMethod, RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from audit.render.escape import printable
 from audit.render.page import Emphasis, Entry, Facts, Page, Section, Table, cell_text
-from audit.text.phrases import clip
+from audit.render.wrap import row_starts, shortened
 
 _WIDEST = 120
-_QUOTE_LENGTH = 200
+_QUOTE_WIDTH = 200
 _GUTTER, _SHORT_WORD = 2, 14
 _STYLES: dict[Emphasis, str] = {
     "alarm": "bold red",
@@ -28,10 +27,11 @@ def print_page(page: Page) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, _WIDEST)
     with console.capture() as drawn:
-        console.print(Group(*filter(None, (_text(page.title, "dim"), _text(" ".join(page.answer), "bold")))))
+        for line in (_text(page.title, "dim"), _text(" ".join(page.answer), "bold")):
+            console.print(Group(*_rows(line, console.width)), crop=False)
         for section in page.sections:
             if section.blocks and section.most != 0 and (parts := list(_section(section, console.width))):
-                console.print(Group("", *parts))
+                console.print(Group("", *parts), crop=False)
     # rich pads its cells, and trailing spaces get in the way of copying and diffing.
     console.file.writelines(f"{line.rstrip(' ')}\n" for line in drawn.get().splitlines())
 
@@ -43,34 +43,32 @@ def _section(section: Section, width: int) -> Iterator[RenderableType]:
     shown = 0
     for block in section.blocks:
         if isinstance(block, str):
-            yield _text(block)
+            yield from _rows(_text(block), width)
         elif isinstance(block, Table):
             yield from _table(block, section.most, width)
         elif isinstance(block, Facts):
-            yield _facts(block)
+            yield from _facts(block, width)
         else:
             shown += 1
             if section.most is None or shown <= section.most:
-                yield from _entry(block)
+                yield from _entry(block, width)
             elif shown == len(entries):
                 yield _more(len(entries) - section.most)
 
 
-def _entry(entry: Entry) -> Iterator[RenderableType]:
-    heading = rich_table.Table.grid(padding=(0, 1))
-    heading.add_column()
-    heading.add_column(overflow="fold")
-    tag = _text(entry.tag and f"{entry.tag} ", _STYLES[entry.tone])
-    heading.add_row(_text("•", _STYLES[entry.tone]), Text.assemble(tag, _text(entry.title, "bold")))
-    yield heading
+def _entry(entry: Entry, width: int) -> Iterator[Text]:
+    style = _STYLES[entry.tone]
+    heading = Text.assemble(_text(entry.tag and f"{entry.tag} ", style), _text(entry.title, "bold"))
+    yield from _rows(heading, width, _text("• ", style))
     details = [
         _text(entry.facts, "dim"),
-        _text(entry.further_quote and f"“{clip(entry.quote, _QUOTE_LENGTH)}”", "italic"),
+        _text(entry.further_quote and f"“{shortened(entry.quote, _QUOTE_WIDTH)}”", "italic"),
     ]
     details += [*map(_text, entry.lines), _text(entry.step and f"→ {entry.step}", "green")]
     *details, last = list(filter(None, details)) or [Text()]
     details.append(Text(" ").join(filter(None, (last, _text(entry.link or "", "dim underline")))))
-    yield from (Padding(detail, (0, 0, 0, 2), expand=False) for detail in details if detail)
+    for detail in details:
+        yield from _rows(detail, width, Text("  "))
 
 
 def _table(table: Table, most: int | None, width: int) -> Iterator[RenderableType]:
@@ -87,7 +85,7 @@ def _table(table: Table, most: int | None, width: int) -> Iterator[RenderableTyp
     else:
         for first, *others in rows:
             facts = (f"{name}: {cell}" for name, cell in zip(table.columns[1:], others, strict=True) if cell)
-            yield from _entry(Entry(first.plain, lines=[" · ".join(facts)]))
+            yield from _entry(Entry(first.plain, lines=[" · ".join(facts)]), width)
     if len(table.rows) > len(rows):
         yield _more(len(table.rows) - len(rows))
 
@@ -105,14 +103,19 @@ def _widths(rows: Sequence[Sequence[Text]], room: int) -> list[int] | None:
     return widths
 
 
-def _facts(facts: Facts) -> RenderableType:
-    grid = rich_table.Table.grid(padding=(0, 2))
-    grid.add_column(style="dim")
-    grid.add_column(overflow="fold")
+def _facts(facts: Facts, width: int) -> Iterator[Text]:
+    indent = max((len(label) for label, line in facts.lines.items() if line), default=0) + _GUTTER
     for label, line in facts.lines.items():
-        if line:
-            grid.add_row(_text(label), _text(line))
-    return grid
+        yield from _rows(_text(line), width, _text(label.ljust(indent), "dim"))
+
+
+def _rows(text: Text, width: int, lead: Text | None = None) -> Iterator[Text]:
+    """Wrapped, with `lead` before the first row and the others indented to match. An empty text has none."""
+    lead = lead or Text()
+    for row in text.divide(row_starts(text.plain, max(width - lead.cell_len, _SHORT_WORD))) if text else ():
+        row.rstrip()
+        yield Text.assemble(lead, row, no_wrap=True, overflow="ignore")
+        lead = Text(" " * lead.cell_len)
 
 
 def _more(hidden: int) -> Text:

@@ -25,6 +25,7 @@ _RULINGS: dict[str, tuple[Grade | None, Mark | None]] = {
     "x": (None, "fixed"),
 }
 _QUIT = frozenset({"q", Keys.ControlC.value, Keys.ControlD.value})
+_NARROWEST = 12
 _TOO_EARLY = " Keys typed ahead were ignored."
 _STYLE = Style.from_dict({"alarm": "bold ansired", "doubt": "bold ansimagenta", "key": "bold ansicyan", "dim": "dim"})
 
@@ -56,11 +57,15 @@ class Dialogue:
             return view.choices(self._question, self._choices)
         if self._pages:
             return self._pages[0]
+        return view.question(self._question, self._triage.audit, len(self._triage.queue), *self._room())
+
+    def _room(self) -> tuple[int, int]:
+        """Width and height. The last column stays empty, because a full row would wrap."""
         size = self._app.output.get_size()
-        return view.question(self._question, self._triage.audit, len(self._triage.queue), size.columns, size.rows)
+        return max(size.columns - 1, _NARROWEST), size.rows
 
     def _foot(self) -> StyleAndTextTuples:
-        width = self._app.output.get_size().columns
+        width, _ = self._room()
         return view.foot(self._said, width, asking=bool(self._question), choosing=bool(self._choices))
 
     def _drain(self, app: Application[None]) -> None:
@@ -103,8 +108,7 @@ class Dialogue:
         if key in _RULINGS:
             return view.settled(*_RULINGS[key], triage.rule(question, *_RULINGS[key]))
         if key == " ":
-            size = self._app.output.get_size()
-            self._pages = pages[1:] if pages else view.pages(question, triage.audit, size.columns, size.rows)
+            self._pages = pages[1:] if pages else view.pages(question, triage.audit, *self._room())
             return f"{count(len(self._pages) - 1, 'more screen')}." if self._pages else ""
         if key == "d":
             triage.split(question)

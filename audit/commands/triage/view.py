@@ -1,10 +1,8 @@
 """A question as styled text. Cards go in as plain fragments, so nothing in them acts as markup."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.utils import get_cwidth
 
 from audit.commands.triage.questions import TriageQuestion, waiting
 from audit.commands.triage.session import Settled
@@ -13,7 +11,8 @@ from audit.model.cards import Grade
 from audit.model.conditions import Condition, Judged, Mark
 from audit.render.entries import condition_entry
 from audit.render.escape import printable
-from audit.text.phrases import clip, count, moment
+from audit.render.wrap import shortened, wrapped
+from audit.text.phrases import count, moment
 
 Row = tuple[str, str]
 """A style, and one row of the screen."""
@@ -30,11 +29,11 @@ def question(asked: TriageQuestion, audit: Audit, left: int, width: int, height:
     style = "class:alarm" if condition.needs_owner else "class:doubt"
     head = [
         (style, f"{_why(condition)} · {count(left, 'condition')} left"),
-        *(("bold", row) for row in _wrapped(entry.title, width, most=2)),
-        *(("class:dim", row) for row in _wrapped(entry.facts, width, most=2)),
-        *(("", row) for row in _wrapped(condition.reason, width, most=2)),
+        *(("bold", row) for row in wrapped(entry.title, width, most=2)),
+        *(("class:dim", row) for row in wrapped(entry.facts, width, most=2)),
+        *(("", row) for row in wrapped(condition.reason, width, most=2)),
     ]
-    others = [("", _wrapped(f"• {it.card.quote}", width, most=1)[0]) for it in asked.others]
+    others = [("", wrapped(f"• {it.card.quote}", width, most=1)[0]) for it in asked.others]
     if others:
         others.insert(0, ("class:dim", "Other cards of it say"))
     cards = _labelled(asked, audit)
@@ -78,7 +77,7 @@ def _card(judged: Judged, width: int) -> list[Row]:
     return [
         ("bold" if line.strip() == card.quote else "", f"│ {row}")
         for line in card.body.splitlines()
-        for row in _wrapped(line, width - 2)
+        for row in wrapped(line, width - 2)
     ]
 
 
@@ -91,16 +90,12 @@ def _excerpt(rows: list[Row], most: int) -> list[Row]:
     return [*rows[start : start + most - 1], ("class:dim", f"│ … {count(len(rows) - most + 1, 'row')} not shown")]
 
 
-def _wrapped(text: str, width: int, most: int | None = None) -> list[str]:
-    text = printable(" ".join(text.split()))
-    cells = max(get_cwidth(text) / max(len(text), 1), 1)  # a CJK character takes two
-    return textwrap.wrap(text, max(int(width / cells) - 1, 10), max_lines=most, placeholder="…")
-
-
 def choices(asked: TriageQuestion, others: Sequence[Condition]) -> StyleAndTextTuples:
-    fragments: StyleAndTextTuples = [("bold", printable(f"“{clip(asked.condition.title, 60)}” is the same as\n\n"))]
+    fragments: StyleAndTextTuples = [
+        ("bold", printable(f"“{shortened(asked.condition.title, 60)}” is the same as\n\n"))
+    ]
     for number, it in enumerate(others, 1):
-        fragments += [("class:key", f"{number} "), ("", printable(f"{clip(it.title, 64)} ({len(it.cards):,})\n"))]
+        fragments += [("class:key", f"{number} "), ("", printable(f"{shortened(it.title, 64)} ({len(it.cards):,})\n"))]
     return fragments
 
 
@@ -108,7 +103,7 @@ def foot(said: str, width: int, *, asking: bool, choosing: bool) -> StyleAndText
     if choosing:
         return [("", "Press its number, or Enter to go back.")]
     rows = _legend(width, _ANSWERS, _MOVES) if asking else _legend(width, {"u": "undo", "q": "quit"})
-    fragments: StyleAndTextTuples = [("italic", "\n".join(_wrapped(said, width, most=_SAID_ROWS)))]
+    fragments: StyleAndTextTuples = [("italic", "\n".join(wrapped(said, width, most=_SAID_ROWS)))]
     for row in rows:
         fragments.append(("", "\n"))
         fragments += (part for key, meaning in row for part in (("class:key", key), ("", f" {meaning}  ")))
@@ -121,7 +116,7 @@ def _legend(width: int, *groups: Mapping[str, str]) -> list[list[tuple[str, str]
         used = width
         for key, meaning in group.items():
             size = len(f"{key} {meaning}  ")
-            if used + size >= width:
+            if used + size > width:
                 rows.append([])
                 used = 0
             rows[-1].append((key, meaning))
