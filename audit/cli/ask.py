@@ -64,9 +64,12 @@ def ask(
 def _ask_alone(workspace: Workspace, query: Query, as_json: bool) -> None:
     from audit.commands.ask.overview import overview
     from audit.commands.ask.overview_view import overview_json, overview_page
+    from audit.render.entries import WHAT_NEXT
 
     found = overview(workspace, query)
     print_json(overview_json(found)) if as_json else print_page(overview_page(found))
+    if not as_json and (found.audit.needs or found.audit.doubts):
+        say(f"\n{WHAT_NEXT}")
     exit_if_gaps(found.gaps)
 
 

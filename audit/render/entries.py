@@ -12,6 +12,8 @@ from audit.model.time import Window
 from audit.render.page import Block, Emphasis, Entry
 from audit.text.phrases import clip, listing, moment, span
 
+WHAT_NEXT = "`forum-audit ask ID` explains one, and `forum-audit rule ID --fixed` closes it."
+
 
 def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Finding] = ()) -> Entry:
     """What happened, count and span, the quote, the reason and the link. Its findings share the one entry."""
@@ -31,7 +33,7 @@ def short_entry(condition: Condition, audit: Audit, tag: str = "") -> Entry:
     """What happened, where and when. `ask ID` has the rest."""
     episodes, cards = condition.episodes, condition.cards
     latest = episodes[-1] if episodes and not episodes[-1].healed else None
-    if condition.needs_owner and latest:
+    if latest and (condition.needs_owner or (condition.in_doubt and condition.lead in latest.firings)):
         cards = latest.firings
     elif condition.in_doubt:
         cards = (condition.lead,)
@@ -45,7 +47,8 @@ def short_entry(condition: Condition, audit: Audit, tag: str = "") -> Entry:
         "ruling reopened" * condition.reopened,
         f"id {condition.id}",
     )
-    return Entry(condition.title, tag, tone_of(condition), " · ".join(filter(None, facts)), link=condition.link)
+    line = " · ".join(filter(None, facts))
+    return Entry(condition.title, tag, tone_of(condition), line, link=condition.link, id=condition.id)
 
 
 def doubt_blocks(doubts: Sequence[Condition], audit: Audit, most: int) -> list[Block]:

@@ -33,6 +33,8 @@ def urgency_sentence(audit: Audit) -> str:
 
 def needs_sentence(audit: Audit) -> str:
     needs, doubts = len(audit.needs), len(audit.doubts)
+    if not audit.coverage.graded:
+        return "No card was graded, so it is unknown whether anything needs you."
     if not needs:
         if doubts:
             return f"Nothing surely needs you now, but {count(doubts, 'condition')} may."

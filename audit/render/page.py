@@ -21,6 +21,8 @@ class Entry:
     lines: Sequence[str] = ()
     step: str = ""
     link: str | None = None
+    id: str = ""
+    """Its condition's, for where there is room for nothing but the title."""
 
     @property
     def further_quote(self) -> str:
@@ -55,6 +57,8 @@ class Section:
     blocks: Sequence[Block]
     most: int | None = None
     """How many entries, or rows of a table, fit on a screen; 0 hides the section. A file holds them all."""
+    ends_by: int | None = None
+    """The terminal row that it should not pass. To keep to it, entries shrink to a row each, and the last give way."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from audit.model.cards import FITTING_CLAIM
 from audit.model.conditions import Condition
 from audit.model.history import Identity
 from audit.render.entries import (
+    WHAT_NEXT,
     condition_entry,
     doubt_blocks,
     findings_entry,
@@ -63,10 +64,9 @@ def report_page(audit: Audit) -> Page:
 def screen_page(audit: Audit) -> Page:
     """Only what needs the owner may run past two screens, because none of that is ever folded away."""
     found = _sort(audit)
-    advice = "`forum-audit ask ID` explains one, and `forum-audit rule ID --fixed` closes it."
     patterns = [replace(findings_entry(group[:1], audit), link=None) for group in found.patterns]
     sections = [
-        Section(_NEEDS, [*(short_entry(it, audit) for it in found.needs), *[advice] * bool(found.needs)]),
+        Section(_NEEDS, [*(short_entry(it, audit) for it in found.needs), *[WHAT_NEXT] * bool(found.needs)]),
         Section(_DOUBTS, doubt_blocks(found.doubts, audit, _MOST_DOUBTS)),
         Section(_OVERSTATED, [_overstated(it, audit) for it in found.overstated], most=2),
         Section(_PATTERNS, patterns, most=2),

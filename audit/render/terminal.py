@@ -25,15 +25,33 @@ _STYLES: dict[Emphasis, str] = {
 
 def print_page(page: Page) -> None:
     console = Console(highlight=False)
-    console.width = min(console.width, _WIDEST)
-    with console.capture() as drawn:
-        for line in (_text(page.title, "dim"), _text(" ".join(page.answer), "bold")):
-            console.print(Group(*_rows(line, console.width)), crop=False)
-        for section in page.sections:
-            if section.blocks and section.most != 0 and (parts := list(_section(section, console.width))):
-                console.print(Group("", *parts), crop=False)
+    width = console.width = min(console.width, _WIDEST)
+
+    def drawn(*parts: RenderableType) -> list[str]:
+        with console.capture() as capture:
+            console.print(Group(*parts), crop=False)
+        return capture.get().splitlines()
+
+    rows = drawn(*_rows(_text(page.title, "dim"), width), *_rows(_text(" ".join(page.answer), "bold"), width))
+    for section in page.sections:
+        if section.blocks and section.most != 0 and (body := drawn(*_section(section, width))):
+            if section.ends_by and len(body) > (room := section.ends_by - len(rows) - 1):
+                body = drawn(*_shrunk(section, width, room))
+            rows += ["", *body]
     # rich pads its cells, and trailing spaces get in the way of copying and diffing.
-    console.file.writelines(f"{line.rstrip(' ')}\n" for line in drawn.get().splitlines())
+    console.file.writelines(f"{row.rstrip(' ')}\n" for row in rows)
+
+
+def _shrunk(section: Section, width: int, height: int) -> Iterator[Text]:
+    """The heading and at least one entry, however little room there is."""
+    entries = [block for block in section.blocks if isinstance(block, Entry)]
+    shown = entries[: max(height - 1, 1)]
+    hidden = f" ({len(shown)} of {len(entries):,})" * (len(shown) < len(entries))
+    yield Text.assemble(_text(section.title, "bold underline"), _text(hidden, "dim"))
+    for entry in shown:
+        id = _text(f" · id {entry.id}", "dim")
+        title = shortened(printable(entry.title), max(width - id.cell_len - 2, _SHORT_WORD))
+        yield Text.assemble(_text("• ", _STYLES[entry.tone]), _text(title, "bold"), id)
 
 
 def _section(section: Section, width: int) -> Iterator[RenderableType]:

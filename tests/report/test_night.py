@@ -4,9 +4,10 @@ import json
 from itertools import count
 
 import pytest
+from rich.cells import cell_len
 
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import MONEY, START, hermes, link
+from tests.fleet import CLIENT, MONEY, START, hermes, link
 
 MORNING = 29 * DAY + 7 * HOUR
 NIGHT = 29 * DAY
@@ -149,3 +150,64 @@ def test_nobody_is_told_to_reword_what_the_runtime_wrote(cli, fleet, text, advic
 
     assert answer.startswith("Understated")
     assert (advice in answer, "as critical" in answer, "be framed" in answer) == (True, False, False)
+
+
+LONG = {
+    "english": "The nightly export to the warehouse stopped, because the service account has lost its role. " * 3,
+    "chinese": "夜间导出没有完成，因为服务账号已经失去权限，需要管理员重新授权之后才能继续运行。" * 5,
+}
+
+
+@pytest.mark.parametrize("body", LONG.values(), ids=LONG)
+def test_an_answer_takes_under_twenty_rows_however_much_is_open(cli, fleet, monkeypatch, body):
+    monkeypatch.setenv("COLUMNS", "80")
+    alarms = [
+        fleet.repeat(range(NIGHT + n, NIGHT + 7 * HOUR, HOUR), job(f"{n} export", f"{n}: {body}"), "act")[0]
+        for n in range(9)
+    ]
+    doubt = fleet.post(NIGHT, job("rows", body), "act", or_else=["fyi"], danger=0.4)
+    harmless = fleet.post(NIGHT, job("scan", "🚨 The scan found nothing."), "fyi")
+    fleet.save(MORNING)
+    worst, second, *_ = (it["id"] for it in json.loads(ask(cli, "--json"))["open"]["needs_owner"])
+
+    for card in (*alarms, doubt, harmless):
+        output = cli("ask", link(card), now=START + MORNING).stdout
+
+        assert len(output.splitlines()) < 20
+        assert max(map(cell_len, output.splitlines())) <= 80
+        assert f"id {second if f'rule {worst}' in output else worst}" in output
+        assert "`forum-audit ask`" in output
+    assert "9 worse things are open" in ask(cli, link(harmless))
+
+
+def test_an_answer_says_since_when_and_until_when(cli, fleet):
+    first, *_ = fleet.repeat(range(NIGHT, MORNING, 2 * HOUR), job("till", "The till is broken."), "act")
+    fleet.save(MORNING)
+
+    assert "4 cards over 6 h, last 30 Nov 06:00. Open since 30 Nov 00:00." in ask(cli, link(first))
+
+
+def test_a_doubt_is_dated_by_its_latest_card_and_asks_for_a_decision_everywhere(cli, fleet):
+    odd = job("rows", "Two rows look odd.")
+    first = fleet.post(NIGHT, odd, "watch", or_else=["act"], danger=0.4)
+    fleet.post(NIGHT + 6 * HOUR, odd.replace("odd", "odd again"), "watch", or_else=["act"], danger=0.3)
+    fleet.save(MORNING)
+
+    assert in_order(ask(cli), "In doubt", "2 cards over 6 h, last 30 Nov 06:00", "`forum-audit ask ID`")
+    answer = ask(cli, link(first))
+    assert "Next Read it and decide" in answer
+    assert answer.lower().count("framed routine") == 1
+
+
+def test_a_report_that_went_quiet_is_not_passed_as_fine(cli, fleet):
+    *_, last = fleet.repeat(range(0, 20 * DAY, DAY), job("orders", "Sold 4 loaves."), "fyi")
+    fleet.save(MORNING)
+
+    assert in_order(ask(cli, link(last)), "It has gone quiet.", "Next Check that it still runs.")
+
+
+def test_when_nothing_was_graded_it_gives_no_comfort(cli, fleet):
+    fleet.post(NIGHT, "The shop is down.", sender=CLIENT)
+    fleet.save(MORNING)
+
+    assert "No card was graded, so it is unknown whether anything needs you." in ask(cli)

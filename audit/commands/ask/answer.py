@@ -15,7 +15,7 @@ from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.scope import room_title
 from audit.home.workspace import Workspace
-from audit.model.audit import Gap
+from audit.model.audit import Finding, Gap
 from audit.model.cards import LOUDNESS, SEVERITY, Card
 from audit.model.conditions import Condition, Episode, Judged
 from audit.model.history import Message, MessageClass
@@ -56,6 +56,16 @@ class Answer:
         """The card is an alarm of an episode that needs the owner now."""
         latest = (it.episodes[-1] for it in self.now.audit.needs if it.id == self.condition.id)
         return self.judged.grade == "act" and any(self.judged.place == j.place for it in latest for j in it.firings)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """The card is the one for which its condition may need the owner."""
+        return self.condition.in_doubt and self.judged is self.condition.lead
+
+    @property
+    def gone_quiet(self) -> Finding | None:
+        about_it = (it for it in self.now.audit.findings if it.condition == self.condition.id)
+        return next((it for it in about_it if it.kind == "gone-quiet"), None)
 
     @property
     def worse(self) -> list[Condition]:

@@ -1,48 +1,68 @@
 """The answer to "was this urgency right?", with whatever is worse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from audit.adjudication.describe import MEANING, can_be_reframed, quote_from, title_of
 from audit.adjudication.verdicts import condition_of
 from audit.cards.telling import readable
 from audit.commands.ask.answer import Answer, Matches
+from audit.commands.ask.overview import Overview
 from audit.commands.ask.overview_view import needs_entries, open_json
 from audit.judge.texts import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, READERS, Claim, Grade, Verdict
+from audit.model.conditions import Condition
 from audit.render.document import FORMAT, Json, card_json, condition_json, iso
-from audit.render.entries import doubt_blocks, ending_phrase
+from audit.render.entries import ending_phrase, when_phrase
 from audit.render.page import Facts, Page, Section, Table
-from audit.text.phrases import clip, count, moment, span
+from audit.render.wrap import shortened
+from audit.text.phrases import count, moment, span
 
-_QUOTE_LENGTH = 180
-_MOST_DOUBTS = 2
+_QUOTE_WIDTH, _REASON_WIDTH, _MATCH_WIDTH = 130, 240, 84
+_LAST_ROW, _MOST_OPEN = 19, 3
 
 
 def answer_page(answer: Answer) -> Page:
     judged, condition, card = answer.judged, answer.condition, answer.judged.card
     quote = condition.quote if judged is condition.lead else quote_from(card, judged.grade)
-    reason = condition.reason if judged is condition.lead and condition.in_doubt else judged.reason
-    has_step = answer.is_open or not can_be_reframed(card)
+    # A condition's reason opens with its verdict, which the answer has given already.
+    reason = condition.reason.partition(". ")[2] if answer.is_in_doubt else judged.reason
+    step = _next_step(answer)
+    where = f"{shortened(card.source.name, 40)} in {shortened(answer.room, 26)}{' (deleted since)' * card.deleted}"
     facts = {
-        "Card": f"{clip(card.source.name, 40)} in {clip(answer.room, 30)}" + " (deleted since)" * card.deleted,
-        "Quote": f"“{clip(readable(quote), _QUOTE_LENGTH)}”",
-        "Judge": clip(reason, 240) or _judge(judged.judge, judged.confidence, judged.plausible),
+        "Card": " ".join(filter(None, (where, answer.link))),
+        "Quote": _quoted(quote),
+        "Judge": shortened(reason, _REASON_WIDTH) or _judge(judged.judge, judged.confidence, judged.plausible),
         "History": " ".join(_history(answer)),
         "Seen": _seen(answer),
-        "Next": condition.next_step * has_step,
-        "Framing": "" if has_step else _framing(card.claimed, judged.grade, judged.verdict),
+        "Next": step,
+        "Framing": "" if step else _framing(card.claimed, judged.grade, judged.verdict),
         "Disagree": f"`forum-audit rule {condition.id} {'fyi' if judged.grade == 'act' else 'act'}`",
-        "Link": answer.link or "",
     }
     verdict = _verdict(card.claimed, judged.grade, judged.plausible, judged.verdict)
-    sections = [
-        Section("", [Facts(facts), *(it.reason for it in answer.gaps)]),
-        Section("Worse, and open now", needs_entries(answer.worse, answer.now)),
-        Section("Also open", needs_entries(answer.also_open, answer.now)),
-        Section("In doubt, and may be worse", doubt_blocks(answer.maybe_worse, answer.now.audit, _MOST_DOUBTS)),
-        Section("", [gap.reason for gap in answer.now.gaps if gap not in answer.gaps]),
-    ]
+    gaps = dict.fromkeys(gap.reason for gap in (*answer.gaps, *answer.now.gaps))
+    others = {
+        "Worse, and open now": answer.worse,
+        "Also open": answer.also_open,
+        "In doubt, and may be worse": answer.maybe_worse,
+    }
+    sections = [Section("", [Facts(facts), *gaps]), _most_pressing(others, answer.now, _LAST_ROW)]
     return Page("", [verdict, _interruption(answer), _worse_sentence(answer)], sections)
+
+
+def _most_pressing(lists: Mapping[str, Sequence[Condition]], now: Overview, last_row: int) -> Section:
+    """The first list that holds anything. It is an aside to the answer: `ask` alone has them all."""
+    title = next((title for title, conditions in lists.items() if conditions), "")
+    return Section(title, needs_entries(lists.get(title, ()), now), most=_MOST_OPEN, ends_by=last_row)
+
+
+def _next_step(answer: Answer) -> str:
+    if answer.is_open or answer.is_in_doubt or not can_be_reframed(answer.judged.card):
+        return answer.condition.next_step
+    return answer.gone_quiet.next_step if answer.gone_quiet else ""
+
+
+def _quoted(line: str) -> str:
+    return f"“{shortened(readable(line), _QUOTE_WIDTH)}”"
 
 
 def answer_json(answer: Answer) -> Json:
@@ -61,7 +81,7 @@ def answer_json(answer: Answer) -> Json:
 
 def pasted_page(graded: Graded) -> Page:
     facts = {
-        "Quote": f"“{clip(readable(graded.quote), _QUOTE_LENGTH)}”",
+        "Quote": _quoted(graded.quote),
         "Judge": _judge(graded.judge, graded.confidence, graded.plausible),
         "History": "Unknown: it is graded from its text alone. `forum-audit ask` says what else is open.",
         "Framing": _framing(graded.claimed, graded.grade, graded.verdict),
@@ -88,17 +108,15 @@ def matches_page(matches: Matches) -> Page:
             condition_of(card),
             cards,
             moment(card.at, matches.window),
-            clip(title_of(card, card.reading.grade if card.reading else None), 60),
+            shortened(title_of(card, card.reading.grade if card.reading else None), _MATCH_WIDTH),
         )
         for card, cards in matches.cards
     ]
     shown = f" These are the latest {len(rows)}." if matches.total > len(rows) else ""
     lead = f"{count(matches.total, 'condition')} match. Ask again with an id, or with more words.{shown}"
     sections = [
-        Section("", [Table(("Id", "Cards", "Last", "Card"), rows)]),
-        Section("Open now", needs_entries(audit.needs, matches.now)),
-        Section("In doubt", doubt_blocks(audit.doubts, audit, _MOST_DOUBTS)),
-        Section("", [gap.reason for gap in matches.now.gaps]),
+        Section("", [Table(("Id", "Cards", "Last", "Card"), rows), *(gap.reason for gap in matches.now.gaps)]),
+        _most_pressing({"Open now": audit.needs, "In doubt": audit.doubts}, matches.now, _LAST_ROW + 2 * len(rows)),
     ]
     return Page("", [lead], sections)
 
@@ -137,10 +155,13 @@ def _interruption(answer: Answer) -> str:
 
 def _worse_sentence(answer: Answer) -> str:
     if worse := len(answer.worse):
-        return f"{'Something worse is' if worse == 1 else f'{worse:,} worse things are'} open: see below."
-    if answer.maybe_worse:
-        return "Something worse may be open: see below."
-    return "Nothing worse is known, but not all was read." if answer.now.gaps else "Nothing worse is open."
+        said = f"{'Something worse is' if worse == 1 else f'{worse:,} worse things are'} open"
+    elif answer.maybe_worse:
+        said = "Something worse may be open"
+    else:
+        said = "Nothing worse is known, but not all was read" if answer.now.gaps else "Nothing worse is open"
+    has_more = len(answer.worse) + len(answer.also_open) + len(answer.maybe_worse) > 1
+    return f"{said}; `forum-audit ask` lists all." if has_more else f"{said}."
 
 
 def _judge(judge: str | None, confidence: float | None, plausible: frozenset[Grade]) -> str:
@@ -162,14 +183,18 @@ def _history(answer: Answer) -> Iterator[str]:
         since = min(first, max(answer.window.since, held.since or 0))
         yield f"The only such card in {span(max(answer.as_of, last) - since)}."
     else:
-        episodes = f" in {count(len(condition.episodes), 'episode')}" if condition.episodes else ""
-        yield f"{count(len(condition.cards), 'card')}{episodes} over {span(last - first)}."
+        several = len(condition.episodes) > 1
+        yield f"{when_phrase(condition.cards, answer.window)}{f', in {len(condition.episodes):,} episodes' * several}."
+    if (episode := answer.episode) and episode.ended_at is None:
+        yield f"Open since {moment(episode.started_at, answer.window)}."
+    elif episode:
+        yield f"This episode: {ending_phrase(episode, answer.window)}."
     if condition.movement:
         yield f"Its figures moved from {condition.movement.start} to {condition.movement.end}."
     elif condition.state == "frozen":
         yield "No figure has moved."
-    if answer.episode:
-        yield f"This episode: {ending_phrase(answer.episode, answer.window)}."
+    if answer.gone_quiet:
+        yield "It has gone quiet."
 
 
 def _seen(answer: Answer) -> str:
