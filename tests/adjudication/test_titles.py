@@ -122,3 +122,31 @@ def test_a_movement_is_of_a_figure_in_the_deciding_line(fleet, cards, line, stat
 
     movement = condition.movement
     assert (condition.state, movement and (movement.start, movement.end)) == (state, moved)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        '`{"ok": false, "error": {"type": "auth", "message": "token revoked", "hint": "sign in"}}`',
+        '{\n  "ok": false,\n  "error": {\n    "message": "token revoked"\n  }\n}\nI gave up.',
+        '{"error": "{\\n  \\"ok\\": false,\\n  \\"message\\": \\"token revoked\\",\\n  \\"code\\": 7}"}',
+    ],
+    ids=["in a sentence", "over several lines", "inside a string"],
+)
+def test_a_title_gives_the_message_of_an_error_in_json(fleet, error):
+    fleet.post(0, hermes("sync", f"The upload was refused: {error}"), "act")
+
+    assert fleet.audit().conditions[0].title == "sync: The upload was refused: token revoked"
+
+
+@pytest.mark.parametrize("line", ['The upload was refused: {"code": 7}', "The template {name} was not filled in"])
+def test_braces_that_hold_no_message_stay(fleet, line):
+    fleet.post(0, hermes("sync", f'{line}\n{{"message": "of something else"}}'), "act")
+
+    assert fleet.audit().conditions[0].title == f"sync: {line}"
+
+
+def test_a_doubt_names_each_grade_that_it_could_be(fleet):
+    fleet.post(0, "Two rows look odd.", "watch", or_else=["act", "fyi"])
+
+    assert "the judge cannot tell if it is act, watch or fyi." in fleet.audit().conditions[0].reason
