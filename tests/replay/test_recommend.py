@@ -160,3 +160,14 @@ def test_a_batch_that_is_held_is_still_one_interruption(fleet, run):
     fleet.post(23 * HOUR, f"\nAlerts Firing:{alerts}", "act")
     document = run("replay", "--quiet-hours", "22:00-08:00")
     assert (len(document["cards"]), document["interruptions"]) == (2, {"before": 1, "after": 1, "removed": 0})
+
+
+def test_a_change_and_its_brief_quote_the_fault_and_not_the_top_of_a_long_report(fleet, cli, run):
+    lines = ["=" * 60, *["| **probe** | passed in good time |"] * 12, "The ledger rejects every write."]
+    fleet.repeat(range(0, DAY, HOUR), hermes("Audit", "\n".join(lines)), "act", line=13)
+
+    [sample] = run("replay", until=DAY)["briefs"][0]["changes"][0]["samples"]
+
+    assert sample.endswith(lines[-1])
+    assert f"“{lines[-1]}”" in cli("replay", "--offline", now=START + DAY).stdout
+    assert f'… {lines[-1]}"' in cli("ask", "ledger", "--fix", "--offline", now=START + DAY).stdout

@@ -85,3 +85,13 @@ def test_every_banner_of_one_wording_is_found(fleet, run):
     for hour, sign in enumerate("🔴🟡🔥"):
         fleet.post(hour * HOUR, hermes("Disk", f"{sign} The spool is {90 + hour}% full.", "e" * 12), "watch")
     assert by_name(run("triggers")).keys() >= set("🔴🟡🔥")
+
+
+def test_a_missed_card_is_quoted_without_its_markup(fleet, cli):
+    fleet.post(0, hermes("Disk", "- **Array:** two disks are lost", "e" * 12), "act")
+    fleet.save()
+
+    output = cli("triggers", "shop", "enquiry", "--offline").stdout
+
+    assert "• Array: two disks are lost" in output
+    assert "**" not in output

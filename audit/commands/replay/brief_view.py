@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
-from audit.commands.replay.briefs import Brief, Remedy, RemedyKind
+from audit.commands.replay.briefs import Brief, Remedy, RemedyKind, Sample
 from audit.model.conditions import Condition
 from audit.model.time import Window
 from audit.render.document import Json
@@ -69,7 +69,7 @@ def brief_json(brief: Brief, window: Window) -> Json:
         "source": brief.source.name,
         "job_id": brief.job_id or None,
         "rooms": brief.rooms,
-        "changes": [asdict(change) for change in brief.changes],
+        "changes": [asdict(change) | {"samples": [it.text for it in change.samples]} for change in brief.changes],
         "keep_loud": [{"condition": it.id, "title": it.title} for it in brief.keep_loud],
         "undecided": [{"condition": it.id, "title": it.title} for it in brief.undecided],
         "text": render_brief(brief, window),
@@ -84,8 +84,16 @@ def _change(number: int, change: Remedy) -> Iterator[str]:
     about = f" Condition: {', '.join(change.conditions)}." if change.conditions else ""
     yield f"## {number}. {HEADINGS[change.kind]}"
     yield f"{change.problem}{about}"
-    yield _data(map(_quoted, change.samples))
+    yield _data(_quoted(_excerpt(sample)) for sample in change.samples)
     yield change.instruction
+
+
+def _excerpt(sample: Sample) -> str:
+    """A long report may tell of its fault far down, so its opening gives way to that line."""
+    line = clip(sample.fault, _SAMPLE_LENGTH * 2 // 3)
+    if len(sample.text) <= _SAMPLE_LENGTH or line.removesuffix("…") in clip(sample.text, _SAMPLE_LENGTH):
+        return sample.text
+    return f"{clip(sample.text, _SAMPLE_LENGTH - len(line) - 1)} {line}"
 
 
 def _conditions(conditions: Sequence[Condition]) -> str:

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from audit.adjudication.describe import quote_from
 from audit.archive import Archive
 from audit.cards import read_notices
 from audit.cards.formats import hermes, openclaw
@@ -37,6 +38,12 @@ _SAMPLES = 3
 _OUTCOMES = 10
 
 
+class Sample(NamedTuple):
+    text: str
+    fault: str = ""
+    """The line of it that tells of a fault, if it is one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Remedy:
     kind: RemedyKind
@@ -44,7 +51,7 @@ class Remedy:
     count: int
     problem: str
     instruction: str
-    samples: tuple[str, ...]
+    samples: tuple[Sample, ...]
     """The only field that holds text from a card."""
 
 
@@ -175,7 +182,7 @@ class Briefer:
             problem += f" {loud:,} came as a warning or as critical."
         source = routine[0].source
         instruction = remedies.silence_contract(source, self._runtime(source))
-        outcomes = (text for it in routine for text in _samples(it.cards, _SAMPLES if len(routine) == 1 else 1))
+        outcomes = (sample for it in routine for sample in _samples(it.cards, _SAMPLES if len(routine) == 1 else 1))
         return Remedy("silence", tuple(it.id for it in routine), len(cards), problem, instruction, tuple(outcomes))
 
     def _mend(self, condition: Condition) -> Iterator[Remedy]:
@@ -221,7 +228,7 @@ class Briefer:
         known = [(it, runtime) for it in seen if (runtime := _drawn_by(it.text))]
         if known:
             times = sum(bubble.times for bubble, _ in known)
-            samples = tuple(mask_secrets(bubble.text) for bubble, _ in known[:_SAMPLES])
+            samples = tuple(Sample(mask_secrets(bubble.text)) for bubble, _ in known[:_SAMPLES])
             problem = f"The same sender left {count(times, 'progress bubble')} there, with nobody talking to it."
             yield Remedy("progress", (), times, problem, remedies.progress_setting(known[0][1]), samples)
 
@@ -257,12 +264,13 @@ def _change(kind: RemedyKind, condition: Condition, cards: Sequence[Judged], did
     return Remedy(kind, (condition.id,), len(cards), problem, instruction, _samples(cards))
 
 
-def _samples(cards: Sequence[Judged], most: int = _SAMPLES) -> tuple[str, ...]:
+def _samples(cards: Sequence[Judged], most: int = _SAMPLES) -> tuple[Sample, ...]:
     """The newest card of each wording."""
-    newest: dict[int, str] = {}
+    newest: dict[int, Judged] = {}
     for judged in reversed(cards):
-        newest.setdefault(judged.card.wording.id, judged.card.body)
-    return tuple(newest.values())[:most]
+        newest.setdefault(judged.card.wording.id, judged)
+    chosen = list(newest.values())[:most]
+    return tuple(Sample(it.card.body, quote_from(it.card, it.grade) * is_firing(it)) for it in chosen)
 
 
 def _is_doubtful(condition: Condition) -> bool:

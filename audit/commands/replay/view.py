@@ -146,7 +146,7 @@ def _changes(replay: Replay) -> list[Block]:
         Entry(
             title=f"{brief.source.name}: {HEADINGS[brief.lead.kind].lower()}",
             facts=brief.lead.problem,
-            quote=clip(readable(brief.lead.samples[0]), _QUOTE_LENGTH),
+            quote=clip(readable(brief.lead.samples[0].fault or brief.lead.samples[0].text), _QUOTE_LENGTH),
             step=f"`forum-audit ask {brief.lead.conditions[0]} --fix`",
         )
         for brief in replay.leading
