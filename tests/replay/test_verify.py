@@ -206,3 +206,23 @@ def test_a_sender_that_names_no_job_may_leak_in_place_of_its_report(fleet, run):
     first, *_ = fleet.repeat(range(0, FIX, DAY), "Three articles for your morning coffee.", "fyi")
     fleet.repeat(range(FIX + DAY, 30 * DAY, DAY), "Nothing new, so [SILENT] it is", "fyi", room=SHOP)
     assert outcome(run("verify", link(first), "--fixed-at", "2026-11-11")) == ("replaced", "new-fault")
+
+
+def test_a_fix_after_the_archive_ends_is_not_said_to_be_followed_by_silence(fleet, cli):
+    first, *_ = fleet.repeat(range(0, 2 * DAY, 6 * HOUR), NOISE, "watch")
+    fleet.save(2 * DAY)
+
+    output = cli("verify", link(first), "--fixed-at", "2026-11-11", "--offline", now=START + 12 * DAY).stdout
+
+    text = " ".join(output.split())
+    assert "the archive holds nothing since the fix" in text
+    assert "Pull, or import a new export, after 11 Nov 18:00." in text
+    assert "After Unknown" in text
+
+
+def test_the_replacement_that_is_quoted_is_one_that_decided_the_answer(fleet, verify):
+    keep_running(fleet)
+    fleet.post(12 * DAY, hermes("Sync", "Two rows look odd."), "act", or_else=["fyi"], danger=0.5)
+    fleet.post(13 * DAY, hermes("Sync", "Nothing new, so [SILENT] it is"), "fyi")
+
+    assert "now sends cards with nothing to say: “Sync: Nothing new" in verify()["headline"]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -88,6 +88,12 @@ class Verification:
     @property
     def relapse(self) -> Judged | None:
         return self.deliveries.after[0] if self.answer == "relapsed" else None
+
+    @property
+    def replacement(self) -> Judged | None:
+        """A card of a new condition that is surely a fault, or else one that leaks its silence."""
+        cards = [judged for it in self.since_fix.replacements for judged in (it.lead, *it.cards)]
+        return next(chain(filter(_is_surely_firing, cards), filter(is_leak, cards)), None)
 
 
 def run_verify(workspace: Workspace, query: Query, name: str, fixed: str | None) -> Verification:
@@ -173,8 +179,7 @@ def _why(found: Verification, reach: Sequence[Reach]) -> Why:
     if any(judged.grade is None for judged in found.source_cards.after):
         return "ungraded"
     if since.replacements:
-        cards = (judged for it in since.replacements for judged in it.cards)
-        return "new-fault" if any(_is_surely_firing(it) or is_leak(it) for it in cards) else "doubtful"
+        return "new-fault" if found.replacement else "doubtful"
     if since.older_faults:
         return "other-fault"
     if since.doubts:

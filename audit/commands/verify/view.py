@@ -80,7 +80,7 @@ def verify_page(found: Verification) -> Page:
         "Source": found.condition.source.name,
         "Fixed": f"{moment(found.fixed_at, window)} ({window.zone.key})",
         "Before": _tally(found.before),
-        "After": _tally(found.after),
+        "After": _tally(found.after) if found.observed or found.after.runs else "Unknown",
         "Relapse": (relapse and audit.link(relapse.card)) or "",
         "Real alarms": _real_alarms(found),
     }

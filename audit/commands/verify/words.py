@@ -2,6 +2,7 @@
 
 from audit.adjudication.describe import title_of
 from audit.commands.verify.outcome import Verification
+from audit.delivery.episodes import is_firing
 from audit.model.review import FixOutcome
 from audit.text.phrases import count, moment, span
 
@@ -40,7 +41,9 @@ def finding(found: Verification) -> str:
             latest = (after or [it.cards[-1] for it in since.replacements] or list(since.doubts))[-1]
             return f"the judge is unsure whether this is a fault: “{title_of(latest.card, latest.grade)}”"
         case "new-fault":
-            return f"it has not come back, but this is new: “{since.replacements[0].title}”"
+            new = found.replacement or since.replacements[0].lead
+            what = "this is new" if is_firing(new) else "its source now sends cards with nothing to say"
+            return f"it has not come back, but {what}: “{title_of(new.card, new.grade)}”"
         case "other-fault":
             latest = since.older_faults[-1]
             return f"an older fault goes on, which may be this one or hide it: “{title_of(latest.card, latest.grade)}”"
@@ -50,6 +53,11 @@ def finding(found: Verification) -> str:
             return "the source's cards since the fix could not be graded. Run `forum-audit doctor`."
         case "no-baseline":
             return "it has no card before the fix to compare with. Check --fixed-at and --since."
+        case "too-soon" if not found.observed:
+            return (
+                f"the archive holds nothing since the fix, and at its cadence it takes {needed} of quiet to know. "
+                f"Pull, or import a new export, after {moment(found.fixed_at + found.needed, window)}."
+            )
         case "too-soon":
             return (
                 f"the archive holds {observed} since the fix, and at its cadence it takes {needed} of "
