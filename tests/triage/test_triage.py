@@ -55,7 +55,7 @@ def quotes(triage):
 
 def test_a_sitting_is_stored_key_by_key_and_resumes(troubled, terminal, cli):
     screen = terminal()
-    screen.shows("Needs you now · 3 conditions left", DISK, "f fyi", "q quit")
+    screen.shows("Needs you now: 2 of 3 conditions left", DISK, "f fyi", "q quit")
     screen.press("?", "Press one of the keys below.")
     screen.press("f", "Ruled fyi.", MAIL)
     screen.press("u", "Undone.", DISK, "3 conditions left")

@@ -57,7 +57,7 @@ class Dialogue:
             return view.choices(self._question, self._choices)
         if self._pages:
             return self._pages[0]
-        return view.question(self._question, self._triage.audit, len(self._triage.queue), *self._room())
+        return view.question(self._question, self._triage.audit, self._triage.queue, *self._room())
 
     def _room(self) -> tuple[int, int]:
         """Width and height. The last column stays empty, because a full row would wrap."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 
+from audit.cards.telling import readable
 from audit.commands.triage.questions import TriageQuestion, waiting
 from audit.commands.triage.session import Settled
 from audit.model.audit import Audit
@@ -23,17 +24,19 @@ _SAID_ROWS = 2
 _FEWEST_CARD_ROWS = 2
 
 
-def question(asked: TriageQuestion, audit: Audit, left: int, width: int, height: int) -> StyleAndTextTuples:
+def question(
+    asked: TriageQuestion, audit: Audit, queue: Sequence[Condition], width: int, height: int
+) -> StyleAndTextTuples:
     condition = asked.condition
     entry = condition_entry(condition, audit)
     style = "class:alarm" if condition.needs_owner else "class:doubt"
     head = [
-        (style, f"{_why(condition)} · {count(left, 'condition')} left"),
+        (style, _progress(condition, queue)),
         *(("bold", row) for row in wrapped(entry.title, width, most=2)),
         *(("class:dim", row) for row in wrapped(entry.facts, width, most=2)),
         *(("", row) for row in wrapped(condition.reason, width, most=2)),
     ]
-    others = [("", wrapped(f"• {it.card.quote}", width, most=1)[0]) for it in asked.others]
+    others = [("", wrapped(f"• {readable(it.card.quote)}", width, most=1)[0]) for it in asked.others]
     if others:
         others.insert(0, ("class:dim", "Other cards of it say"))
     cards = _labelled(asked, audit)
@@ -64,6 +67,12 @@ def _labelled(asked: TriageQuestion, audit: Audit) -> dict[str, Judged]:
 
 def _lines(rows: Sequence[Row]) -> StyleAndTextTuples:
     return [(style, f"{row}\n") for style, row in rows]
+
+
+def _progress(condition: Condition, queue: Sequence[Condition]) -> str:
+    why, left = _why(condition), f"{count(len(queue), 'condition')} left"
+    alike = sum(_why(it) == why for it in queue)
+    return f"{why}: {alike:,} of {left}" if alike < len(queue) else f"{why} · {left}"
 
 
 def _why(condition: Condition) -> str:
