@@ -18,8 +18,10 @@ def decode(data: bytes, name: str) -> str:
         # UTF-16 with no byte order mark passes for UTF-8, but for its zero bytes. A judge would see no word in it.
         text = data.replace(b"\0", b"\xff").decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AuditError(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8 and try again.") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise AuditError(
+            f"{name} is not UTF-8 text (line {line}). Save it as UTF-8, unzipped, and try again."
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

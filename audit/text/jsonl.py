@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.errors import AuditError
 from audit.text.files import decode, read_text, standard_input
 
-_SEPARATOR = re.compile(r"(?:[\s\ufeff]+|```[a-z]*)*+")
-"""Between objects: white space, the marks of files that were joined, and the code fence of an agent's reply."""
+_SEPARATOR = re.compile(r"(?:[\s,\ufeff]+|```[a-zA-Z]*)*+")
+"""Between objects: white space, commas, the marks of files that were joined, and the code fence of an agent's reply."""
 _MOST_PROBLEMS = 10
 
 
@@ -27,10 +27,13 @@ def read_input(path: Path) -> tuple[str, str]:
     return read_text(path), str(path)
 
 
-def read_lines(text: str, name: str, list_key: str) -> list[Line]:
-    """The objects of a file. They may be indented, in one array, or under `list_key` as `--json` prints them."""
+def read_lines(text: str, name: str, list_key: str, respell: Callable[[str], str] = str) -> list[Line]:
+    """The objects of a file. They may be indented, in one array, or under `list_key` as `--json` prints them.
+
+    Every key goes through `respell`.
+    """
     lines, problems = [], []
-    for number, value in _values(text, name):
+    for number, value in _values(text, name, respell):
         if isinstance(value, dict) and value.keys() >= {"format", list_key}:
             value = value[list_key]
         items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
@@ -44,8 +47,8 @@ def read_lines(text: str, name: str, list_key: str) -> list[Line]:
     return lines
 
 
-def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
-    parse = json.JSONDecoder(object_pairs_hook=_without_repeats).raw_decode
+def _values(text: str, name: str, respell: Callable[[str], str]) -> Iterator[tuple[int, Any]]:
+    parse = json.JSONDecoder(object_pairs_hook=lambda pairs: _without_repeats(pairs, respell)).raw_decode
     number, start, end = 1, 0, 0
     while (gap := _SEPARATOR.match(text, end)) and gap.end() < len(text):
         number += text.count("\n", start, gap.end())
@@ -54,7 +57,7 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
             value, end = parse(text, start)
         except json.JSONDecodeError as error:
             spot = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
-            refuse(name, [f"line {number}: it is not JSON ({spot}). Write one object to a line, with straight quotes."])
+            refuse(name, [f"line {number}: it is not JSON ({spot}). {_fix_for(error)}"])
         except RecursionError:
             refuse(name, [f"line {number}: it is nested too deeply."])
         except ValueError as error:
@@ -62,9 +65,16 @@ def _values(text: str, name: str) -> Iterator[tuple[int, Any]]:
         yield number, value
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _fix_for(error: json.JSONDecodeError) -> str:
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+        return "The file is cut short: copy it again, or complete that line."
+    return "Write one object to a line and nothing else, with straight quotes and no comma before a } or ]."
+
+
+def _without_repeats(pairs: list[tuple[str, Any]], respell: Callable[[str], str]) -> dict[str, Any]:
     record: dict[str, Any] = {}
-    for key, value in pairs:
+    for written, value in pairs:
+        key = respell(written)
         if record.get(key) not in (None, "", value):
             raise ValueError(f"`{key}` is given twice. Keep one.")
         record[key] = value

@@ -241,3 +241,26 @@ def test_a_cards_grade_ends_when_the_card_is_edited_to_say_otherwise(fleet, dock
     fleet.post(0, hermes("sync", OUTAGE if after == "act" else REPORT), after, edited_at=START + HOUR)
 
     assert words(fleet.audit(DAY)) == [(after, "embedded")]
+
+
+@pytest.mark.parametrize(("grade", "step"), [("Grade", "Next step"), ("GRADE", "nextStep"), ("grade", "next-step")])
+def test_a_key_counts_however_it_is_spelt(fleet, one_condition, docket, take, grade, step):
+    one_condition((OUTAGE, "watch"))
+    [line] = docket("--all")
+
+    take(filled(line, reached={grade: "act"}) | {"grade": "fyi", step: "Call the warehouse."})
+
+    audit = fleet.audit(DAY)
+    assert (words(audit), audit.conditions[0].next_step) == ([("act", "agent:bot")], "Call the warehouse.")
+
+
+def test_words_on_a_card_count_like_those_on_its_line(fleet, one_condition, docket, take):
+    one_condition((OUTAGE, "watch"))
+    [line] = docket("--all")
+    answer = {"grade": "act", "headline": "Orders are stuck", "quote": "none  will"}
+
+    assert "not in the cards" in take(filled(line, reached=answer | {"quote": "on fire"})).stderr
+    take(filled(line, reached=answer) | {"headline": "Sync", "next_step": "Call the warehouse."})
+
+    [told] = fleet.audit(DAY).conditions
+    assert (told.title, told.quote, told.next_step) == ("Orders are stuck", "none will", "Call the warehouse.")

@@ -60,7 +60,7 @@ def read_line(book: Book, record: Record, agent: str) -> Filled:
         if rest := at_issue(sorted((it for it in shown if name_of(it) not in settled), key=lambda it: it.at)):
             answers.append(DocketAnswer(condition, condition, ruling(rest, grade, "alike"), bool(record.get("last"))))
     for card, own, entry in sorted(graded, key=lambda it: SEVERITY[it[1]]):
-        made = replace(ruling([card], own, "twins"), note=as_prose(text_in(entry, "note")))
+        made = _worded(ruling([card], own, "twins"), _words_in(entry, [card]))
         answers.append(DocketAnswer(name_of(card), card.wording.condition or condition, made, dated=False))
 
     moves = [move_to(book, [card], to, grade_in(entry) or grade) for card, entry in listed if (to := _target(entry))]
@@ -119,16 +119,22 @@ def _between(cards: Sequence[Card], record: Record) -> list[Card]:
 
 
 def _in_its_words(answers: Sequence[DocketAnswer], record: Record, shown: Sequence[Card]) -> list[DocketAnswer]:
-    """A line's note, headline, quote and next step explain its worst grade."""
+    """A line's words explain its worst grade, where a card has none of its own."""
+    words = _words_in(record, shown)
+    worst = max((SEVERITY[it.ruling.grade] for it in answers), default=0)
+    return [
+        it._replace(ruling=_worded(it.ruling, words)) if SEVERITY[it.ruling.grade] == worst else it for it in answers
+    ]
+
+
+def _words_in(record: Record, shown: Sequence[Card]) -> dict[str, str]:
     if quote := text_in(record, "quote"):
         found = next(filter(None, (find_quote(quote, card.text) for card in shown)), None)
         if not found:
             raise AuditError(f"the quote {clip(quote, 60)!r} is not in the cards. Copy it exactly, or leave it out.")
         quote = found[0]
-    note, headline, next_step = (as_prose(text_in(record, key)) for key in ("note", "headline", "next_step"))
-    worst = max((SEVERITY[it.ruling.grade] for it in answers), default=0)
+    return {key: as_prose(text_in(record, key)) for key in ("note", "headline", "next_step")} | {"quote": quote}
 
-    def worded(ruling: Ruling) -> Ruling:
-        return replace(ruling, note=ruling.note or note, headline=headline, quote=quote, next_step=next_step)
 
-    return [it._replace(ruling=worded(it.ruling)) if SEVERITY[it.ruling.grade] == worst else it for it in answers]
+def _worded(ruling: Ruling, words: Record) -> Ruling:
+    return replace(ruling, **{key: getattr(ruling, key) or text for key, text in words.items()})

@@ -1,6 +1,7 @@
 """Reading the values of a docket line, as agents and people write them."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 from unicodedata import normalize
@@ -11,6 +12,11 @@ from audit.text.jsonl import whole
 from audit.text.phrases import clip
 
 Record = dict[str, Any]
+
+
+def plain_key(written: str) -> str:
+    """`Next step` and `nextStep` mean `next_step`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", written.strip()).lower()
 
 
 def text_in(record: Record, key: str) -> str:

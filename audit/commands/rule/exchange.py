@@ -47,7 +47,7 @@ def _validated(shape: TypeAdapter[T], record: dict[str, Any], key: str) -> T:
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"])) or key
-        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again.") from None
+        raise AuditError(f"`{field}` is damaged ({first['msg']}). Export the rulings again, or correct it.") from None
 
 
 def exported_ruling(record: dict[str, Any]) -> Ruling:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from audit.adjudication.extent import Extent, Yardstick
 from audit.archive.corrections import GROUPING_KEY
 from audit.commands.docket.answers import DocketAnswer, Filled, read_line
-from audit.commands.docket.fields import Record
+from audit.commands.docket.fields import Record, plain_key
 from audit.commands.docket.moves import regroup
 from audit.commands.rule.book import Book
 from audit.commands.rule.exchange import EXPORT_KEY, exported, identity, is_exported
@@ -42,7 +42,7 @@ class Intake:
 
 def take_rulings(book: Book, text: str, name: str, by: str | None) -> Intake:
     """All of the file or none of it."""
-    lines = read_lines(text, name, "dossiers")
+    lines = read_lines(text, name, "dossiers", plain_key)
     if not lines:
         book.workspace.progress.note(f"There is nothing in {name}.")
     # A docket is written by someone else, so one line of it makes the whole file a docket.
