@@ -158,3 +158,13 @@ def test_a_forum_is_not_shared_while_anothers_room_cannot_be_found(forum, worksp
     assert "Shop\n" in share(cli, home, "--owner", "Ann", "--room", "Shop")[0]
     (home / "audit.toml").write_text('[owners]\nAnn = "Shop"\nBob = "Money"\n')
     assert "Rooms: Shop\n" in share(cli, home, "--owner", "Ann")[0]
+
+
+def test_the_operator_is_told_of_a_room_that_the_brief_lacks(forum, cli):
+    result = cli("volume", "--owner", "Secret nickname", "--share")
+    assert (result.exit_code, "No room is called 'Secret room'" in result.stderr) == (0, True)
+
+
+def test_a_room_that_is_not_the_owners_is_not_said_to_be_missing(forum, cli):
+    result = cli("volume", "--owner", "Secret nickname", "--room", "Money", "--share")
+    assert (result.exit_code, "Only the rooms of Secret nickname" in result.stderr) == (2, True)

@@ -47,6 +47,8 @@ def run_volume(workspace: Workspace, asked: VolumeQuery) -> Volume:
         selection = select(logins, query, owner, share=asked.share)
     except UsageError as error:
         raise UsageError(" ".join([str(error), *(gap.reason for gap in logins.gaps)])) from None
+    if asked.share and selection.notes:  # the brief has no place for them
+        workspace.progress.note("\n".join(selection.notes))
 
     counts = _count(logins, selection, replace(wider, offline=True))
     audit = counts[0].audit

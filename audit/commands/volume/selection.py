@@ -66,7 +66,10 @@ def select(logins: Logins, query: Query, owner: str | None, *, share: bool) -> S
         chats = [chat for chat in chats if chat.id in named.chat_ids]
         topics = {key: topic for key, topic in topics.items() if key in named}
     if query.rooms:
-        named = RoomSet(rooms=frozenset(find_room(chats, topics, name, in_full=share) for name in query.rooms))
+        try:
+            named = RoomSet(rooms=frozenset(find_room(chats, topics, name, in_full=share) for name in query.rooms))
+        except UsageError as error:
+            raise UsageError(f"Only the rooms of {owner} were searched. " * bool(owner) + str(error)) from None
     elif share and owner and any(chat.has_topics and chat.id in owned[owner].chats for chat in chats):
         has_forum = f"{owner} has a whole forum in audit.toml, but"
         fix = f"{owner}'s own rooms there, or name each room to share with --room."
