@@ -86,7 +86,10 @@ def rule(
     if one_card and (marks or every_card):
         raise UsageError(f"--card gives one card a GRADE, and --{marks[0] if marks else 'all'} is for a condition.")
     if condition is not None and (len(marks) > 1 or not (grade or marks)):
-        raise UsageError(f"Give a GRADE (act, watch, fyi or resolved), one of --{', --'.join(_MARKS)}, or one of each.")
+        raise UsageError(
+            f"Give a GRADE (act, watch, fyi or resolved) after the CONDITION, one of --{', --'.join(_MARKS)}, "
+            "or one of each."
+        )
     if by is not None and not source:
         raise UsageError("--by names who filled in a docket, so it goes with --from.")
 
@@ -113,6 +116,8 @@ def _names_and_grade(words: Sequence[str]) -> tuple[Sequence[str], Grade | None]
     """The last of several words is the grade, unless it could name a condition too."""
     if len(words) < 2 or re.fullmatch(r"\s*[0-9a-fA-F]{4,8}\s*", words[-1]) or parse_link(words[-1]):
         return words, None
+    if (mark := words[-1].lower()) in _MARKS:
+        raise UsageError(f"{words[-1]!r} is a mark, not a grade. Write --{mark}.")
     return words[:-1], click.Choice(GRADES, case_sensitive=False).convert(words[-1], None, None)
 
 

@@ -272,3 +272,11 @@ def test_a_mistake_is_explained(fleet, cli, args, status, said):
     result = cli("rule", *args)
 
     assert (result.exit_code, said in result.stderr) == (status, True), result.output
+
+
+@pytest.mark.parametrize(
+    ("words", "said"), [(("3fa9c1d2", "Fixed"), "Write --fixed"), (("fyi", "3fa9c1d2"), "after the CONDITION")]
+)
+def test_a_slip_in_the_words_gets_its_own_fix(cli, words, said):
+    result = cli("rule", *words)
+    assert (result.exit_code, said in result.stderr) == (2, True)
