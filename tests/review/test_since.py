@@ -128,3 +128,9 @@ def test_the_page_keeps_a_finding_about_a_job_that_died_before_the_month(fleet, 
     cli("review", "--month", "2026-11", now=START + 31 * DAY)
 
     assert ["has missed" in next(home.glob(f"reports/*.{it}")).read_text() for it in ("md", "html")] == [True, True]
+
+
+def test_missed_alarms_that_are_new_are_not_said_to_be_unsure(month, fleet):
+    fleet.post(26 * DAY, job("oven", "Perhaps the oven is off."), "act", or_else=["watch"])
+    fleet.save()
+    assert "unread. That includes 1 of the new ones above. The judge is unsure of 1" in flat(month("review"))

@@ -49,8 +49,7 @@ def missed_besides(review: Review, most: int) -> tuple[str, list[Condition]]:
     fresh = [condition for _, condition in news(review)]
     shown = {condition.id for condition in fresh[: room_for(fresh, most)]}
     others = [condition for condition in review.missed if condition.id not in shown]
-    above = len(review.missed) - len(others)
-    return missed_note(review) + f" That includes {above:,} of the new ones above." * bool(above), others
+    return missed_note(review, above=len(review.missed) - len(others)), others
 
 
 def room_for(conditions: Sequence[Condition], most: int) -> int:

@@ -134,10 +134,12 @@ def _apart(cards: Undeserved) -> list[str]:
     return [f"{number:,} {kind}" for kind, number in kinds.items() if number]
 
 
-def missed_note(review: Review) -> str:
+def missed_note(review: Review, above: int = 0) -> str:
+    """`above` of the missed alarms have been shown as new."""
     if not review.period.graded:
         return "Not every card could be graded, so real alarms may be missing here."
     found = "Framed too quietly, or never answered and left open or unread." if review.missed else "None was found."
+    found += f" That includes {above:,} of the new ones above." * bool(above)
     doubtful = list(dict.fromkeys(condition.source.name for condition in review.maybe_missed))
     doubt = (
         f" The judge is unsure of {count(len(review.maybe_missed), 'other condition')}, from {listing(doubtful, 4)}."
