@@ -58,7 +58,7 @@ class Section:
     most: int | None = None
     """How many entries, or rows of a table, fit on a screen; 0 hides the section. A file holds them all."""
     ends_by: int | None = None
-    """The terminal row that it should not pass. To keep to it, entries shrink to a row each, and the last give way."""
+    """The terminal row that it should not pass. To keep to it, entries shrink to a row each."""
 
 
 @dataclass(frozen=True, slots=True)

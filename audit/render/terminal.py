@@ -43,9 +43,9 @@ def print_page(page: Page) -> None:
 
 
 def _shrunk(section: Section, width: int, height: int) -> Iterator[Text]:
-    """The heading and at least one entry, however little room there is."""
+    """A row for each entry. Only a section that has a `most` drops any, and never its first."""
     entries = [block for block in section.blocks if isinstance(block, Entry)]
-    shown = entries[: max(height - 1, 1)]
+    shown = entries[: min(max(height - 1, 1), section.most)] if section.most else entries
     hidden = f" ({len(shown)} of {len(entries):,})" * (len(shown) < len(entries))
     yield Text.assemble(_text(section.title, "bold underline"), _text(hidden, "dim"))
     for entry in shown:

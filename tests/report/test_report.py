@@ -99,20 +99,11 @@ def test_it_fits_two_screens_and_says_each_thing_once(fleet, cli, monkeypatch):
     assert output.count("The orders are not going out") == 4
 
 
-@pytest.mark.parametrize("command", ["report", "report --brief", "ask"])
+@pytest.mark.parametrize("command", ["report", "report --brief", "ask", "ask --last"])
 def test_no_sure_open_alarm_is_folded_away(fleet, cli, command):
     busy(fleet, 14)
 
     assert len(set(re.findall(r"fault-\d+", cli(*command.split()).stdout))) == 14
-
-
-def test_an_answer_about_one_card_counts_the_alarms_that_it_has_no_room_for(fleet, cli):
-    busy(fleet, 14)
-
-    text = " ".join(cli("ask", "--last").stdout.split())
-
-    assert "14 worse things are open; `forum-audit ask` lists all." in text
-    assert (text.count("fault-"), text.endswith("… and 11 more")) == (3, True)
 
 
 def test_doubts_are_a_short_list_of_their_own_most_dangerous_first(fleet, cli, home):

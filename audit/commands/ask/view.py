@@ -1,16 +1,14 @@
 """The answer to "was this urgency right?", with whatever is worse."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from audit.adjudication.describe import MEANING, can_be_reframed, quote_from, title_of
 from audit.adjudication.verdicts import condition_of
 from audit.cards.telling import readable
 from audit.commands.ask.answer import Answer, Matches
-from audit.commands.ask.overview import Overview
 from audit.commands.ask.overview_view import needs_entries, open_json
 from audit.judge.texts import Graded
 from audit.model.cards import FITTING_CLAIM, GRADES, READERS, Claim, Grade, Verdict
-from audit.model.conditions import Condition
 from audit.render.document import FORMAT, Json, card_json, condition_json, iso
 from audit.render.entries import ending_phrase, when_phrase
 from audit.render.page import Facts, Page, Section, Table
@@ -18,7 +16,7 @@ from audit.render.wrap import shortened
 from audit.text.phrases import count, moment, span
 
 _QUOTE_WIDTH, _REASON_WIDTH, _MATCH_WIDTH = 130, 240, 84
-_LAST_ROW, _MOST_OPEN = 19, 3
+_LAST_ROW, _MOST_DOUBTS = 19, 3
 
 
 def answer_page(answer: Answer) -> Page:
@@ -40,19 +38,14 @@ def answer_page(answer: Answer) -> Page:
     }
     verdict = _verdict(card.claimed, judged.grade, judged.plausible, judged.verdict)
     gaps = dict.fromkeys(gap.reason for gap in (*answer.gaps, *answer.now.gaps))
-    others = {
-        "Worse, and open now": answer.worse,
-        "Also open": answer.also_open,
-        "In doubt, and may be worse": answer.maybe_worse,
-    }
-    sections = [Section("", [Facts(facts), *gaps]), _most_pressing(others, answer.now, _LAST_ROW)]
+    heading = "Also open, worst first" if answer.also_open else "Worse, and open now"
+    doubts = () if answer.worse else answer.maybe_worse
+    sections = [
+        Section("", [Facts(facts), *gaps]),
+        Section(heading, needs_entries([*answer.worse, *answer.also_open], answer.now), ends_by=_LAST_ROW),
+        Section("In doubt, and may be worse", needs_entries(doubts, answer.now), _MOST_DOUBTS, _LAST_ROW),
+    ]
     return Page("", [verdict, _interruption(answer), _worse_sentence(answer)], sections)
-
-
-def _most_pressing(lists: Mapping[str, Sequence[Condition]], now: Overview, last_row: int) -> Section:
-    """The first list that holds anything. It is an aside to the answer: `ask` alone has them all."""
-    title = next((title for title, conditions in lists.items() if conditions), "")
-    return Section(title, needs_entries(lists.get(title, ()), now), most=_MOST_OPEN, ends_by=last_row)
 
 
 def _next_step(answer: Answer) -> str:
@@ -114,9 +107,11 @@ def matches_page(matches: Matches) -> Page:
     ]
     shown = f" These are the latest {len(rows)}." if matches.total > len(rows) else ""
     lead = f"{count(matches.total, 'condition')} match. Ask again with an id, or with more words.{shown}"
+    last_row = _LAST_ROW + 2 * len(rows)
     sections = [
         Section("", [Table(("Id", "Cards", "Last", "Card"), rows), *(gap.reason for gap in matches.now.gaps)]),
-        _most_pressing({"Open now": audit.needs, "In doubt": audit.doubts}, matches.now, _LAST_ROW + 2 * len(rows)),
+        Section("Open now", needs_entries(audit.needs, matches.now), ends_by=last_row),
+        Section("In doubt", needs_entries(audit.doubts, matches.now), _MOST_DOUBTS, last_row),
     ]
     return Page("", [lead], sections)
 
@@ -155,13 +150,10 @@ def _interruption(answer: Answer) -> str:
 
 def _worse_sentence(answer: Answer) -> str:
     if worse := len(answer.worse):
-        said = f"{'Something worse is' if worse == 1 else f'{worse:,} worse things are'} open"
-    elif answer.maybe_worse:
-        said = "Something worse may be open"
-    else:
-        said = "Nothing worse is known, but not all was read" if answer.now.gaps else "Nothing worse is open"
-    has_more = len(answer.worse) + len(answer.also_open) + len(answer.maybe_worse) > 1
-    return f"{said}; `forum-audit ask` lists all." if has_more else f"{said}."
+        return f"{'Something worse is' if worse == 1 else f'{worse:,} worse things are'} open: see below."
+    if answer.maybe_worse:
+        return "Something worse may be open: see below."
+    return "Nothing worse is known, but not all was read." if answer.now.gaps else "Nothing worse is open."
 
 
 def _judge(judge: str | None, confidence: float | None, plausible: frozenset[Grade]) -> str:
