@@ -192,7 +192,7 @@ def _history(answer: Answer) -> Iterator[str]:
 def _seen(answer: Answer) -> str:
     read = {
         True: f"Unread as of {moment(answer.as_of, answer.window)}",
-        False: "Passed by the watermark, which does not prove that it was read",
+        False: "Passed by the watermark, but not surely read",
         None: "Read state unknown",
     }[answer.judged.unread]
     if answer.episode is None:
