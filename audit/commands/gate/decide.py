@@ -1,5 +1,6 @@
 """The gate's decision: the audit's own reading of a card, put to the same step that `replay` asks."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -9,9 +10,9 @@ from audit.adjudication.verdicts import Adjudication
 from audit.archive import Archive
 from audit.archive.gated import Gated
 from audit.commands.gate.books import file_card, read_failures, take_step
-from audit.commands.gate.fixes import is_relapse
 from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.gate.pins import is_pinned
+from audit.commands.gate.rulings import is_relapse, loud_rulings, read_rulings
 from audit.commands.replay.arrivals import arrivals_of
 from audit.delivery.decisions import Arrival, Reason
 from audit.delivery.ledger import gate_workspace
@@ -21,6 +22,7 @@ from audit.home.policy_file import load_policy
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.judge.choice import Judges, judges_named
+from audit.model.conditions import Ruling
 from audit.model.history import Message
 from audit.model.policy import Policy
 from audit.model.time import DAY, END_OF_TIME, Window
@@ -53,9 +55,10 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         message = file_card(ledger, call.source, text, now)
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
-        history = _read(workspace, ledger, message, judges)
+        rulings = read_rulings(owners)
+        history = _read(workspace, ledger, message, call.source, judges, rulings)
         arrivals = [
-            it._replace(after_fix=it.after_fix or is_relapse(owners, it, history))
+            it._replace(after_fix=it.after_fix or is_relapse(rulings, it, history))
             for it in history
             if message.id in it.judged.card.message_ids
         ]
@@ -67,13 +70,27 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         return passage
 
 
-def _read(workspace: Workspace, ledger: Archive, message: Message, judges: Judges) -> list[Arrival]:
+class _GateAuditor(Auditor):
+    """It goes by the rulings from the chats as well as by those on the gate's own records."""
+
+    from_chats: Mapping[str, Sequence[Ruling]]
+
+    def _rulings(self) -> dict[str, list[Ruling]]:
+        own = super()._rulings()
+        both = {id: sorted([*it, *own.get(id, ())], key=lambda it: it.at) for id, it in self.from_chats.items()}
+        return own | both
+
+
+def _read(
+    workspace: Workspace, ledger: Archive, message: Message, source: str, judges: Judges, rulings: Sequence[Ruling]
+) -> list[Arrival]:
     """The cards of the message's source, up to its own."""
-    auditor = Auditor(workspace, ledger, Query(offline=True), None, judges)
+    auditor = _GateAuditor(workspace, ledger, Query(offline=True), None, judges)
     window = Window(message.at - DAY, message.at + 1, workspace.zone())
     gaps = auditor.prepare(window)
-    own = [it.id for it in ledger.cards.wordings().values() if it.source.sender_id == message.sender_id]
-    ruled, more_gaps = auditor.adjudication_of(own, window)
+    own = [it for it in ledger.cards.wordings().values() if it.source.sender_id == message.sender_id]
+    auditor.from_chats = loud_rulings(rulings, ledger, source, own)
+    ruled, more_gaps = auditor.adjudication_of([it.id for it in own], window)
     if gaps or more_gaps:
         raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
     return _arrivals(ruled)
@@ -82,7 +99,8 @@ def _read(workspace: Workspace, ledger: Archive, message: Message, judges: Judge
 def _arrivals(ruled: Adjudication) -> list[Arrival]:
     cards = [judged for own in ruled.history.values() for judged in own]
     cards.sort(key=lambda it: (it.card.at, it.card.message_ids, it.card.part))
-    return arrivals_of(cards, ruled.conditions)
+    arrivals = arrivals_of(cards, ruled.conditions)
+    return [it._replace(pinned="wanted" in ruled.marks[it.condition]) for it in arrivals]
 
 
 def _decide(
@@ -104,9 +122,8 @@ def _decide(
         own_text = judged.card.text if len(arrivals) > 1 else masked.strip()
         entry = Gated(0, message.id, now, call.source, own_text, arrival.condition, judged.grade, call.shadow)
         ticket = ledger.gated.add(entry)
-        arrival = arrival._replace(
-            ticket=ticket, pinned=is_pinned(workspace, ledger, policy.never_silence, judged.card)
-        )
+        pinned = arrival.pinned or is_pinned(workspace, ledger, policy.never_silence, judged.card)
+        arrival = arrival._replace(ticket=ticket, pinned=pinned)
         decided.append((arrival, take_step(workspace, ledger, call.source, arrival, now, policy, unread_at)))
     arrival, first = min(decided, key=lambda it: (it[1].delivered_at or END_OF_TIME, -it[0].level))
     passage = Passage(

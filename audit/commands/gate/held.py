@@ -101,6 +101,10 @@ def pass_on_rulings(workspace: Workspace, conditions: Iterable[Condition]) -> No
 
 def gated_as(ledger: Archive, card: Card) -> Gated | None:
     """The gate's record of a card that reached a chat."""
-    near = ledger.gated.between(card.at - IN_TRANSIT, card.at + IN_TRANSIT)
-    same = (it for it in near if (it.shadow or it.due_at == it.at) and is_same_text(it.text, card.body))
+    same = (it for it in passed_near(ledger, card.at) if is_same_text(it.text, card.body))
     return min(same, key=lambda it: abs(it.at - card.at), default=None)
+
+
+def passed_near(ledger: Archive, at: int) -> list[Gated]:
+    """The cards that the gate let straight through, and that may have reached a chat at this time."""
+    return [it for it in ledger.gated.between(at - IN_TRANSIT, at + IN_TRANSIT) if it.shadow or it.due_at == it.at]

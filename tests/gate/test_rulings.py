@@ -1,0 +1,100 @@
+"""What the owner rules on a card in the chats holds for its like at the gate, whenever the policy was adopted."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from audit.model.time import DAY, HOUR, MINUTE
+from tests.fleet import START, hermes, link
+from tests.gate.cards import BROKEN, HEALTHY, UP
+
+
+@pytest.fixture
+def posted(fleet, gate):
+    """Put a card of `backups` in the chat, and return its link. With `gated`, that text came through the gate."""
+
+    def posted(text, gated=None):
+        if gated:
+            gate(0, gated, "--shadow")
+        message = fleet.post(2, hermes("backups", text))
+        fleet.audit(MINUTE)
+        return link(message)
+
+    return posted
+
+
+@pytest.fixture
+def rule(cli):
+    def rule(*words, at=HOUR):
+        assert cli("rule", *words, now=START + at).exit_code == 0
+
+    return rule
+
+
+@pytest.mark.parametrize("came_through_the_gate", [True, False])
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [(HEALTHY, HEALTHY), (HEALTHY.replace("backup", "**backup**"), HEALTHY), ("RECOVERED: web-1 is *up* again", None)],
+)
+def test_act_after_adopting_speaks_on_the_ladder(posted, rule, gate, cli, written, shown, came_through_the_gate):
+    card = posted(shown or written.replace("*", ""), written if came_through_the_gate else None)
+    assert cli("replay", "--adopt", "--offline", "--min-grade", "act", "--reminders", "1", now=START + MINUTE).stdout
+    assert gate(30 * MINUTE, written)["decision"] == "silent"
+    rule(card, "act")
+
+    passages = [gate(DAY + minute * MINUTE, written) for minute in (0, 30, 61)]
+
+    assert [(it["reason"], it["grade"]) for it in passages] == [(it, "act") for it in ("first", "repeat", "reminder")]
+
+
+def test_it_reaches_other_figures_and_neither_another_job_nor_the_jobs_other_cards(posted, rule, gate):
+    copied = "The nightly backup finished successfully and copied {} files.".format
+    rule(posted(copied(120), copied(120)), "act")
+
+    assert gate(DAY, copied(7))["reason"] == "first"
+    assert gate(DAY, copied(120), source="mail")["reason"] == "below-grade"
+    assert gate(DAY + MINUTE, UP)["grade"] == "resolved"
+
+
+@pytest.mark.parametrize("then", [("--undo",), ("fyi",)])
+def test_a_ruling_that_was_undone_or_replaced_raises_nothing(posted, rule, gate, then):
+    card = posted(HEALTHY, HEALTHY)
+    rule(card, "act")
+    rule(*((*then, card) if "--undo" in then else (card, *then)), at=2 * HOUR)
+
+    assert gate(DAY, HEALTHY)["reason"] == "below-grade"
+
+
+def test_a_ruling_on_one_card_raises_no_other(posted, rule, gate):
+    rule(posted(HEALTHY, HEALTHY), "act", "--card")
+
+    assert gate(DAY, HEALTHY)["reason"] == "below-grade"
+
+
+def test_a_real_alarm_that_was_ruled_act_is_still_ended_by_the_next_success(posted, rule, gate):
+    rule(posted(BROKEN, BROKEN), "act", at=2 * MINUTE)
+
+    reasons = [gate(minute * MINUTE, text)["reason"] for minute, text in ((10, BROKEN), (30, HEALTHY), (40, BROKEN))]
+
+    assert reasons == ["repeat", "recovered", "first"]
+
+
+def test_no_grade_from_the_chats_lowers_a_card(posted, rule, gate):
+    rule(posted(BROKEN), "fyi", "--wanted")
+
+    assert gate(DAY, BROKEN)["grade"] == "act"
+
+
+def test_a_wanted_report_always_speaks(posted, rule, gate):
+    rule(posted(HEALTHY, HEALTHY), "--wanted")
+
+    assert [gate(DAY + at, HEALTHY)["reason"] for at in (0, MINUTE)] == ["pinned", "pinned"]
+
+
+def test_it_does_not_wait_for_a_report(posted, rule, gate, workspace):
+    rule(posted(HEALTHY, HEALTHY), "act")
+
+    with workspace.lock(), closing(sqlite3.connect(workspace.archive_path)) as report:
+        report.execute("BEGIN EXCLUSIVE")
+        assert gate(DAY, HEALTHY)["reason"] == "first"
