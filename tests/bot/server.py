@@ -31,6 +31,13 @@ class Refusal(Exception):
         self.body |= {"parameters": parameters} if parameters else {}
 
 
+class ProxyPage(Refusal):
+    """The answer of something in front of the Bot API."""
+
+    def __init__(self, code, body=b"<html><body><h1>Not here</h1></body></html>"):
+        self.code, self.body = code, body
+
+
 class Drop(Exception):
     """Close the connection without an answer."""
 
@@ -71,7 +78,7 @@ class Sent:
 
 
 class Loopback:
-    """Serves `self.serve(path, headers, body)`, which returns a status and JSON."""
+    """Serves `self.serve(path, headers, body)`, which returns a status, and JSON or bytes."""
 
     def __enter__(self):
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -102,7 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             self.connection.shutdown(socket.SHUT_RDWR)
             return
-        body = json.dumps(answer).encode()
+        body = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

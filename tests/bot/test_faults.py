@@ -20,7 +20,7 @@ from audit.model.history import NO_TOPIC, Chat, Message, Sender
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.pipeline import Auditor, run_audit
 from tests.bot.rig import run_and_kill
-from tests.bot.server import BOT_ID, WRITES, Drop, bad_request, failing, flood
+from tests.bot.server import BOT_ID, WRITES, Drop, ProxyPage, bad_request, failing, flood
 from tests.fleet import START
 from tests.watch.mishaps import lose_chat
 
@@ -53,6 +53,36 @@ def test_an_alarm_waits_out_an_outage_and_then_says_what_is_true(fleet, bot, cha
     bot.restart()
 
     assert sorted((it.text[0], it.sound) for it in bot(2 * HOUR)) == [("✅", False), ("🔴", True)]
+
+
+@pytest.mark.parametrize(
+    ("code", "body"),
+    [*((code, b"<h1>Not here</h1>") for code in (200, 400, 401, 403, 404, 409)), (404, b'{"error": 1}'), (200, b"[]")],
+)
+def test_a_proxys_answer_is_not_taken_for_telegrams(fleet, bot, chat, code, body):
+    fleet.post(0, DOWN, "act")
+    chat.before = failing("sendMessage", ProxyPage(code, body), 3)
+
+    with pytest.raises(TryLater, match=f"HTTP {code} from something other than the Bot API"):
+        bot(0)
+
+    assert ["ECONNREFUSED" in it.text for it in bot(MINUTE)] == [True]
+
+
+def test_the_service_outlives_a_proxys_404_and_logs_it(fleet, bot, chat, capsys):
+    def meanwhile(_):
+        if chat.clock() < START + MINUTE:
+            raise ProxyPage(404)
+        chat.rival = bool(chat.sent)
+
+    fleet.post(0, DOWN, "act")
+    fleet.save(1)
+    chat.before = meanwhile
+    workspace = replace(bot.workspace, progress=StatusLine())
+    with pytest.raises(BotStopped, match="Another"), open_bot(workspace, Query(), chat.clock.sleep) as service:
+        service.serve()
+
+    assert ("ECONNREFUSED" in chat.sounds[0].text, capsys.readouterr().err.count("HTTP 404")) == (True, 1)
 
 
 @pytest.mark.parametrize("seconds", [7, 600])

@@ -4,6 +4,7 @@ Only the library's `Bot` is used. Its polling application would delete the webho
 """
 
 import asyncio
+import json
 import logging
 import os
 import re
@@ -164,6 +165,16 @@ class _Unchanged(AuditError):
     """An edit had arrived, though its answer had not."""
 
 
+class _Request(HTTPXRequest):
+    async def do_request(self, *args: Any, **options: Any) -> tuple[int, bytes]:
+        """The library goes by the status alone, so it would take a proxy's 404 for a bad token."""
+        status, body = await super().do_request(*args, **options)
+        with suppress(ValueError, LookupError, TypeError):
+            if isinstance(json.loads(body.decode(errors="replace"))["ok"], bool):
+                return status, body
+        raise errors.NetworkError(f"HTTP {status} from something other than the Bot API")
+
+
 @contextmanager
 def connect_bot(workspace: Workspace, sleep: Sleep, server: str | None = None) -> Iterator[BotApi]:
     token, server = _token(workspace), server or workspace.config.bot.api_url or _TELEGRAM
@@ -171,7 +182,7 @@ def connect_bot(workspace: Workspace, sleep: Sleep, server: str | None = None) -
         logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     os.environ["PTB_TIMEDELTA"] = "1"  # or the library prints a warning at every flood wait
     # The environment's proxy is for the internet, not for a server of the owner's own.
-    request = HTTPXRequest(read_timeout=20, connect_timeout=10, httpx_kwargs={"trust_env": server == _TELEGRAM})
+    request = _Request(read_timeout=20, connect_timeout=10, httpx_kwargs={"trust_env": server == _TELEGRAM})
     address = server.rstrip("/").removesuffix("/bot")
     bot = telegram.Bot(token, f"{address}/bot", f"{address}/file/bot", request, request)
     with asyncio.Runner() as runner:
