@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import print_json, say
+from audit.cli.output import StatusLine, print_json
 from audit.cli.unattended import stderr_closed
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
+from audit.render.escape import printable
 from audit.text.files import write_text
 from audit.text.secrets import cause_of
 
@@ -40,12 +41,13 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
     from audit.commands.watch.view import heartbeat_text, news_json, news_text
 
     def tell(news: News) -> None:
-        filed = _file_heartbeat(workspace, heartbeat_text(news), heartbeat_file)
-        text = workspace.addressed(news_text(news, with_heartbeat=not filed))
+        filed = _file_heartbeat(workspace, heartbeat_text(news, workspace.addressed), heartbeat_file)
+        text = news_text(news, workspace.addressed, with_heartbeat=not filed)
         if as_json:
-            print_json(news_json(news, text))
+            print_json(news_json(news, text, workspace.addressed))
         elif text or quiet_token:
-            say(text or quiet_token)
+            StatusLine.clear()
+            click.echo(printable(text or quiet_token))  # `say` would address the commands in a card too
 
     news, told = News(workspace.now()), False
     with stderr_closed():
@@ -73,7 +75,7 @@ def _file_heartbeat(workspace: Workspace, heartbeat: str, path: Path | None) -> 
         return False
     try:
         workspace.check_output(path)
-        write_text(path, f"{workspace.addressed(heartbeat)}\n")
+        write_text(path, f"{heartbeat}\n")
     except (UsageError, OSError):
         return False
     return True

@@ -84,10 +84,13 @@ class Courier:
         self._troubles[trouble] = None
 
     def say(self, draft: Draft, *, sound: bool = False, reply_to: int | None = None) -> int:
-        draft = draft._replace(lines=[it._replace(text=self.workspace.addressed(it.text)) for it in draft.lines])
         with suppress(MessageGone):
             return self.api.send(self.owner, draft, sound=sound, reply_to=reply_to)
         return self.api.send(self.owner, draft, sound=sound)
+
+    def explain(self, *sentences: str, sound: bool = False) -> None:
+        """Sentences of our own, whose commands must reach this home. A card's words go through `say`, and stay."""
+        self.say(plain(*map(self.workspace.addressed, sentences)), sound=sound)
 
     def deliver(self) -> None:
         memory = self.memory
@@ -196,9 +199,10 @@ class Courier:
         lasted = span(self.workspace.now() - memory.watch.failing_since)
         if memory.health == "failing" and self.problem:  # one that is over by now is not worth a sound
             warning = f"⚠️ The bot's audit has been failing for {lasted}, so alarms may be missed."
-            self.say(Draft([Styled(warning, "b"), Styled(clip(self.problem, 600))]), sound=True)
+            cause = self.workspace.addressed(clip(self.problem, 600))
+            self.say(Draft([Styled(warning, "b"), Styled(cause)]), sound=True)
         elif memory.health == "recovered":
-            self.say(plain(f"The bot's audit is working again, after {lasted}, and has read what it missed."))
+            self.explain(f"The bot's audit is working again, after {lasted}, and has read what it missed.")
         else:
             return
         memory.health = None
@@ -214,19 +218,19 @@ class Courier:
             mark_released(self.workspace, batch)
 
     def _send_digest(self, since: int) -> None:
-        gate, problem = list[str](), self.problem
+        gate, problem, addressed = list[str](), self.problem, self.workspace.addressed
         try:
-            gate += kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines()
+            gate += map(addressed, kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines())
         except AuditError as error:
             problem = problem or str(error)
-        self.say(digest(self.scene, self.memory, since, gate, problem))
+        self.say(digest(self.scene, self.memory, since, gate, problem and addressed(problem)))
         self.memory.digest_since = None
         self.save()
 
     def _tell_troubles(self) -> None:
         now = self.workspace.now()
         if due := [it for it in self._troubles if it not in self._told_of or self._told_of[it].is_due(now)]:
-            self.say(plain(*(f"⚠️ {trouble}" for trouble in due)), sound=True)
+            self.explain(*(f"⚠️ {trouble}" for trouble in due), sound=True)
         for trouble in due:
             self._told_of.setdefault(trouble, Ladder(now)).climb(now, Thresholds().reminder_hours)
         self._troubles.clear()

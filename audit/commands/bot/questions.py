@@ -1,5 +1,6 @@
 """What the owner sends: a command, a link, a forwarded card or words from one. Each gets its command's own page."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from difflib import SequenceMatcher
 from operator import itemgetter
@@ -21,6 +22,7 @@ from audit.home.scope import find_owner
 from audit.judge.choice import judges_named
 from audit.model.history import CHANNEL_OFFSET, Message
 from audit.pipeline import Auditor, auditing
+from audit.render.page import Page
 from audit.text.links import parse_link
 
 HELP = plain(
@@ -68,7 +70,7 @@ class OwnerQuestion:
     def _command(self, command: str, argument: str) -> Draft:
         match command:
             case "/now":
-                return Draft(page_lines(overview_page(overview(self._workspace, self._query))))
+                return Draft(self._lines(overview_page(overview(self._workspace, self._query))))
             case "/review":
                 return self._review(argument or None)
             case "/volume":
@@ -84,7 +86,7 @@ class OwnerQuestion:
         window = review.audit.window
         html = render_review(review, self._workspace.addressed)
         file = Attachment(f"review-{window.local(window.since):%Y-%m}.html", html)
-        return Draft(page_lines(replace(screen_page(review), sections=())), attachment=file)
+        return Draft(self._lines(replace(screen_page(review), sections=())), attachment=file)
 
     def _volume(self, name: str) -> Draft:
         from audit.commands.volume.check import VolumeQuery, run_volume
@@ -94,7 +96,7 @@ class OwnerQuestion:
             asked = VolumeQuery(self._query, find_owner(self._workspace.config.owners, name) if name else None)
         except UsageError:
             asked = VolumeQuery(replace(self._query, rooms=(name,)))
-        return Draft(page_lines(volume_page(run_volume(self._workspace, asked), brief=True)))
+        return Draft(self._lines(volume_page(run_volume(self._workspace, asked), brief=True)))
 
     def _typed(self, text: str) -> Draft:
         """A short question around a link asks about the link. A pasted card may hold one too, and is itself meant."""
@@ -133,23 +135,26 @@ class OwnerQuestion:
         if not self._text:
             return plain("That message has no text to grade.")
         found, gaps = grade_loose(self._workspace, [self._text], judges_named(self._workspace, self._query.judge))
-        lines = page_lines(pasted_page(found[self._text])) if found else []
+        lines = self._lines(pasted_page(found[self._text])) if found else []
         return Draft(
             [
                 *lines,
                 Styled("It was found in no audited chat, so there is nothing to rule on."),
-                *(Styled(it.reason) for it in gaps),
+                *(Styled(self._workspace.addressed(it.reason)) for it in gaps),
             ]
         )
 
     def _about(self, question: str) -> Draft:
         found = ask(self._workspace, self._query, question)
-        return Draft(page_lines(matches_page(found))) if isinstance(found, Matches) else self._answered(found)
+        return Draft(self._lines(matches_page(found))) if isinstance(found, Matches) else self._answered(found)
 
     def _answered(self, answer: Answer) -> Draft:
         post = self._courier.memory.post_on(answer.condition.id)
         rows = [ruling_buttons(answer.judged.card), [Button("Show its card", f"show:{post.key}")] if post else []]
-        return Draft(page_lines(answer_page(answer), without={"Disagree"}), [row for row in rows if row])
+        return Draft(self._lines(answer_page(answer), without={"Disagree"}), [row for row in rows if row])
+
+    def _lines(self, page: Page, without: Collection[str] = ()) -> list[Styled]:
+        return page_lines(page.reworded(self._workspace.addressed), without)
 
 
 def _link(chat_id: int, message_id: int) -> str:

@@ -157,7 +157,7 @@ class Bot:
             except (TryLater, BotStopped):
                 raise
             except Exception as error:  # it must not come back at every poll
-                courier.say(plain(clip(cause_of(error), 1000)))
+                courier.explain(clip(cause_of(error), 1000))
         return None
 
     def _note(self, text: str) -> None:

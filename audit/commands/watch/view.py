@@ -1,7 +1,7 @@
 """What the watch says: plain text that a scheduler can deliver as one message."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from audit.adjudication.describe import quote_from, title_of
 from audit.cards.formats.forum_audit import SIGNATURE
@@ -14,27 +14,30 @@ from audit.model.conditions import Condition, Judged
 from audit.render.document import FORMAT, Json, condition_json
 from audit.text.phrases import clip, count, listing, moment, span
 
+Addressed = Callable[[str], str]
+"""`Workspace.addressed`. It is for our own sentences alone: a card's words may stand here without quotes."""
+
 _MOST_LISTED = 5
 _LONGEST_HELD = 1500
 # A runtime drops a message that opens with its silence token, so a card must not be able to supply one.
 _TOKEN = re.compile(r"^\W*(?:\[(?:silent|静默|沉默)\]|no_reply|heartbeat_ok)\W*", re.IGNORECASE)
 
 
-def news_text(news: News, *, with_heartbeat: bool = True) -> str:
+def news_text(news: News, addressed: Addressed, *, with_heartbeat: bool = True) -> str:
     """Empty if there is nothing to say. The signature lets the watch know its own words when it reads them back."""
     if news.audit and news.already_open is not None:
-        return " ".join([_first_run(news.audit, news.already_open, news.failure), *news.troubles, SIGNATURE])
-    paragraphs = list(_paragraphs(news))
-    if with_heartbeat and (heartbeat := heartbeat_text(news)):
+        return addressed(" ".join([_first_run(news.audit, news.already_open, news.failure), *news.troubles, SIGNATURE]))
+    paragraphs = [*_cards(news, addressed), *map(addressed, _health(news))]
+    if with_heartbeat and (heartbeat := heartbeat_text(news, addressed)):
         paragraphs.append(heartbeat)
     return "\n\n".join(paragraphs) + f"\n{SIGNATURE}" if paragraphs else ""
 
 
-def heartbeat_text(news: News) -> str:
-    return "\n".join(_heartbeat(news.audit, news.heartbeat)) if news.audit and news.heartbeat else ""
+def heartbeat_text(news: News, addressed: Addressed) -> str:
+    return "\n".join(_heartbeat(news.audit, news.heartbeat, addressed)) if news.audit and news.heartbeat else ""
 
 
-def news_json(news: News, text: str) -> Json:
+def news_json(news: News, text: str, addressed: Addressed) -> Json:
     alarms = [
         condition_json(alarm.condition, news.audit.window)
         | {"reminder": reason is Reason.REMINDER, "told_because": reason.key, "in_doubt": alarm.in_doubt}
@@ -49,7 +52,7 @@ def news_json(news: News, text: str) -> Json:
         "failure": " ".join(filter(None, [news.failure, *news.troubles])) or None,
         "released": [card._asdict() for release in news.releases for card in release.cards],
         "recovered": news.recovered,
-        "heartbeat": heartbeat_text(news) or None,
+        "heartbeat": heartbeat_text(news, addressed) or None,
     }
 
 
@@ -60,10 +63,13 @@ def _first_run(audit: Audit, already_open: int, problem: str | None) -> str:
     return f"{line} But: {clip(problem, 300)}" if problem else line
 
 
-def _paragraphs(news: News) -> Iterator[str]:
+def _cards(news: News, addressed: Addressed) -> Iterator[str]:
     if news.audit:
-        yield from (_alarm(due, news.audit, news.now) for due in news.alarms)
+        yield from (_alarm(due, news.audit, news.now, addressed) for due in news.alarms)
     yield from (f"{held_header(it, news.now)}\n{held_text(it, _LONGEST_HELD)}" for it in news.releases)
+
+
+def _health(news: News) -> Iterator[str]:
     if news.failure:
         cause = clip(news.failure, 600)
         yield f"The watch has been failing for {span(news.failing_for)}, so alarms may be missed. {cause}"
@@ -75,7 +81,7 @@ def _paragraphs(news: News) -> Iterator[str]:
         yield f"The watch runs every {runs}, but new alarms arrive about every {alarms}. Schedule it more often."
 
 
-def _alarm(due: Due, audit: Audit, now: int) -> str:
+def _alarm(due: Due, audit: Audit, now: int, addressed: Addressed) -> str:
     """It quotes the card that made it due, which may be newer than the one that leads its condition."""
     (condition, episode, firings, seen, _), reason, since = due
     added = last_added(firings) if reason is Reason.ANOTHER else None
@@ -100,7 +106,7 @@ def _alarm(due: Due, audit: Audit, now: int) -> str:
         "" if quote.rstrip(".") in title else f"“{clip(quote, 200)}”",
         "" if reason is Reason.REMINDER else other_faults(firings, f"{title} {quote}", 200),
         f"{state}. {count(cards, 'card')} in {room} since {moment(since, audit.window)}{moved}.",
-        (card.room in audit.rooms and audit.link(card)) or f"`forum-audit ask {condition.id}`",
+        (card.room in audit.rooms and audit.link(card)) or addressed(f"`forum-audit ask {condition.id}`"),
     )
     return "\n".join(filter(None, lines))
 
@@ -130,23 +136,23 @@ def held_text(release: Release, length: int) -> str:
     return f"{text[: room - len(quote)]}…{quote}{also}"
 
 
-def _heartbeat(audit: Audit, heartbeat: Heartbeat) -> Iterator[str]:
+def _heartbeat(audit: Audit, heartbeat: Heartbeat, addressed: Addressed) -> Iterator[str]:
     over = heartbeat.came_and_went
     went = f" {count(over, 'real alarm')} came and went." if over else ""
     yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
     if audit.coverage.gaps:
-        yield gap_warning(" ".join(gap.reason for gap in audit.coverage.gaps))
-    yield from _listed("Over before it could be told", heartbeat.missed)
-    yield from _listed("Unsure", heartbeat.unsure)
-    yield from heartbeat.gate
+        yield addressed(gap_warning(" ".join(gap.reason for gap in audit.coverage.gaps)))
+    yield from _listed("Over before it could be told", heartbeat.missed, addressed)
+    yield from _listed("Unsure", heartbeat.unsure, addressed)
+    yield from map(addressed, heartbeat.gate)
 
 
 def gap_warning(cause: str) -> str:
     return f"Not everything could be read, so alarms may be missed. {clip(cause, 600)}"
 
 
-def _listed(label: str, conditions: list[Condition]) -> Iterator[str]:
+def _listed(label: str, conditions: list[Condition], addressed: Addressed) -> Iterator[str]:
     for condition in conditions[:_MOST_LISTED]:
         yield f"{label}: {condition.title} {condition.link or f'(id {condition.id})'}"
     if rest := conditions[_MOST_LISTED:]:
-        yield f"{label}, for `forum-audit ask ID`: {listing([it.id for it in rest], 20)}."
+        yield addressed(f"{label}, for `forum-audit ask ID`: {listing([it.id for it in rest], 20)}.")
