@@ -242,3 +242,33 @@ def test_a_held_alarm_that_has_recovered_meanwhile_says_so(run, gate, settings, 
     text = run(8 * HOUR, "watch")["text"]
 
     assert (DOWN in text, f"Since then: {UP}" in text) == (True, over)
+
+
+def test_a_job_whose_calls_fail_has_not_gone_quiet(run, gate):
+    run(0, "watch")
+    for hour in range(1, 24):
+        gate(hour * HOUR, HEALTHY, *["--policy", "missing.toml"] * (hour > 8))
+        if hour <= 8:
+            gate(hour * HOUR, "", source="mail")
+
+    assert "no longer calling the gate: mail." in run(DAY, "watch")["heartbeat"]
+
+
+def test_broken_settings_keep_no_held_card_back(run, gate, settings):
+    settings('[policy]\nquiet_hours = "22:00-08:00"\n')
+    run(0, "watch")
+    assert gate(HOUR, BROKEN)["decision"] == "held"
+    settings("[policy\n")
+
+    released, failing = (run(hour * HOUR, "watch")["text"] for hour in (8, 9))
+
+    assert (BROKEN in released, BROKEN in failing, failing.count("not valid TOML")) == (True, False, 1)
+
+
+def test_a_release_says_how_long_its_first_card_has_waited(run, gate, settings):
+    settings('[policy]\nquiet_hours = "22:00-08:00"\n')
+    run(0, "watch")
+    for hour in (1, 7):
+        gate(hour * HOUR, BROKEN)
+
+    assert run(8 * HOUR, "watch")["text"].startswith("Held by the gate for 7 h, from backups, the gravest of 2 cards:")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from audit.adjudication.novelty import sentences
@@ -10,6 +11,7 @@ from audit.archive.gated import Gated
 from audit.commands.gate.books import CHAT, take_step
 from audit.delivery.decisions import Dismissal, Tick
 from audit.delivery.ledger import IN_TRANSIT, gate_workspace, is_same_text, reading_ledger
+from audit.errors import AuditError
 from audit.home.workspace import Workspace
 from audit.model.cards import SEVERITY, Card
 from audit.model.conditions import Condition
@@ -43,7 +45,8 @@ def due_releases(workspace: Workspace) -> list[Release]:
     with gate.archive() as ledger:
         now = workspace.now()
         for source in {card.source for card in _due(ledger, now)}:
-            take_step(gate, ledger, source, Tick(), now)
+            with suppress(AuditError):  # with broken settings or state, what is due goes out all the same
+                take_step(gate, ledger, source, Tick(), now)
         by_condition = defaultdict(list)
         for card in _due(ledger, now):
             by_condition[card.condition].append(card)

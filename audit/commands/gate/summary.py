@@ -51,10 +51,11 @@ def kept_back(workspace: Workspace, since: int, until: int) -> KeptBack:
     with reading_ledger(workspace) as ledger:
         cards = [card for card in ledger.gated.between(since, until) if card.text] if ledger else []
     jobs = gated_jobs(workspace, since - limits.history_days * DAY, until)
-    failures = [it for it in read_failures(workspace) if since <= it.at < until]
+    failures = [it for it in read_failures(workspace) if it.at < until]
+    calls = {job.name: sorted({*job.calls, *(it.at for it in failures if it.source == job.name)}) for job in jobs}
     now = min(until, workspace.now())
-    stopped = [job.name for job in jobs if overdue_interval(job.calls, now, limits.missed_repeats)]
-    return KeptBack(cards, failures, stopped)
+    stopped = [name for name, times in calls.items() if overdue_interval(times, now, limits.missed_repeats)]
+    return KeptBack(cards, [it for it in failures if it.at >= since], stopped)
 
 
 def review_gate(workspace: Workspace, audit: Audit, answered: Collection[tuple[int, int]]) -> GateReview | None:

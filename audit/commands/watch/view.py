@@ -120,7 +120,7 @@ def other_faults(firings: Sequence[Judged], shown: str, length: int) -> str:
 def held_header(release: Release, now: int) -> str:
     lead, cards = release.lead, release.cards
     which = f", the gravest of {len(cards):,} cards" if len(cards) > 1 else ""
-    waited = f" for {span(now - lead.at)}" if lead.at <= now else ""
+    waited = f" for {span(now - cards[0].at)}" if cards[0].at <= now else ""
     return f"Held by the gate{waited}, from {clip(lead.source, 60)}{which}:"
 
 
