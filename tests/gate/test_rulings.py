@@ -48,9 +48,10 @@ def test_act_after_adopting_speaks_on_the_ladder(posted, rule, gate, cli, writte
     assert [(it["reason"], it["grade"]) for it in passages] == [(it, "act") for it in ("first", "repeat", "reminder")]
 
 
-def test_it_reaches_other_figures_and_neither_another_job_nor_the_jobs_other_cards(posted, rule, gate):
+@pytest.mark.parametrize("came_through_the_gate", [True, False])
+def test_it_reaches_other_figures_but_no_other_job_or_card(posted, rule, gate, came_through_the_gate):
     copied = "The nightly backup finished successfully and copied {} files.".format
-    rule(posted(copied(120), copied(120)), "act")
+    rule(posted(copied(120), copied(120) if came_through_the_gate else None), "act")
 
     assert gate(DAY, copied(7))["reason"] == "first"
     assert gate(DAY, copied(120), source="mail")["reason"] == "below-grade"
@@ -98,3 +99,10 @@ def test_it_does_not_wait_for_a_report(posted, rule, gate, workspace):
     with workspace.lock(), closing(sqlite3.connect(workspace.archive_path)) as report:
         report.execute("BEGIN EXCLUSIVE")
         assert gate(DAY, HEALTHY)["reason"] == "first"
+
+
+def test_a_real_fault_beside_a_card_that_was_ruled_act_still_speaks(posted, rule, gate):
+    rule(posted(HEALTHY, HEALTHY), "act")
+    worse = f"{HEALTHY}\nThe production database is down and customers cannot pay."
+
+    assert [gate(DAY + at, text)["send"] for at, text in ((0, HEALTHY), (MINUTE, worse))] == [True, True]

@@ -47,12 +47,14 @@ def loud_rulings(
     alike: dict[frozenset[Saying], list[Wording]] = defaultdict(list)
     for wording in wordings if loud else ():
         alike[frozenset(sayings(wording.template))].append(wording)
+    other_jobs = {it.job for it in ledger.cards.sources().values()} - {it.source.job for it in wordings}
+    other_titles = tuple(f"{job.casefold()}: " for job in other_jobs)
     found = defaultdict(list)
     for ruling in loud:
         passed = list(_as_passed(ledger, ruling))
         conditions = {it.condition for it in passed if it.source == source}
-        if passed and not conditions:  # it is about another job, which may use the same words
-            continue
+        if not conditions and (passed or ruling.title.casefold().startswith(other_titles)):
+            continue  # it is about another job, which may use the same words
         twins = {seen: alike.get(frozenset(sayings(seen.template)), []) for seen in ruling.seen}
         conditions |= {it.condition for own in twins.values() for it in own if it.condition}
         for condition in conditions:
