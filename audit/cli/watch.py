@@ -46,8 +46,7 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
         if as_json:
             print_json(news_json(news, text, workspace.addressed))
         elif text or quiet_token:
-            StatusLine.clear()
-            click.echo(printable(text or quiet_token))  # `say` would address the commands in a card too
+            _print(text or quiet_token)
 
     news, told = News(workspace.now()), False
     with stderr_closed():
@@ -67,6 +66,12 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
             # With no memory it cannot count its failures, so it tells each one.
             news.troubles.append(f"The watch cannot keep its records, so alarms may be missed. {cause_of(error)}")
             tell(news)
+
+
+def _print(text: str) -> None:
+    """`say` would address the commands in a card's words too."""
+    StatusLine.clear()
+    click.echo(printable(text))
 
 
 def _file_heartbeat(workspace: Workspace, heartbeat: str, path: Path | None) -> bool:
