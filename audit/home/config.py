@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -19,6 +20,9 @@ from audit.text.files import read_text, write_text
 T = TypeVar("T")
 Names = tuple[int | str, ...]
 _ADDRESS = re.compile(r"https?://[^\s/?#{}]+[^\s{}]*")
+_BARE_NAME = re.compile(r'\s*(?:\[(?:[\w-]+\.)*([^"\[\]]+)\]\s*(?:#|$)|([^"\[\]=]+?)\s*=)')
+_MANGLED_PATH = re.compile(r"[A-Za-z]:[\b\t\n\f\r]")
+_BACKSLASHES = r"Put text with backslashes in single quotes, as in `'C:\models'`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,15 +111,29 @@ def load_config(path: Path) -> Config:
 
 def load_toml(path: Path, shape: type[T]) -> T:
     """A TOML file as a dataclass, whose annotations say which keys and values are allowed."""
+    text = read_text(path)
     try:
-        loaded: T = _convert(tomllib.loads(read_text(path)), shape, "")
+        loaded: T = _convert(tomllib.loads(text), shape, "")
     except tomllib.TOMLDecodeError as error:
-        raise AuditError(
-            f'{path} is not valid TOML: {error}. Settings look like `key = "text"`, with straight quotes.'
-        ) from None
+        raise AuditError(f"{path} is not valid TOML: {error}. {_syntax_hint(str(error), text)}") from None
     except (ValueError, RecursionError) as error:
         raise AuditError(f"{path}: {error}") from None
     return loaded
+
+
+def _syntax_hint(error: str, text: str) -> str:
+    """How to mend the line that the parser stopped at."""
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1 if number else -1]
+    if error.startswith(("Unescaped '\\'", "Invalid hex")):
+        return _BACKSLASHES
+    if error.startswith(("Cannot overwrite", "Cannot declare")):
+        return "Each setting and each [table] may stand only once."
+    if re.search(r"(?:^|[=\[,.])\s*[“”„‘’]", line):
+        return 'Settings look like `key = "text"`, with straight quotes.'
+    if (bare := _BARE_NAME.match(line)) and not re.fullmatch(r"[\w.-]+|'.*'", name := bare[1] or bare[2], re.ASCII):
+        return f'A name with more than a to z, digits and dashes needs quotes, as in `"{name}"`.'
+    return 'Settings look like `key = "text"`.'
 
 
 @contextmanager
@@ -153,9 +171,10 @@ def zone_named(name: str) -> ZoneInfo:
 
 def _convert(value: Any, shape: Any, key: str) -> Any:
     origin = get_origin(shape)
-    if is_dataclass(shape) or origin is Mapping:
+    if _is_table(shape):
         if not isinstance(value, dict):
             raise ValueError(f"`{key}` must be a table, opened by a line `[{key}]`.")
+        _check_places(value, shape, key)
         return _table(value, shape, f"{key}." if key else "")
     if origin is tuple:
         items = value if isinstance(value, list) else [value]
@@ -166,7 +185,37 @@ def _convert(value: Any, shape: Any, key: str) -> Any:
         raise ValueError(f"`{key}` must be {' or '.join(wanted[t] for t in allowed if t in wanted)}, not {value!r}.")
     if type(value) in (int, float) and str not in allowed and not 0 <= value < 1e9:
         raise ValueError(f"`{key}` must be between 0 and a billion, not {value!r}.")
+    if type(value) is str and _MANGLED_PATH.match(value):
+        raise ValueError(f"`{key}` is a path whose backslashes were read as escapes. {_BACKSLASHES}")
     return value
+
+
+def _is_table(shape: Any) -> bool:
+    return is_dataclass(shape) or get_origin(shape) is Mapping
+
+
+def _check_places(table: dict[str, Any], shape: Any, name: str) -> None:
+    """A line added at the end of the file falls into its last table, where it might even pass for an owner."""
+    homes = {"": Config} | get_type_hints(Config)
+    for key, value in table.items():
+        if isinstance(value, dict) or key in _settings_of(shape):
+            continue
+        if places := [_place(home) for home, it in homes.items() if key in _settings_of(it)]:
+            owner = f" If it is an owner, write it as `{key.capitalize()}`." * (name == "owners")
+            raise ValueError(
+                f"`{key}` stands {_place(name)}, but belongs {' or '.join(places)} in audit.toml. "
+                f"A [table] holds every line down to the next one.{owner}"
+            )
+
+
+@cache
+def _settings_of(shape: Any) -> set[str]:
+    """The keys of a table that take a value, and not another table."""
+    return {key for key, it in get_type_hints(shape).items() if not _is_table(it)} if is_dataclass(shape) else set()
+
+
+def _place(table: str) -> str:
+    return f"under [{table}]" if table else "at the top"
 
 
 def _table(table: dict[str, Any], shape: Any, prefix: str) -> Any:

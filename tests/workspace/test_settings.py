@@ -18,6 +18,13 @@ from tests.fleet import START
         ("[thresholds]\nwindow_days = -1", "must be between"),
         ("markers = 3", "must be a table"),
         ("timezone = “UTC”", "straight quotes"),
+        ('[owners]\ntimezone = "UTC"', r"`timezone` stands under \[owners\], but belongs at the top"),
+        ('[owners]\nagents = ["@helper"]', "belongs at the top .* write it as `Agents`"),
+        ('[accounts.owner]\njudge = "deep"', r"under \[accounts.owner\], but belongs at the top"),
+        ('[accounts]\njudge = "deep"', "belongs at the top"),
+        ('[bot]\nagents = ["@helper"]', "belongs at the top"),
+        ("[owners]\nsleep_from_hour = 23", r"belongs under \[thresholds\]"),
+        ("reminder_hours = [1]", r"stands at the top, but belongs under \[thresholds\] or under \[policy\]"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, text, message):
@@ -25,6 +32,41 @@ def test_a_bad_setting_is_named(tmp_path, text, message):
 
     with pytest.raises(AuditError, match=message):
         load_config(tmp_path / "audit.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ('[owners]\nZoë = ["Zoë’s shop"]', 'as in `"Zoë"`'),
+        ('[owners]\r\n  Mary Ann = ["Shop"]\r\n', 'as in `"Mary Ann"`'),
+        ("[accounts.émile]", 'as in `"émile"`'),
+        (r'model_dir = "C:\Users\Zoë’s\models"', "single quotes"),
+        (r'model_dir = "C:\models"', "single quotes"),
+        (r'model_dir = "D:\tools\bert"', "single quotes"),  # valid TOML, with a tab and a backspace
+        ('judge = "deep"\njudge = "embedded"', "only once"),
+        ("[owners]\n[owners]", "only once"),
+        ("judge = deep", 'look like `key = "text"`'),
+        ('agents = ["a",\n', 'look like `key = "text"`'),
+    ],
+)
+def test_a_slip_in_toml_gets_the_hint_that_mends_it(tmp_path, text, hint):
+    (tmp_path / "audit.toml").write_text(text)
+
+    with pytest.raises(AuditError) as refusal:
+        load_config(tmp_path / "audit.toml")
+
+    assert hint in str(refusal.value)
+    assert "straight quotes" not in str(refusal.value)
+
+
+def test_what_the_hints_ask_for_is_read(tmp_path):
+    lines = [r"model_dir = 'D:\tools'", "[owners]", '"Zoë" = 1', "Agents = 2", "hermes = 3", "[accounts.judge]"]
+    (tmp_path / "audit.toml").write_text("\n".join(lines))
+
+    config = load_config(tmp_path / "audit.toml")
+
+    assert config.model_dir == r"D:\tools"
+    assert [*config.owners, *config.accounts] == ["Zoë", "Agents", "hermes", "judge"]
 
 
 def test_settings_saved_by_notepad_are_read_and_survive_a_login(tmp_path):
