@@ -202,10 +202,23 @@ def test_a_relapse_may_be_in_another_room(fleet, unnamed, cli, id_of):
     assert unnamed() == ("replaced", "new-fault")
 
 
-def test_a_sender_that_names_no_job_may_leak_in_place_of_its_report(fleet, run):
+def test_a_leak_in_another_room_does_not_replace_an_unnamed_report(fleet, run):
     first, *_ = fleet.repeat(range(0, FIX, DAY), "Three articles for your morning coffee.", "fyi")
     fleet.repeat(range(FIX + DAY, 30 * DAY, DAY), "Nothing new, so [SILENT] it is", "fyi", room=SHOP)
-    assert outcome(run("verify", link(first), "--fixed-at", "2026-11-11")) == ("replaced", "new-fault")
+    assert outcome(run("verify", link(first), "--fixed-at", "2026-11-11")) == ("held", "gone")
+
+
+@pytest.mark.parametrize(("room", "expected"), [(OPS, ("replaced", "new-fault")), (SHOP, ("held", "gone"))])
+def test_only_a_leak_in_its_own_room_replaces_an_unnamed_fault(fleet, unnamed, room, expected):
+    fleet.repeat(range(FIX + DAY, 30 * DAY, DAY), "Nightly backup finished.", "fyi")
+    fleet.post(20 * DAY + HOUR, "Nothing new, so [SILENT] it is", "fyi", room=room)
+    assert unnamed() == expected
+
+
+def test_a_named_job_may_leak_in_any_room(fleet, verify):
+    keep_running(fleet)
+    fleet.post(12 * DAY, hermes("Sync", "Nothing new, so [SILENT] it is"), "fyi", room=SHOP)
+    assert outcome(verify()) == ("replaced", "new-fault")
 
 
 def test_a_fix_after_the_archive_ends_is_not_said_to_be_followed_by_silence(fleet, cli):

@@ -37,10 +37,12 @@ class _Job:
         return is_about(judged.card.quote, self._matter)
 
     def may_have_sent(self, judged: Judged) -> bool:
+        """A like fault is its own in any room. A leak says nothing of its job, so only a name or a room ties it."""
         card = judged.card
-        if card.source == self._source and (is_leak(judged) or self.has_like_fault(judged)):
+        is_in_its_room = (card.source, card.room) in self._places
+        if (card.source == self._source and self.has_like_fault(judged)) or (is_in_its_room and is_leak(judged)):
             return True
-        return card.job in self.names if card.job and self.names else (card.source, card.room) in self._places
+        return card.job in self.names if card.job and self.names else is_in_its_room
 
 
 def since_fix(audit: Audit, condition: Condition, fixed_at: int) -> SinceFix:
