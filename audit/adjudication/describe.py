@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from audit.cards.formats import hermes
-from audit.cards.telling import heading_of, in_context, quote_of, readable, telling_line
+from audit.cards.telling import heading_of, in_context, quote_of, telling_line
 from audit.delivery.episodes import is_firing
 from audit.delivery.ladder import ladder_words
 from audit.model.cards import FITTING_CLAIM, GRADES, Card, Claim, Grade, Verdict
@@ -19,14 +19,13 @@ MEANING: dict[Grade, str] = {
     "resolved": "already over",
 }
 _TITLE_LENGTH, _NAME_LENGTH, _SHORT_LINE, _LEAD_IN = 140, 40, 60, 25
-_INTRODUCES_JSON = re.compile(r"""[^{]+[:：] ?`?\{\s*(?:["']|$)""")
 _SENTENCE_END = re.compile(r"(?<=\w[\w)”\"%])[.!?] |[。！？]")
 
 
 def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> str:
     """What happened, after the name of the job. Where no job is known, a report or a short line takes the heading."""
     at = telling_line(card.body, card.reading, grade)
-    line = _with_subject(card, _with_error_read(card.body, at) or in_context(card.body, at)) or card.body
+    line = _with_subject(card, in_context(card.body, at)) or card.body
     name = card.source.job or (heading_of(card.body) if at and (len(line) < _SHORT_LINE or grade == "fyi") else "")
     title = (
         line if name.casefold() in line[: len(name) + _LEAD_IN].casefold() else f"{clip(name, _NAME_LENGTH)}: {line}"
@@ -37,18 +36,6 @@ def title_of(card: Card, grade: Grade | None, length: int = _TITLE_LENGTH) -> st
 
 def quote_from(card: Card, grade: Grade | None) -> str:
     return _with_subject(card, quote_of(card.body, card.reading, grade))
-
-
-def _with_error_read(body: str, at: int) -> str:
-    """A line that introduces an error in JSON, with the error's message in its place. Empty for any other line."""
-    line, *following = body.splitlines()[at:] or [""]
-    if not _INTRODUCES_JSON.match(line):
-        return ""
-    words, _, fields = line.partition("{")
-    if fields.count("{") >= fields.count("}"):  # it goes on below
-        fields += "".join(map(str.strip, following))
-    said = readable("{" + re.sub(r'\\+(?:n *|(?="))', "", fields))
-    return "" if said.startswith("{") else f"{readable(words)}: {said}"
 
 
 def _with_subject(card: Card, line: str) -> str:

@@ -139,6 +139,23 @@ def test_a_title_gives_the_message_of_an_error_in_json(fleet, error):
     assert fleet.audit().conditions[0].title == "sync: The upload was refused: token revoked"
 
 
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ('The API said: {"message": "ok"}, but no order was saved.', "The API said: ok, but no order was saved."),
+        ("It said: {'error': {'message': 'No credit'}, 'user': 'u-1", "It said: No credit"),
+        ('It said: {"message": "No such {table}, sorry"} twice', "It said: No such {table}, sorry twice"),
+        (r'It said: {"detail": "No model \"big\", or none for you"}', 'It said: No model "big", or none for you'),
+        ('Upload refused — `{"message": "token revoked"}`', "Upload refused — token revoked"),
+    ],
+    ids=["words after it", "cut short", "braces in the message", "quotes in the message", "after a dash"],
+)
+def test_a_message_takes_the_place_of_its_json_and_of_nothing_else(fleet, line, title):
+    fleet.post(0, line, "act")
+
+    assert fleet.audit().conditions[0].title == title
+
+
 @pytest.mark.parametrize("line", ['The upload was refused: {"code": 7}', "The template {name} was not filled in"])
 def test_braces_that_hold_no_message_stay(fleet, line):
     fleet.post(0, hermes("sync", f'{line}\n{{"message": "of something else"}}'), "act")
