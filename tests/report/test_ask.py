@@ -4,7 +4,7 @@ import pytest
 
 from audit.cli.output import StatusLine
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import OPS, OWNER, hermes, link
+from tests.fleet import OPS, OWNER, START, hermes, link
 
 
 @pytest.fixture
@@ -88,3 +88,27 @@ def test_a_pasted_card_needs_no_account(cli, home):
 def test_the_progress_line_is_erased_before_the_answer(cli, cards, monkeypatch):
     monkeypatch.setattr(StatusLine, "clear", lambda *_: print("erased"))
     assert cli("ask", "--last").stdout.startswith("erased\nOverstated")
+
+
+def test_a_fix_made_after_the_archive_ends_keeps_its_own_time(fleet, cli):
+    card = fleet.post(0, "The nightly backup failed", "act")
+    fleet.audit(HOUR)
+    cli("rule", link(card), "--fixed", now=START + 2 * HOUR)
+    fleet.post(3 * HOUR, "The nightly backup failed", "act")
+    [condition] = fleet.audit(4 * HOUR).conditions
+    cli("rule", condition.id, "--fixed", now=START + 3 * DAY)
+
+    endings = [it["ended"] for it in asked(cli, condition.id)["condition"]["episodes"]]
+
+    assert endings == ["2026-11-01T02:00:00+00:00", "2026-11-04T00:00:00+00:00"]
+    assert "fixed 4 Nov 00:00" in " ".join(cli("ask", condition.id).stdout.split())
+
+
+def test_an_error_in_json_is_read_out_on_the_screen_and_verbatim_in_json(fleet, cli):
+    line = 'The upload was refused: {"error": {"type": "auth", "message": "token revoked"}}'
+    card = fleet.post(0, line, "act")
+    fleet.save()
+
+    assert "“The upload was refused: token revoked”" in cli("ask", link(card)).stdout
+    answer = asked(cli, link(card))
+    assert answer["card"]["quote"] == answer["condition"]["quote"] == line

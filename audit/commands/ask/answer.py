@@ -201,6 +201,7 @@ def _window_around(at: int, usual: Window) -> Window:
 def _answer(auditor: Auditor, card: Card, now: Overview, gaps: Sequence[Gap]) -> Answer:
     window = _window_around(card.at, auditor.window())
     condition, more_gaps = auditor.condition_of(card, window)
+    condition = _with_true_fix_times(condition, auditor.archive)
     judged = next(it for it in condition.cards if it.card == card)
     gaps = [*gaps, *more_gaps]
     if lacking := now.lacks(condition) or (now.backlog and sum(it.grade is None for it in condition.cards)):
@@ -208,6 +209,17 @@ def _answer(auditor: Auditor, card: Card, now: Overview, gaps: Sequence[Gap]) ->
     return _moved_to(
         Answer(judged, condition, None, "", None, window, auditor.as_of(window), gaps, now), judged, auditor
     )
+
+
+def _with_true_fix_times(condition: Condition, archive: Archive) -> Condition:
+    """An audit moves a later fix back to the end of the archive, so that it closes its episode."""
+    fixes = [it.at for it in archive.rulings.by_condition().get(condition.id, ()) if it.mark == "fixed"]
+
+    def dated(episode: Episode) -> Episode:
+        later = (at for at in fixes if episode.ending == "fixed" and at >= episode.last_at)
+        return replace(episode, ended_at=min(later, default=episode.ended_at))
+
+    return replace(condition, episodes=tuple(map(dated, condition.episodes)))
 
 
 def _moved_to(answer: Answer, judged: Judged, auditor: Auditor) -> Answer:
