@@ -109,6 +109,43 @@ def test_doctor_names_every_fault_of_a_new_home(cli, workspace):
     assert checks(result, "judge")[0][0] == "ok"
 
 
+@pytest.fixture
+def imported(workspace):
+    """The home of an owner who has only imported an export."""
+    workspace.session_path.unlink()
+    workspace.env_path.unlink()
+    with workspace.archive() as archive:
+        archive.chats.put(Chat(-5, "Family", "group", False, "export"))
+
+
+def failures(result):
+    return [it["name"] for it in json.loads(result.stdout)["checks"] if it["status"] == "failed"]
+
+
+def test_doctor_tells_an_owner_who_only_imports_what_applies(imported, cli):
+    result, offline = cli("doctor", "--json"), cli("doctor", "--offline", "--json")
+
+    assert (result.exit_code, failures(result)) == (1, ["login"])  # scripts learn of a missing login this way
+    assert "`forum-audit doctor --offline`" in checks(result, "login")[0][1]
+    assert (offline.exit_code, checks(offline, "credentials")[0][0]) == (0, "note")
+
+
+@pytest.mark.parametrize("line", ["TELEGRAM_API_ID=12345", "TELEGRAM_API_HASH=abc", "TELEGRAM_APP_ID=12345"])
+def test_doctor_fails_credentials_that_were_begun_beside_an_import(imported, cli, workspace, line):
+    workspace.env_path.write_text(line)
+    assert failures(cli("doctor", "--offline", "--json")) == ["credentials"]
+
+
+def test_doctor_does_not_excuse_a_lost_login_by_an_import(imported, cli, workspace):
+    with workspace.archive() as archive:
+        archive.chats.put(Chat(-6, "Fleet", "group", False, "account"))
+
+    result = cli("doctor", "--json")
+
+    assert failures(result) == ["credentials", "login"]
+    assert "--offline" not in checks(result, "login")[0][1]
+
+
 def test_doctor_names_a_saved_chat_that_the_account_does_not_have(ops, cli, workspace):
     workspace.config_path.write_text('[accounts.owner]\nchats = ["Fleet", "Shopp"]\n')
     status, detail = checks(cli("doctor", "--json"), "chats")[0]

@@ -1,6 +1,7 @@
 """Checks of the set-up, and of what this program assumes about Telegram."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from audit.archive import Archive
 from audit.commands.doctor import assumptions, machine
@@ -11,7 +12,7 @@ from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
 from audit.measures.coverage import missing_chats
-from audit.sources import account
+from audit.sources import account, live_source
 from audit.sources.account import credentials, proxy
 from audit.text.phrases import count
 from audit.text.secrets import cause_of
@@ -42,7 +43,16 @@ def _attempt(name: str, checks: Callable[[], Iterable[Check]]) -> Iterator[Check
         yield Check(name, "failed", cause_of(error))
 
 
+def _only_imports(workspace: Workspace, archive: Archive) -> bool:
+    return live_source(workspace, archive, Query()) is None
+
+
 def _credentials(workspace: Workspace) -> Check:
+    begun = any(map(workspace.setting, (credentials.API_ID, credentials.API_HASH))) or credentials.mistyped(workspace)
+    if not begun:
+        with suppress(AuditError, OSError), workspace.archive() as archive:  # its own check names such a fault
+            if _only_imports(workspace, archive):
+                return Check("credentials", "note", "No API id or hash is set, and imports need none.")
     credentials.load(workspace)
     return Check("credentials", "ok", "The API id and hash are set.")
 
@@ -57,6 +67,13 @@ def _with_archive(workspace: Workspace, query: Query) -> Iterator[Check]:
         yield Check("archive", "ok", f"{archive.path}, {archive.path.stat().st_size / 2**20:,.1f} MB")
         if query.offline:
             yield Check("login", "note", "Not checked, because of --offline.")
+        elif _only_imports(workspace, archive):  # it fails all the same: scripts ask `doctor` whether there is a login
+            yield Check(
+                "login",
+                "failed",
+                "Not logged in, which your imports do not need: `forum-audit doctor --offline` checks all that they "
+                "do. For new messages and unread counts, run `forum-audit login`.",
+            )
         else:
             yield from _attempt("login", lambda: _pull(workspace, archive, query))
         yield from assumptions.compare(archive)
