@@ -95,3 +95,11 @@ def test_a_missed_card_is_quoted_without_its_markup(fleet, cli):
 
     assert "• Array: two disks are lost" in output
     assert "**" not in output
+
+
+def test_a_precision_short_of_all_is_not_rounded_to_all(fleet, run, cli):
+    fleet.repeat(range(249), hermes("Till", "The till is jammed.", "e" * 12), "act")
+    fleet.post(HOUR, hermes("Desk", "No printer is jammed.", "f" * 12), "fyi")
+
+    assert "249 of those were real alarms (99.6%)" in run("triggers", "jammed")["headline"]
+    assert cli("triggers", "jammed", "--offline").stdout.count("99.6%") == 2

@@ -12,7 +12,7 @@ from audit.model.conditions import Judged
 from audit.render.document import Json, frame_json
 from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import coverage_section, title_for
-from audit.text.phrases import clip, count, listing
+from audit.text.phrases import clip, count, listing, share
 
 _COLUMNS = ("Trigger", "Matches", "Act", "Watch", "Unsure", "Precision", "Missed", "Flag")
 _PATTERN_SYNTAX = re.compile(r"[\\|^$]|\.[*+?]|\[.+-.+\]|\(\?|^/.+/i?$")
@@ -60,7 +60,7 @@ def _answer(test: TriggerTest) -> Iterator[str]:
         )
         matched = f"{whose} matched {together.matches:,} of {count(len(test.audit.cards), 'card')}"
         if together.precision is not None:
-            yield f"{matched}; {together.act:,} of those were real alarms ({together.precision:.0%})."
+            yield f"{matched}; {together.act:,} of those were real alarms ({share(together.precision, 1)})."
         else:
             yield f"{matched}, but none of those could be graded." if together.matches else f"{matched}."
         if test.act_episodes:
@@ -79,7 +79,7 @@ def _table(tested: Sequence[Tested]) -> list[Block]:
 
 
 def _row(text: str, score: Score) -> tuple[str | int, ...]:
-    precision = "n/a" if score.precision is None else f"{score.precision:.0%}"
+    precision = "n/a" if score.precision is None else share(score.precision, 1)
     flag = (score.flag or "").replace("-", " ")
     return clip(text, 30), score.matches, score.act, score.watch, score.unsure, precision, score.missed_episodes, flag
 
