@@ -170,7 +170,7 @@ class Auditor:
     def _evidence(self, window: Window, seen_by: int | None = None, wordings: Iterable[int] | None = None) -> Evidence:
         return Evidence(
             cards=self.archive.cards.between(self._history_from(window.since), window.until, wordings),
-            rulings=self._rulings(),
+            rulings=self.rulings(),
             answered=self.archive.messages.answered(),
             watermarks=self.archive.watermarks.latest(seen_by),
             window=window,
@@ -187,7 +187,7 @@ class Auditor:
         ruled = adjudicate(evidence)
         return self._llm.describe(ruled) if self._llm else (ruled, [])
 
-    def _rulings(self) -> dict[str, list[Ruling]]:
+    def rulings(self) -> dict[str, list[Ruling]]:
         llm = self._llm.session.llm.by if self._llm and not self._llm.session.failed else None
         return rulings_in_force(self.archive.rulings.by_condition(), llm, self.last_seen)
 

@@ -21,8 +21,6 @@ T = TypeVar("T")
 Names = tuple[int | str, ...]
 _ADDRESS = re.compile(r"https?://[^\s/?#{}]+[^\s{}]*")
 _BARE_NAME = re.compile(r'\s*(?:\[(?:[\w-]+\.)*([^"\[\]]+)\]\s*(?:#|$)|([^"\[\]=]+?)\s*=)')
-_MANGLED_PATH = re.compile(r"[A-Za-z]:[\b\t\n\f\r]")
-_BACKSLASHES = r"Put text with backslashes in single quotes, as in `'C:\models'`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +124,7 @@ def _syntax_hint(error: str, text: str) -> str:
     number = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(number[1]) - 1 if number else -1]
     if error.startswith(("Unescaped '\\'", "Invalid hex")):
-        return _BACKSLASHES
+        return r"Put text with backslashes in single quotes, as in `'C:\models'`."
     if error.startswith(("Cannot overwrite", "Cannot declare")):
         return "Each setting and each [table] may stand only once."
     if re.search(r"(?:^|[=\[,.])\s*[“”„‘’]", line):
@@ -185,8 +183,6 @@ def _convert(value: Any, shape: Any, key: str) -> Any:
         raise ValueError(f"`{key}` must be {' or '.join(wanted[t] for t in allowed if t in wanted)}, not {value!r}.")
     if type(value) in (int, float) and str not in allowed and not 0 <= value < 1e9:
         raise ValueError(f"`{key}` must be between 0 and a billion, not {value!r}.")
-    if type(value) is str and _MANGLED_PATH.match(value):
-        raise ValueError(f"`{key}` is a path whose backslashes were read as escapes. {_BACKSLASHES}")
     return value
 
 
@@ -194,18 +190,19 @@ def _is_table(shape: Any) -> bool:
     return is_dataclass(shape) or get_origin(shape) is Mapping
 
 
-def _check_places(table: dict[str, Any], shape: Any, name: str) -> None:
-    """A line added at the end of the file falls into its last table, where it might even pass for an owner."""
+def misplaced(key: str, table: str) -> str:
+    """What to say if the key is another table's setting. A line added at the file's end falls into its last table."""
     homes = {"": Config} | get_type_hints(Config)
-    for key, value in table.items():
-        if isinstance(value, dict) or key in _settings_of(shape):
-            continue
-        if places := [_place(home) for home, it in homes.items() if key in _settings_of(it)]:
-            owner = f" If it is an owner, write it as `{key.capitalize()}`." * (name == "owners")
-            raise ValueError(
-                f"`{key}` stands {_place(name)}, but belongs {' or '.join(places)} in audit.toml. "
-                f"A [table] holds every line down to the next one.{owner}"
-            )
+    places = " or ".join(_place(home) for home, shape in homes.items() if key in _settings_of(shape))
+    rule = "A [table] holds every line down to the next one."
+    return places and f"`{key}` stands {_place(table)}, but belongs {places} in audit.toml. {rule}"
+
+
+def _check_places(table: dict[str, Any], shape: Any, name: str) -> None:
+    """An owner may have any name, so none is refused."""
+    strays = (key for key, value in table.items() if not isinstance(value, dict) and key not in _settings_of(shape))
+    if name != "owners" and (problem := next(filter(None, (misplaced(key, name) for key in strays)), None)):
+        raise ValueError(problem)
 
 
 @cache

@@ -16,7 +16,7 @@ import platformdirs
 
 from audit.archive import Archive, open_archive
 from audit.errors import AuditError, UsageError
-from audit.home.config import Config, load_config, zone_named
+from audit.home.config import Config, load_config, misplaced, zone_named
 from audit.model.thresholds import Thresholds
 from audit.progress import Progress
 from audit.text.files import private_folder, read_text, write_text
@@ -121,7 +121,11 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
-        return load_config(self.config_path)
+        config = load_config(self.config_path)
+        for name in config.owners:
+            if problem := misplaced(name, "owners"):
+                self.progress.note(f"{problem} It was read as an owner; if it is one, write `{name.capitalize()}`.")
+        return config
 
     @property
     def thresholds(self) -> Thresholds:

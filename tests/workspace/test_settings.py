@@ -18,12 +18,10 @@ from tests.fleet import START
         ("[thresholds]\nwindow_days = -1", "must be between"),
         ("markers = 3", "must be a table"),
         ("timezone = “UTC”", "straight quotes"),
-        ('[owners]\ntimezone = "UTC"', r"`timezone` stands under \[owners\], but belongs at the top"),
-        ('[owners]\nagents = ["@helper"]', "belongs at the top .* write it as `Agents`"),
         ('[accounts.owner]\njudge = "deep"', r"under \[accounts.owner\], but belongs at the top"),
         ('[accounts]\njudge = "deep"', "belongs at the top"),
         ('[bot]\nagents = ["@helper"]', "belongs at the top"),
-        ("[owners]\nsleep_from_hour = 23", r"belongs under \[thresholds\]"),
+        ("[llm]\nsleep_from_hour = 23", r"belongs under \[thresholds\]"),
         ("reminder_hours = [1]", r"stands at the top, but belongs under \[thresholds\] or under \[policy\]"),
     ],
 )
@@ -42,7 +40,6 @@ def test_a_bad_setting_is_named(tmp_path, text, message):
         ("[accounts.émile]", 'as in `"émile"`'),
         (r'model_dir = "C:\Users\Zoë’s\models"', "single quotes"),
         (r'model_dir = "C:\models"', "single quotes"),
-        (r'model_dir = "D:\tools\bert"', "single quotes"),  # valid TOML, with a tab and a backspace
         ('judge = "deep"\njudge = "embedded"', "only once"),
         ("[owners]\n[owners]", "only once"),
         ("judge = deep", 'look like `key = "text"`'),
@@ -57,6 +54,17 @@ def test_a_slip_in_toml_gets_the_hint_that_mends_it(tmp_path, text, hint):
 
     assert hint in str(refusal.value)
     assert "straight quotes" not in str(refusal.value)
+
+
+def test_an_owner_named_like_a_setting_is_kept_and_pointed_out(cli, fleet, home):
+    fleet.post(0, "Backup finished", "fyi")
+    fleet.save()
+    (home / "audit.toml").write_text('[owners]\nagents = ["Fleet/Ops"]')
+
+    result = cli("volume", "--offline", "--owner", "agents")
+
+    assert result.exit_code == 0
+    assert "`agents` stands under [owners], but belongs at the top" in result.stderr
 
 
 def test_what_the_hints_ask_for_is_read(tmp_path):

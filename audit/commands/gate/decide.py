@@ -75,8 +75,8 @@ class _GateAuditor(Auditor):
 
     from_chats: Mapping[str, Sequence[Ruling]]
 
-    def _rulings(self) -> dict[str, list[Ruling]]:
-        own = super()._rulings()
+    def rulings(self) -> dict[str, list[Ruling]]:
+        own = super().rulings()
         both = {id: sorted([*it, *own.get(id, ())], key=lambda it: it.at) for id, it in self.from_chats.items()}
         return own | both
 

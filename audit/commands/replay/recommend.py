@@ -31,7 +31,7 @@ def recommend(bench: Bench, wishes: Policy, rollup_after: int | None) -> Trial:
 
 
 def ruled_loud(archive: Archive, factor: float) -> Iterator[str]:
-    """The conditions, of any age, that must speak only because of a ruling. The gate knows none, so it needs pins."""
+    """The conditions, of any age, that must speak only because of a ruling. A policy's pins carry them to any gate."""
     yardstick = Yardstick(factor, reading_of=lambda _: None)  # rulings are compared with each other, not with cards
     for id, rulings in archive.rulings.by_condition().items():
         extents = [Extent(ruling, yardstick) for ruling in rulings if ruling.rank]
