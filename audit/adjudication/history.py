@@ -21,6 +21,8 @@ _LONGEST_PAUSE = 3 * DAY
 """Between failures that are further apart, a job that is silent on success has probably worked."""
 _ONE_TRY = 50 * MINUTE
 """Failures closer than this may all be one brief outage of a provider."""
+_LEAST_ODDS = 1 / 4
+"""However plainly an error reads as passing, three tries in a row put it in doubt, and six make it a bet."""
 
 
 def raise_crash_loops(cards: list[Judged], per_hour: int) -> None:
@@ -60,7 +62,7 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
             failures = f"It has failed {len(streak)} times over {span(at - streak[0])} with no success"
             if len(streak) >= _FEWEST_FAILURES and at - streak[0] >= hours * HOUR:
                 cards[place] = regrade(judged, "act", HISTORY, f"{failures}, so it is not healing.")
-            elif judged.grade == "watch" and (danger := _unhealing(judged, tries)) >= ACT_FROM:
+            elif (danger := _unhealing(judged, tries)) >= ACT_FROM:
                 reason = f"{failures}, so it may not heal." if tries > 1 else "Its run failed, and may well fail again."
                 cards[place] = reweigh(judged, "act", {"watch"}, danger, reason)
 
@@ -96,6 +98,8 @@ def _is_unsettled(judged: Judged) -> bool:
 
 def _unhealing(judged: Judged, tries: int) -> float:
     """That a run failed rules the harmless grades out. What is left is `act` against `watch`, once for each try."""
-    if judged.judge not in READERS or not judged.confidence:
+    if judged.judge not in READERS or not (judged.grade == "watch" or (judged.grade == "act" and tries > 1)):
         return 0.0
-    return tries * judged.danger / (tries * judged.danger + judged.confidence)
+    passing = judged.confidence if judged.grade == "watch" and judged.confidence else 1 - judged.danger
+    lasting = tries * max(judged.danger, _LEAST_ODDS * passing)
+    return lasting / (lasting + passing)

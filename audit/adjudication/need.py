@@ -13,7 +13,7 @@ from audit.model.cards import READERS
 from audit.model.conditions import Episode, Judged
 
 _LIKELY_FROM = 0.6
-"""The chance of `act` from which a card is worth a finding, such as that nobody answered it."""
+"""The chance of `act` from which a failed run is a bet, and any card is worth a finding, such as `unanswered`."""
 _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
 """The chance of `act` from which we bet on a local model's reading of one report, and on the mean of two runs."""
 _ONE_READING = "It rests on one reading, which no other run bears out."
@@ -80,8 +80,13 @@ def _are_borne_out(alarms: Sequence[Judged], outcomes: Outcomes) -> bool:
 
 
 def is_bet(judged: Judged) -> bool:
-    """Where a card states that a run failed or an alert fires, it is a real fault, and only its urgency is in doubt."""
-    return judged.grade == "act" and (judged.sure or bool(judged.card.wording.status))
+    """Where a card states that a run failed or an alert fires, it is a real fault, and only its urgency is in doubt.
+
+    But most failed runs that a local model finds only somewhat urgent are passing errors.
+    """
+    status, is_local = judged.card.wording.status, judged.judge in READERS or judged.weighed is not None
+    may_pass = status == "failed" and is_local and judged.danger < _LIKELY_FROM
+    return judged.grade == "act" and (judged.sure or (bool(status) and not may_pass))
 
 
 def is_likely_act(judged: Judged) -> bool:

@@ -96,14 +96,21 @@ def test_saying_that_a_run_failed_tips_a_doubt_and_nothing_else(fleet, doubts, g
     [
         ([0], ("watch", True, None)),
         (range(0, 30 * MINUTE, MINUTE), ("watch", True, None)),
+        (range(0, 3 * HOUR, HOUR), ("act", False, "doubt")),
         (range(0, 6 * HOUR, HOUR), ("act", False, "needs")),
     ],
-    ids=["once", "one brief outage", "hour after hour"],
+    ids=["once", "one brief outage", "three times", "hour after hour"],
 )
 def test_each_run_that_fails_again_counts_against_its_healing(fleet, times, expected):
-    fleet.repeat(times, hermes("sync", TIMEOUT), "watch", danger=0.15)
+    fleet.repeat(times, hermes("sync", TIMEOUT), "watch", danger=0.01)
 
     assert standing(fleet.audit(times[-1] + MINUTE)) == expected
+
+
+def test_a_failure_that_may_pass_is_a_bet_once_the_next_run_fails_too(fleet):
+    fleet.repeat([0, HOUR], hermes("sync", TIMEOUT), "act", or_else=["watch"], danger=0.45)
+
+    assert standing(fleet.audit(2 * HOUR)) == ("act", False, "needs")
 
 
 @pytest.mark.parametrize(
@@ -111,7 +118,8 @@ def test_each_run_that_fails_again_counts_against_its_healing(fleet, times, expe
     [
         ("Nothing came from the bank", "act", [], 0.8, "needs"),
         ("Nothing came from the bank", "act", ["fyi"], 0.7, "doubt"),
-        (TIMEOUT, "act", ["watch"], 0.45, "needs"),
+        (TIMEOUT, "act", ["watch"], 0.45, "doubt"),
+        (TIMEOUT, "act", ["watch"], 0.65, "needs"),
         ("Nothing came from the bank", "watch", [], 0.3, "doubt"),
         ("Nothing came from the bank", "watch", [], 0.1, None),
     ],
