@@ -11,6 +11,7 @@ from audit.conditions.sides import FAULTS
 from audit.delivery.episodes import is_all_clear, is_firing
 from audit.model.cards import READERS
 from audit.model.conditions import Episode, Judged
+from audit.model.time import DAY
 
 _LIKELY_FROM = 0.6
 """The chance of `act` from which a failed run is a bet, and any card is worth a finding, such as `unanswered`."""
@@ -45,7 +46,7 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
     danger = max(judged.danger for judged in pressing)
     # A fault that comes back after a silence is borne out by what it said before.
     alarms = [it for episode in reversed(unhealed) for it in episode.firings if it.grade == "act"]
-    bets = list(filter(is_bet, alarms))
+    bets = list(filter(is_bet, alarms)) or _failed_again(alarms)
     if alarms and all(map(_is_thin, bets)):
         if _are_borne_out(alarms, outcomes) and (bets or _is_plain_fault(firings[-1])):
             bets = alarms
@@ -57,6 +58,12 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
     if why_not := outcomes.against(bets, firings[-1].card, cards):
         return Need(pressing, danger * DOUBT_FROM, why_not=why_not)
     return Need(pressing, danger, is_bet=True)
+
+
+def _failed_again(alarms: Sequence[Judged]) -> list[Judged]:
+    """An error that is back a day later, with no success between, has not passed. Its job may run only weekly."""
+    failures = [it for it in alarms if it.card.wording.status == "failed"]
+    return failures if failures and failures[-1].card.at - failures[0].card.at > DAY else []
 
 
 def _is_thin(bet: Judged) -> bool:

@@ -107,10 +107,11 @@ def test_each_run_that_fails_again_counts_against_its_healing(fleet, times, expe
     assert standing(fleet.audit(times[-1] + MINUTE)) == expected
 
 
-def test_a_failure_that_may_pass_is_a_bet_once_the_next_run_fails_too(fleet):
-    fleet.repeat([0, HOUR], hermes("sync", TIMEOUT), "act", or_else=["watch"], danger=0.45)
+@pytest.mark.parametrize("pause", [HOUR, 7 * DAY], ids=["hourly", "weekly"])
+def test_a_failure_that_may_pass_is_a_bet_once_the_next_run_fails_too(fleet, pause):
+    fleet.repeat([0, pause], hermes("sync", TIMEOUT), "act", or_else=["watch"], danger=0.45)
 
-    assert standing(fleet.audit(2 * HOUR)) == ("act", False, "needs")
+    assert standing(fleet.audit(pause + HOUR)) == ("act", False, "needs")
 
 
 @pytest.mark.parametrize(
