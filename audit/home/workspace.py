@@ -24,9 +24,9 @@ from audit.text.files import private_folder, read_text, write_text
 APP = "forum-audit"
 LOCK_WAIT_SECONDS = 600
 _ACCOUNT = r"\w[\w.-]{0,63}"
-_QUOTE = r"“(?:[^“”]|“[^“”]*”)*+”|(?ms:^```data$.*?^```)"
+QUOTE = r"“(?:[^“”]|“[^“”]*”)*+”|(?ms:^```data$.*?^```)"
 """How a chat's words stand in ours: in curly quotes, or in a fix brief's data block."""
-_QUOTE_OR_COMMAND = re.compile(rf"(?P<quote>{_QUOTE})|`{APP} (?:--account (?P<account>{_ACCOUNT}) )?(?=[a-z])")
+_QUOTE_OR_COMMAND = re.compile(rf"(?P<quote>{QUOTE})|`{APP} (?:--account (?P<account>{_ACCOUNT}) )?(?=[a-z])")
 
 
 def find_home(given: Path | str | None = None) -> Path:

@@ -1,10 +1,14 @@
 """What the owner sends, and the buttons under the answer."""
 
 import json
+import re
 
 import pytest
 
+from audit.commands.bot.advice import for_phone
+from audit.errors import AuditError
 from audit.model.time import DAY, HOUR, MINUTE
+from audit.pipeline import Auditor
 from tests.bot.server import TOKEN
 from tests.fleet import BOT, CHAT, CLIENT, OWNER, SHOP, START, link
 
@@ -46,6 +50,7 @@ def test_a_button_rules_once_and_can_be_undone(fleet, bot, chat, cli):
 
     ruled, _ = bot.press(answer, "Noise")
     assert (rulings(cli), ruled.text[:9], card.text[0]) == ([("fyi", "owner")], "Ruled fyi", "⚪")
+    assert flags_in(ruled.text) == []
 
     bot.press(ruled, "Undo")
     assert (rulings(cli), ruled.buttons, card.text[0]) == ([], {}, "🔴")
@@ -124,3 +129,71 @@ def test_a_search_that_failed_is_not_told_as_one_that_found_nothing(fleet, bot, 
     said = " ".join(it.text for it in bot(save=False))
 
     assert ("is damaged" in said, "no audited chat" in said) == (True, False)
+
+
+def flags_in(text):
+    """Those outside a whole command, which is for the computer."""
+    return re.findall(r"(?<!\S)`?--[a-z]+", re.sub(r"`forum-audit [^`]*`", "", text))
+
+
+@pytest.mark.parametrize(
+    ("question", "advice"),
+    [
+        ("hello", "or paste it. /now says what needs you."),
+        (link(9999), "You can paste its text."),
+        ("a person's", "To grade it anyway, paste it."),
+        ("The weekly export to the warehouse finished", "/now says what else is open."),
+        ("/volume Fleet", "is a whole forum: name one of its rooms: "),
+        ("/volume o", "Name one of them: /volume "),
+    ],
+)
+def test_advice_names_what_a_phone_can_do(fleet, bot, question, advice):
+    fleet.post(0, NOISE, "fyi")
+    persons = fleet.post(0, "Is the shop all right?", sender=CLIENT, room=SHOP)
+
+    answer = bot.ask(link(persons) if question == "a person's" else question).text
+
+    assert (advice in answer, flags_in(answer)) == (True, []), answer
+
+
+def test_the_owners_and_a_cards_words_keep_their_flags(fleet, bot):
+    card = fleet.post(0, "Paste it with --text. Run the command without --offline.", "fyi")
+
+    assert "“Paste it with --text. Run the command without --offline.”" in bot.ask(link(card)).text
+    assert "holds 'push --force'" in bot.ask("push --force").text
+
+
+def test_a_card_that_is_not_found_while_pulls_fail_may_yet_exist(bot, monkeypatch):
+    def unreachable(*_):
+        raise AuditError("Run the command again; what was pulled so far is kept, and `--offline` works from it.")
+
+    bot(0)
+    monkeypatch.setattr(Auditor, "pull", unreachable)
+    (told,) = [*bot(5 * MINUTE), *bot(10 * MINUTE)]
+    answers = [bot.ask(question).text for question in (link(9999), "hello")]
+
+    assert [it.startswith("The last pull failed") for it in answers] == [True, True]
+    assert flags_in(" ".join([told.text, *answers])) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("Ops has not been pulled. Run the command without --offline.", "Ops has not been pulled."),
+        ("Name one of those months with --month.", "Name one of those months with /review."),
+        ("Name one with --room to see who fills it.", "Name one with /volume to see who fills it."),
+        ("For one meeting: `forum-audit volume --owner NAME`.", "For one meeting: /volume NAME."),
+        ("One of them: --room A; --room B. For all of its forum: --chat F.", "One of them: /volume A; /volume B."),
+        ("… and 2 more; --json lists them.", "… and 2 more."),
+        ("By its link. If you have read them all, give the same ruling again with --all.", "By its link."),
+    ],
+)
+def test_rarer_advice_is_reworded_too(workspace, written, shown):
+    assert for_phone(workspace, written) == shown
+
+
+def test_a_room_can_be_named_as_the_bot_offers_it(fleet, bot):
+    fleet.post(0, "Is the shop all right?", sender=CLIENT, room=SHOP)
+    offered = re.search(r"/volume [^;]*Shop'", bot.ask("/volume o").text)[0]
+
+    assert bot.ask(offered).text.startswith("Message volume")

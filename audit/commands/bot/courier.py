@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from audit.commands.bot import cards
+from audit.commands.bot.advice import for_phone
 from audit.commands.bot.api import BotApi, BotStopped, MessageGone, TryLater
 from audit.commands.bot.digest import digest, released
 from audit.commands.bot.draft import Draft, Styled, plain
@@ -88,9 +89,12 @@ class Courier:
             return self.api.send(self.owner, draft, sound=sound, reply_to=reply_to)
         return self.api.send(self.owner, draft, sound=sound)
 
+    def worded(self, text: str) -> str:
+        return for_phone(self.workspace, text)
+
     def explain(self, *sentences: str, sound: bool = False) -> None:
-        """Sentences of our own, whose commands must reach this home. A card's words go through `say`, and stay."""
-        self.say(plain(*map(self.workspace.addressed, sentences)), sound=sound)
+        """Sentences of our own. A card's words go through `say`, and stay."""
+        self.say(plain(*map(self.worded, sentences)), sound=sound)
 
     def deliver(self) -> None:
         memory = self.memory
@@ -199,7 +203,7 @@ class Courier:
         lasted = span(self.workspace.now() - memory.watch.failing_since)
         if memory.health == "failing" and self.problem:  # one that is over by now is not worth a sound
             warning = f"⚠️ The bot's audit has been failing for {lasted}, so alarms may be missed."
-            cause = self.workspace.addressed(clip(self.problem, 600))
+            cause = self.worded(clip(self.problem, 600))
             self.say(Draft([Styled(warning, "b"), Styled(cause)]), sound=True)
         elif memory.health == "recovered":
             self.explain(f"The bot's audit is working again, after {lasted}, and has read what it missed.")
@@ -218,12 +222,12 @@ class Courier:
             mark_released(self.workspace, batch)
 
     def _send_digest(self, since: int) -> None:
-        gate, problem, addressed = list[str](), self.problem, self.workspace.addressed
+        gate, problem = list[str](), self.problem
         try:
-            gate += map(addressed, kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines())
+            gate += map(self.worded, kept_back(self.workspace, since + 1, self.memory.watch.heartbeat + 1).lines())
         except AuditError as error:
             problem = problem or str(error)
-        self.say(digest(self.scene, self.memory, since, gate, problem and addressed(problem)))
+        self.say(digest(self.scene, self.memory, since, gate, problem and self.worded(problem)))
         self.memory.digest_since = None
         self.save()
 

@@ -154,7 +154,8 @@ class Press:
         self._toast(f"Ruled {grade}.")
         ruling, words = self._add_ruling(card, grade)
         first, *rest = words.splitlines()
-        draft = Draft([Styled(first, "b"), *map(Styled, rest)], [[Button("Undo", f"undo:{ruling.id}:{ruling.at}")]])
+        lines = [Styled(first, "b"), *(Styled(self._courier.worded(it)) for it in rest)]
+        draft = Draft(lines, [[Button("Undo", f"undo:{ruling.id}:{ruling.at}")]])
         self._courier.say(draft, reply_to=self._message_id)
         return None
 

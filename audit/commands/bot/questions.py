@@ -17,13 +17,15 @@ from audit.commands.bot.draft import Attachment, Button, Draft, Styled, plain
 from audit.commands.bot.pages import page_lines
 from audit.commands.bot.presses import ruling_buttons
 from audit.commands.grade import grade_loose
-from audit.errors import UsageError
+from audit.errors import AuditError, UsageError
 from audit.home.scope import find_owner
 from audit.judge.choice import judges_named
 from audit.model.history import CHANNEL_OFFSET, Message
 from audit.pipeline import Auditor, auditing
 from audit.render.page import Page
 from audit.text.links import parse_link
+from audit.text.phrases import clip
+from audit.text.secrets import cause_of
 
 HELP = plain(
     "I tell you what needs you, and nothing else with sound, so you can mute the loud rooms.",
@@ -45,7 +47,10 @@ class OwnerQuestion:
         self._query = replace(courier.query, offline=courier.query.offline or bool(courier.problem))
 
     def answer(self) -> None:
-        draft = self._draft()
+        try:
+            draft = self._draft()
+        except AuditError as error:  # what was not found may only be missing from the archive
+            draft = plain(self._courier.worded(clip(cause_of(error), 1000)))
         if self._courier.problem and draft not in (HELP, _OWN):
             draft = draft._replace(
                 lines=[Styled("The last pull failed, so this may be out of date.", "i"), *draft.lines]
@@ -140,7 +145,7 @@ class OwnerQuestion:
             [
                 *lines,
                 Styled("It was found in no audited chat, so there is nothing to rule on."),
-                *(Styled(self._workspace.addressed(it.reason)) for it in gaps),
+                *(Styled(self._courier.worded(it.reason)) for it in gaps),
             ]
         )
 
@@ -154,7 +159,7 @@ class OwnerQuestion:
         return Draft(self._lines(answer_page(answer), without={"Disagree"}), [row for row in rows if row])
 
     def _lines(self, page: Page, without: Collection[str] = ()) -> list[Styled]:
-        return page_lines(page.reworded(self._workspace.addressed), without)
+        return page_lines(page.reworded(self._courier.worded), without)
 
 
 def _link(chat_id: int, message_id: int) -> str:

@@ -9,6 +9,7 @@ from typing import NoReturn
 from filelock import FileLock, Timeout
 from telegram import Update
 
+from audit.commands.bot.advice import for_phone
 from audit.commands.bot.api import BotApi, BotStopped, ChatClosed, Sleep, TryLater, connect_bot
 from audit.commands.bot.courier import Courier
 from audit.commands.bot.draft import plain
@@ -193,7 +194,7 @@ def _saying_why_it_stops(workspace: Workspace, sleep: Sleep) -> Iterator[None]:
         memory = recall_bot(workspace)
         if memory.owner and memory.server:
             with suppress(AuditError, OSError), connect_bot(workspace, sleep, memory.server) as api:
-                api.flood_until, cause = memory.flood_until, workspace.addressed(cause_of(error))
+                api.flood_until, cause = memory.flood_until, for_phone(workspace, cause_of(error))
                 if api.id == memory.bot:
                     api.send(memory.owner, plain("⚠️ The bot has stopped, so alarms will be missed.", cause), sound=True)
                     store(workspace, memory.model_copy(update={"server": None}))
