@@ -1,5 +1,6 @@
 """Opening the SQLite file: its format version, its migrations, and what to say when it fails."""
 
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,6 +13,7 @@ from audit.text.secrets import mask_secrets
 
 FORMAT = 2
 """Version N is reached by running every script in `migrations/N/`. A released folder is never edited."""
+GATE_SUFFIX = ".gate"
 
 
 @contextmanager
@@ -75,10 +77,13 @@ def _is_bad_value(error: Exception) -> bool:
 
 
 def _damaged(path: Path, how: str) -> str:
-    return (
-        f"{path} is damaged ({how}). Restore it from a backup, or move it aside and pull or import again. "
-        f"Your rulings are safe: `forum-audit rule --from {rulings_copy(path)}` brings them back."
-    )
+    """It names the account, since a run on one also opens the archives of others, and the gate's."""
+    refill = ", and the gate starts afresh" if path.stem.endswith(GATE_SUFFIX) else " and pull or import again"
+    advice = f"{path} is damaged ({how}). Restore it from a backup, or move it aside{refill}."
+    if not rulings_copy(path).exists():
+        return advice
+    restore = shlex.join(("--account", path.stem, "rule", "--from", str(rulings_copy(path))))
+    return f"{advice} Your rulings are safe: `forum-audit {restore}` brings them back."
 
 
 def rulings_copy(path: Path) -> Path:

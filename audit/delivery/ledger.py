@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.archive import Archive, open_archive
+from audit.archive.database import GATE_SUFFIX
 from audit.home.workspace import Workspace
 from audit.model.cards import Card
 from audit.model.time import MINUTE
@@ -16,7 +17,6 @@ from audit.model.time import MINUTE
 IN_TRANSIT = 3 * MINUTE
 """The longest that a card takes from the gate to its chat."""
 _ALIKE = 0.7
-GATE_SUFFIX = ".gate"
 
 
 class GatedJob(NamedTuple):

@@ -1,6 +1,8 @@
 """The gate with the real judge: what it lets through, and that none of its own failures can lose a card."""
 
 import json
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -253,3 +255,27 @@ def test_a_fault_speaks_again_after_other_news_went_through_unread(gate, unread,
     assert gate(MINUTE, unread, "--policy", "missing.toml")["reason"] == "gate-failed"
 
     assert [gate(minute * MINUTE, BROKEN)["reason"] for minute in (2, 3)] == [then, "repeat"]
+
+
+@pytest.mark.parametrize("told_by", [("doctor", "--offline"), ("watch", "--offline")])
+def test_the_advice_on_its_damaged_records_restores_its_own_rulings(gate, cli, fleet, workspace, told_by):
+    fleet.post(0, HEALTHY, "fyi")
+    fleet.save(1)
+    cli("--account", "owner.gate", "rule", gate(0, HEALTHY)["condition"], "act", now=START + 1)
+    records = gate_workspace(workspace).archive_path
+    records.write_bytes(b"junk" * 500)
+
+    said = cli(*told_by, now=START + 2).stdout
+    records.unlink()
+    cli(*shlex.split(re.findall(r"`forum-audit ([^`]*--from[^`]*)`", said)[0]), now=START + 3)
+
+    assert "import again" not in said
+    assert json.loads(cli("rule", "--list", "--json").stdout)["rulings"] == []
+    assert gate(DAY, HEALTHY)["grade"] == "act"
+
+
+def test_the_advice_on_damaged_records_offers_no_rulings_where_none_were_made(gate, workspace):
+    gate(0, HEALTHY)
+    gate_workspace(workspace).archive_path.write_bytes(b"junk" * 500)
+
+    assert "rule --from" not in gate(1, HEALTHY)["error"]

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from audit.archive import Archive, open_archive
+from audit.archive.database import GATE_SUFFIX
 from audit.commands.gate.books import policies_followed
 from audit.conditions.lookup import conditions_meant
-from audit.delivery.ledger import GATE_SUFFIX, is_same_text, reading_ledger
+from audit.delivery.ledger import is_same_text, reading_ledger
 from audit.delivery.step import is_listed
 from audit.home.workspace import Workspace
 from audit.model.cards import Card, Wording

@@ -40,7 +40,7 @@ class KeptBack(NamedTuple):
             kept = f"The gate {verb} back {len(silenced):,} of {count(len(self.cards), 'card')}"
             yield f"{kept}: {sources}." if sources else f"{kept}."
         if self.failures:
-            cause = clip(self.failures[-1].error, 300)
+            cause = clip(self.failures[-1].error, 600)
             yield f"The gate failed {count(len(self.failures), 'time')}, and let those cards through. {cause}"
         if self.stopped:
             yield f"Gone quiet, and no longer calling the gate: {listing([clip(it, 40) for it in self.stopped])}."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from audit.delivery.ledger import GATE_SUFFIX
+from audit.archive.database import GATE_SUFFIX
 from audit.errors import AuditError
 from audit.home.query import Query
 from audit.home.scope import choose_chats

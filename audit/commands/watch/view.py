@@ -60,7 +60,7 @@ def _first_run(audit: Audit, already_open: int, problem: str | None) -> str:
     line = f"Now watching {count(audit.coverage.rooms, 'room')}."
     if already_open:
         line += f" {count(already_open, 'condition')} may already need you: see `forum-audit report`."
-    return f"{line} But: {clip(problem, 300)}" if problem else line
+    return f"{line} But: {clip(problem, 600)}" if problem else line
 
 
 def _cards(news: News, addressed: Addressed) -> Iterator[str]:
