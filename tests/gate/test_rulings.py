@@ -106,3 +106,42 @@ def test_a_real_fault_beside_a_card_that_was_ruled_act_still_speaks(posted, rule
     worse = f"{HEALTHY}\nThe production database is down and customers cannot pay."
 
     assert [gate(DAY + at, text)["send"] for at, text in ((0, HEALTHY), (MINUTE, worse))] == [True, True]
+
+
+@pytest.mark.parametrize("came_through_the_gate", [True, False])
+def test_watch_raises_a_card_that_reads_as_harmless(posted, rule, gate, settings, came_through_the_gate):
+    settings('[policy]\nmin_grade = "watch"\nreminder_hours = [1]\n')
+    card = posted(HEALTHY, HEALTHY if came_through_the_gate else None)
+    rule(card, "watch")
+
+    passages = [gate(DAY + minute * MINUTE, HEALTHY) for minute in (0, 30, 61)]
+    rule(card, "fyi", at=DAY + 2 * HOUR)
+
+    assert [(it["reason"], it["grade"]) for it in passages] == [(it, "watch") for it in ("first", "repeat", "reminder")]
+    assert gate(2 * DAY, HEALTHY)["reason"] == "below-grade"
+
+
+def test_watch_lowers_no_alarm(posted, rule, gate):
+    rule(posted(BROKEN), "watch")
+
+    passage = gate(DAY, BROKEN)
+
+    assert (passage["reason"], passage["grade"]) == ("first", "act")
+
+
+def test_a_success_that_was_ruled_watch_still_ends_an_alarm(posted, rule, gate):
+    rule(posted(HEALTHY, HEALTHY), "watch")
+
+    reasons = [gate(DAY + step * 10 * MINUTE, text)["reason"] for step, text in enumerate((BROKEN, HEALTHY, BROKEN))]
+
+    assert reasons == ["first", "recovered", "first"]
+
+
+def test_a_card_that_was_raised_to_watch_is_ended_by_a_recovery(posted, rule, gate, settings):
+    settings('[policy]\nmin_grade = "watch"\nreminder_hours = [1]\n')
+    rule(posted(HEALTHY, HEALTHY), "watch")
+    timeline = (HEALTHY, "RECOVERED: the backup is working again.", HEALTHY)
+
+    reasons = [gate(DAY + step * 10 * MINUTE, text)["reason"] for step, text in enumerate(timeline)]
+
+    assert reasons == ["first", "recovered", "first"]

@@ -89,11 +89,23 @@ def _read(
     window = Window(message.at - DAY, message.at + 1, workspace.zone())
     gaps = auditor.prepare(window)
     own = [it for it in ledger.cards.wordings().values() if it.source.sender_id == message.sender_id]
-    auditor.from_chats = loud_rulings(rulings, ledger, source, own)
-    ruled, more_gaps = auditor.adjudication_of([it.id for it in own], window)
-    if gaps or more_gaps:
-        raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
-    return _arrivals(ruled)
+
+    def under(from_chats: Mapping[str, Sequence[Ruling]]) -> list[Arrival]:
+        auditor.from_chats = from_chats
+        ruled, more_gaps = auditor.adjudication_of([it.id for it in own], window)
+        if gaps or more_gaps:
+            raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
+        return _arrivals(ruled)
+
+    loud = loud_rulings(rulings, ledger, source, own)
+    raising = {id: [replace(it, grade=None) if it.grade == "watch" else it for it in some] for id, some in loud.items()}
+    arrivals = under(raising)
+    return arrivals if raising == loud else list(map(_raised, arrivals, under(loud)))
+
+
+def _raised(plain: Arrival, watched: Arrival) -> Arrival:
+    """A card without and with the `watch` rulings, which neither lower a fault nor keep a success from ending one."""
+    return plain if plain.level or plain.ends else watched
 
 
 def _arrivals(ruled: Adjudication) -> list[Arrival]:

@@ -17,6 +17,7 @@ from audit.archive.database import rulings_copy
 from audit.archive.gated import Gated
 from audit.cards.wording import state_slots
 from audit.commands.gate.held import passed_near
+from audit.conditions.sides import FAULTS
 from audit.delivery.decisions import Arrival
 from audit.delivery.ledger import IN_TRANSIT, is_same_text
 from audit.errors import AuditError
@@ -24,13 +25,15 @@ from audit.home.workspace import Workspace
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ruling, Seen
 
+_LOUD_WORDS = (b'"grade": "act"', b'"grade": "watch"', b'"wanted"', b'"fixed"')
+
 
 def read_rulings(owners: Workspace) -> list[Ruling]:
     """Oldest first, from the copy beside the archive, which no report can lock. Empty if none can make a card speak."""
     lines, rulings = [], []
     with suppress(FileNotFoundError):
         lines = rulings_copy(owners.archive_path).read_bytes().splitlines()
-    if any(word in line for line in lines for word in (b'"grade": "act"', b'"wanted"', b'"fixed"')):
+    if any(word in line for line in lines for word in _LOUD_WORDS):
         from audit.commands.rule.exchange import exported_ruling  # slow to load, and most calls need none
 
         for line in lines:
@@ -42,8 +45,8 @@ def read_rulings(owners: Workspace) -> list[Ruling]:
 def loud_rulings(
     rulings: Sequence[Ruling], ledger: Archive, source: str, wordings: Collection[Wording]
 ) -> dict[str, list[Ruling]]:
-    """By the gate's conditions, each `act` and `wanted` that bears on a source's wordings, as if it were said there."""
-    loud = [it for it in rulings if it.covers != "card" and (it.grade == "act" or it.mark == "wanted")]
+    """By the gate's conditions, each `act`, `watch` and `wanted` on a source's wordings, as if it were said there."""
+    loud = [it for it in rulings if it.covers != "card" and (it.grade in FAULTS or it.mark == "wanted")]
     alike: dict[frozenset[Saying], list[Wording]] = defaultdict(list)
     for wording in wordings if loud else ():
         alike[frozenset(sayings(wording.template))].append(wording)
@@ -58,7 +61,7 @@ def loud_rulings(
         twins = {seen: alike.get(frozenset(sayings(seen.template)), []) for seen in ruling.seen}
         conditions |= {it.condition for own in twins.values() for it in own if it.condition}
         for condition in conditions:
-            grade = ruling.grade if ruling.grade == "act" and not _is_replaced(ruling, rulings) else None
+            grade = ruling.grade if ruling.grade in FAULTS and not _is_replaced(ruling, rulings) else None
             mark = ruling.mark if ruling.mark == "wanted" else None
             found[condition].append(replace(ruling, grade=grade, mark=mark, seen=tuple(_reworded(twins))))
     return found
