@@ -100,8 +100,12 @@ class Dismissal(NamedTuple):
     undo: bool = False
 
 
+class Silence(NamedTuple):
+    """A job ran and printed nothing. It may be well again, or may have crashed, or may print only what is new."""
+
+
 class Tick(NamedTuple):
     """Only time has passed."""
 
 
-Event = Arrival | Sighting | Dismissal | Tick
+Event = Arrival | Sighting | Dismissal | Silence | Tick

@@ -9,7 +9,7 @@ from datetime import datetime, time
 from heapq import heappop, heappush
 from zoneinfo import ZoneInfo
 
-from audit.delivery.decisions import Arrival, Decision, Dismissal, Event, Level, Reason, Sighting
+from audit.delivery.decisions import Arrival, Decision, Dismissal, Event, Level, Reason, Sighting, Silence
 from audit.delivery.episodes import is_firing
 from audit.delivery.ladder import Ladder, rungs
 from audit.delivery.state import Allowance, Gist, Held, Hush, Revisions, State, Told, Track
@@ -47,6 +47,8 @@ def step(state: State, event: Event, now: int, rules: Rules, revised: Revisions 
             return run.sight(event, now)
         case Dismissal():
             run.dismiss(event, now)
+        case Silence():
+            run.note_silence(now)
     return _NOTHING
 
 
@@ -215,6 +217,12 @@ class _Step:
             elif not track.recovery:
                 owed.append(id)
         return owed, blipped
+
+    def note_silence(self, now: int) -> None:
+        """A fault that comes back is news. Nothing shows that it is over, so a held card or a recovery stays owed."""
+        for track in self.state.tracks.values():
+            if now - track.rhythm.last_at >= self.policy.recovery_minutes * MINUTE:
+                track.told = None
 
     def wake(self, now: int) -> None:
         """Send the held cards whose wait has run out."""

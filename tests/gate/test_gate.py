@@ -257,6 +257,40 @@ def test_a_fault_speaks_again_after_other_news_went_through_unread(gate, unread,
     assert [gate(minute * MINUTE, BROKEN)["reason"] for minute in (2, 3)] == [then, "repeat"]
 
 
+@pytest.mark.parametrize(("fault", "recovery"), [(BROKEN, HEALTHY), (DOWN, UP)])
+def test_a_fault_speaks_again_after_a_run_that_printed_nothing(gate, fault, recovery):
+    timeline = (fault, fault, "", fault, fault, "\n", recovery)
+
+    reasons = [gate(step * 5 * MINUTE, text)["reason"] for step, text in enumerate(timeline)]
+
+    assert reasons == ["first", "repeat", "no-news", "first", "repeat", "no-news", "recovered"]
+
+
+def test_an_empty_run_of_another_job_changes_nothing(gate):
+    gate(0, BROKEN)
+    gate(MINUTE, "", source="mail")
+
+    assert gate(2 * MINUTE, BROKEN)["reason"] == "repeat"
+
+
+def test_an_empty_run_is_no_proof_that_a_held_alarm_was_a_blip(gate, settings, home):
+    settings("[policy]\ndebounce_minutes = 5\nreminder_hours = [1]\n")
+    for minute, text in ((0, DOWN), (2, ""), (10, "")):
+        gate(minute * MINUTE, text)
+
+    assert len(due_releases(Workspace(home, clock=lambda: START + 11 * MINUTE))) == 1
+    assert gate(20 * MINUTE, DOWN)["reason"] == "first"
+
+
+@pytest.mark.parametrize(("quiet_at", "then"), [(5, "repeat"), (15, "first")])
+def test_an_empty_run_counts_only_once_a_recovery_would_have_lasted(gate, settings, quiet_at, then):
+    settings("[policy]\nrecovery_minutes = 10\nreminder_hours = [1]\n")
+    gate(0, BROKEN)
+    gate(quiet_at * MINUTE, "")
+
+    assert gate((quiet_at + 1) * MINUTE, BROKEN)["reason"] == then
+
+
 @pytest.mark.parametrize("told_by", [("doctor", "--offline"), ("watch", "--offline")])
 def test_the_advice_on_its_damaged_records_restores_its_own_rulings(gate, cli, fleet, workspace, told_by):
     fleet.post(0, HEALTHY, "fyi")

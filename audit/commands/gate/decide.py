@@ -14,7 +14,7 @@ from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.gate.pins import is_pinned
 from audit.commands.gate.rulings import is_relapse, loud_rulings, read_rulings
 from audit.commands.replay.arrivals import arrivals_of
-from audit.delivery.decisions import Arrival, Reason
+from audit.delivery.decisions import Arrival, Reason, Silence
 from audit.delivery.ledger import gate_workspace
 from audit.delivery.step import Rules
 from audit.errors import AuditError, UsageError
@@ -51,6 +51,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         now = workspace.now() if at is None else at
         if not text.strip():  # the job is alive, and has nothing to say
             ledger.gated.add(Gated(0, 0, now, call.source, "", "", None, call.shadow, Reason.NO_NEWS.key))
+            take_step(workspace, ledger, call.source, Silence(), now)
             return Passage("silent", Reason.NO_NEWS.key, shadow=call.shadow)
         message = file_card(ledger, call.source, text, now)
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
