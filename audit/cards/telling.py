@@ -8,13 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from audit.cards.formats import netdata
+from audit.cards.json_errors import with_error_read
 from audit.model.cards import Grade, Reading
 
 _MARKS = re.compile(r"^(?:\s*(?:[-•*>]\s|#+\s|\d{1,2}[.)]\s|\[[\d :.TZ-]{8,}\]))*\s*(?:(?:summary|description) = )?")
 _EMPHASIS = re.compile(r"\*\*|`|(?<!\S)\*(?=\S)|(?<=[^\s*])\*(?!\S)")
-_BEFORE_JSON = re.compile(r"""(?:[^{]*[-–—→:：] ?)?(?=\{\s*(?:\\*["']|$))""")
-_ERROR_CODE = re.compile(r"(?:\b\w+Error: )?(?:Error code: )?(\d{3} )- $")
-_MESSAGE = re.compile(r"""["'](?:message|detail)\\*["']: ?(\\*["'])(.*?)(?:(?<!\\)\1(?:\s*[,}\\]|$)|$)""")
 _HEADING = re.compile(r"\W*(?:#+ .*|\*\*[^*]{1,80}\*\*:?|[^.!?]{1,60}[:：](?:\*\*)?)\s*")
 _LABEL = re.compile(r"\W*(?!summary|description)\w+ = .*")
 _REASSURANCE = re.compile(
@@ -49,9 +47,9 @@ def in_context(body: str, at: int) -> str:
     """A line read out, with the next if it ends in a colon, or the one before if it only points back to "them"."""
     lines = body.splitlines() or [""]
     before, after = (_first_telling(lines, places, at) for places in (range(at - 1, -1, -1), range(at + 1, len(lines))))
-    line = readable(lines[at], lines[at + 1 :])
+    line = readable(lines[at], "\n".join(lines[at:]))
     if after != at and lines[at].rstrip("* ").endswith((":", "：")):
-        return f"{line.rpartition('. ')[2]}: {readable(lines[after])}"
+        return f"{line.rpartition('. ')[2]}: {readable(lines[after], body)}"
     return f"{readable(lines[before]).rstrip('.')}. {line}" if before != at and _POINTS_BACK.match(line) else line
 
 
@@ -61,34 +59,14 @@ def heading_of(body: str) -> str:
     return readable(first) if _HEADING.fullmatch(first) and not _LABEL.fullmatch(first) else ""
 
 
-def readable(line: str, following: Sequence[str] = ()) -> str:
-    """Without its markup. A table row becomes a phrase, and an error in JSON its message, which may be `following`."""
+def readable(line: str, text: str = "") -> str:
+    """Without its markup. A table row becomes a phrase, and an error in JSON its message, which may go on in `text`."""
+    following = _EMPHASIS.sub("", text.partition(line)[2].partition("\n")[2]) if line else ""
     line = _EMPHASIS.sub("", _MARKS.sub("", line)).strip()
     if line.startswith("|"):
         name, *cells = [cell.strip() for cell in line.split("|") if cell.strip()] or [""]
         line = f"{name}: {', '.join(cells)}" if cells else name
-    return _with_error_read(line, following).rstrip(":：")
-
-
-def _with_error_read(line: str, following: Sequence[str]) -> str:
-    """The message takes the place of its JSON. The words before and after that stay."""
-    if not (words := _BEFORE_JSON.match(line)):
-        return line
-    fields, after = _split_object([line[words.end() :], *map(str.strip, following)])
-    if not ((message := _MESSAGE.search(fields)) and message[2]):
-        return line
-    said = _EMPHASIS.sub("", re.sub(r"""\\+(?=["'])""", "", re.sub(r"(?<!\\)(?:\\n *)+", " ", message[2])))
-    return _ERROR_CODE.sub(r"\1", words[0]) + said.strip() + after.rstrip(",")
-
-
-def _split_object(lines: Sequence[str]) -> tuple[str, str]:
-    """The JSON object that opens these lines, and the rest of the line on which it closes, if it does."""
-    text, depth = "\n".join(lines), 0
-    for brace in re.finditer("[{}]", text):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return text[: brace.end()].replace("\n", ""), text[brace.end() :].partition("\n")[0]
-    return "".join(lines), ""
+    return with_error_read(line, following).rstrip(":：")
 
 
 def _first_telling(lines: Sequence[str], places: Iterable[int], otherwise: int) -> int:

@@ -109,5 +109,5 @@ def _ask_pasted(workspace: Workspace, text: str, judge: str | None, as_json: boo
     if as_json:
         print_json(pasted_json(mask_secrets(text), found.get(text)))
     elif found:
-        print_page(pasted_page(found[text]))
+        print_page(pasted_page(found[text], mask_secrets(text)))
     exit_if_gaps(gaps)

@@ -22,7 +22,7 @@ def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Findi
         tag=tag_of(condition),
         tone=tone_of(condition),
         facts=" · ".join(_facts(condition, audit)),
-        quote=readable(condition.quote),
+        quote=readable(condition.quote, condition.lead.card.body),
         lines=[" ".join([condition.reason, *(_about_it(finding.summary, condition) for finding in findings)])],
         step=condition.next_step,
         link=condition.link,

@@ -103,3 +103,10 @@ def test_a_precision_short_of_all_is_not_rounded_to_all(fleet, run, cli):
 
     assert "249 of those were real alarms (99.6%)" in run("triggers", "jammed")["headline"]
     assert cli("triggers", "jammed", "--offline").stdout.count("99.6%") == 2
+
+
+def test_a_false_alarm_in_json_keeps_the_word_that_matched(fleet, cli):
+    fleet.post(0, 'Sync: {"error": {"message": "none"}}', "fyi")
+    fleet.save()
+
+    assert 'False alarm: “Sync: {"error": {"message": "none"}}”' in cli("triggers", "error", "--offline").stdout

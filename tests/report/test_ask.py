@@ -112,3 +112,19 @@ def test_an_error_in_json_is_read_out_on_the_screen_and_verbatim_in_json(fleet, 
     assert "“The upload was refused: token revoked”" in cli("ask", link(card)).stdout
     answer = asked(cli, link(card))
     assert answer["card"]["quote"] == answer["condition"]["quote"] == line
+
+
+def test_an_error_in_json_over_several_lines_is_quoted_to_its_message(fleet, cli):
+    card = fleet.post(0, 'The upload was refused: {\n  "error": {\n    "message": "token revoked"\n  }\n}', "act")
+    fleet.save()
+
+    assert "“The upload was refused: token revoked”" in cli("ask", link(card)).stdout
+
+
+def test_a_doubt_gives_its_grounds_without_its_verdict(fleet, cli):
+    card = fleet.post(0, "Two rows look odd.", "watch", danger=0.45)
+    [condition] = fleet.audit().conditions
+    grounds = "The chance that it cannot wait is 45%."
+
+    assert condition.reason.endswith(f". {grounds}")
+    assert f"Judge {grounds} History" in " ".join(cli("ask", link(card)).stdout.split())

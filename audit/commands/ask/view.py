@@ -28,7 +28,7 @@ def answer_page(answer: Answer) -> Page:
     where = f"{shortened(card.source.name, 40)} in {shortened(answer.room, 26)}{' (deleted since)' * card.deleted}"
     facts = {
         "Card": " ".join(filter(None, (where, answer.link))),
-        "Quote": _quoted(quote),
+        "Quote": _quoted(quote, card.body),
         "Judge": shortened(reason, _REASON_WIDTH) or _judge(judged.judge, judged.confidence, judged.plausible),
         "History": " ".join(_history(answer)),
         "Seen": _seen(answer),
@@ -54,8 +54,8 @@ def _next_step(answer: Answer) -> str:
     return answer.gone_quiet.next_step if answer.gone_quiet else ""
 
 
-def _quoted(line: str) -> str:
-    return f"“{shortened(readable(line), _QUOTE_WIDTH)}”"
+def _quoted(line: str, text: str) -> str:
+    return f"“{shortened(readable(line, text), _QUOTE_WIDTH)}”"
 
 
 def answer_json(answer: Answer) -> Json:
@@ -72,9 +72,9 @@ def answer_json(answer: Answer) -> Json:
     return {"format": FORMAT, "card": card, "condition": condition, "gaps": gaps, "open": still_open}
 
 
-def pasted_page(graded: Graded) -> Page:
+def pasted_page(graded: Graded, text: str = "") -> Page:
     facts = {
-        "Quote": _quoted(graded.quote),
+        "Quote": _quoted(graded.quote, text),
         "Judge": _judge(graded.judge, graded.confidence, graded.plausible),
         "History": "Unknown: it is graded from its text alone. `forum-audit ask` says what else is open.",
         "Framing": _framing(graded.claimed, graded.grade, graded.verdict),

@@ -51,7 +51,7 @@ def decision_lines(replay: Replay) -> Iterator[str]:
     for arrival, decision in zip(replay.arrivals, replay.trial.decisions, strict=True):
         card, (reason, at) = arrival.judged.card, decision
         fate = f"held {span(at - card.at)}" if at and at > card.at else decision.fate(card.at)
-        quote = clip(readable(card.quote), 60)
+        quote = clip(readable(card.quote, card.body), 60)
         yield f"{moment(card.at, window):>12}  {arrival.condition}  {fate:11} {reason.key:11}  {quote}"
 
 

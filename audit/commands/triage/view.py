@@ -36,7 +36,7 @@ def question(
         *(("class:dim", row) for row in wrapped(entry.facts, width, most=2)),
         *(("", row) for row in wrapped(condition.reason, width, most=2)),
     ]
-    others = [("", wrapped(f"• {readable(it.card.quote)}", width, most=1)[0]) for it in asked.others]
+    others = [("", wrapped(f"• {readable(it.card.quote, it.card.body)}", width, most=1)[0]) for it in asked.others]
     if others:
         others.insert(0, ("class:dim", "Other cards of it say"))
     cards = _labelled(asked, audit)

@@ -95,14 +95,14 @@ def _advice(tested: Sequence[Tested]) -> Iterator[str]:
 
 def _sample(judged: Judged, audit: Audit) -> Entry:
     card = judged.card
-    title = clip(readable(card.quote), 120)
+    title = clip(readable(card.quote, card.body), 120)
     return Entry(title, facts=f"{card.source.name} · id {condition_of(card)}", link=audit.link(card))
 
 
 def _errors(tested: Tested, score: Score, audit: Audit) -> Entry:
     samples = [("False alarm", tested.trigger.excerpt(it.card.text), it.card) for it in score.false_alarms[:1]]
-    samples += [("Missed", it.card.quote, it.card) for it in score.misses[:1]]
-    lines = [f"{label}: “{clip(readable(text), 60)}” {audit.link(card) or ''}" for label, text, card in samples]
+    samples += [("Missed", readable(it.card.quote, it.card.body), it.card) for it in score.misses[:1]]
+    lines = [f"{label}: “{clip(text, 60)}” {audit.link(card) or ''}" for label, text, card in samples]
     return Entry(clip(tested.trigger.text, 60), lines=lines)
 
 
