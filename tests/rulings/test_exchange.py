@@ -235,3 +235,28 @@ def test_an_edit_that_no_report_will_show_is_named(export, cli, written, edit, s
 def test_two_rulings_of_one_second_are_not_taken_for_an_edit(export, rule, written):
     rule("--from", written({EXPORT_KEY: export}, {EXPORT_KEY: export | {"grade": None, "mark": "wanted"}}))
     assert [it["mark"] for it in rule("--list")["rulings"]] == ["accept", "wanted"]
+
+
+@pytest.mark.parametrize("edit", [{"grade": "act"}, {"grade": "watch"}, {"grade": None}, {"mark": None}], ids=str)
+def test_an_older_export_does_not_undo_an_edit(export, cli, rule, workspace, written, edit):
+    edited = {EXPORT_KEY: export | edit | {"note": "it holds the ledger"}}
+    [before] = rule("--from", written(edited))["added"]
+
+    stale = cli("rule", "--from", written({EXPORT_KEY: export}))
+
+    assert stale.stdout == "Took 0 new rulings.\n"
+    assert f"Kept {before['id']} as " in stale.stderr
+    assert f"rule {before['condition']} fyi --accept" in " ".join(stale.stderr.split())
+    assert rule("--list")["rulings"] == [before]
+    assert json.loads(rulings_copy(workspace.archive_path).read_text()) == edited
+
+
+@pytest.mark.parametrize(
+    ("edit", "said"),
+    [
+        ({"grade": "act", "mark": None}, "Changed “fyi, accepted risk” to “act”: Disk"),
+        ({"note": ""}, "Changed `note` from 'scratch' to '': Disk"),
+    ],
+)
+def test_what_a_file_changed_is_said(export, cli, written, edit, said):
+    assert said in cli("rule", "--from", written({EXPORT_KEY: export | edit})).stderr

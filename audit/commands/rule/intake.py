@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import attrgetter
@@ -15,16 +15,20 @@ from audit.commands.docket.fields import Record, plain_key
 from audit.commands.docket.moves import regroup
 from audit.commands.rule.book import Book
 from audit.commands.rule.exchange import EXPORT_KEY, exported, identity, is_exported
+from audit.commands.rule.view import ruling_word
 from audit.conditions.lookup import cards_of
 from audit.conditions.portable import Correction, restore
 from audit.errors import AuditError, UsageError
 from audit.model.conditions import AGENT, Ruling
 from audit.text.jsonl import Line, read_lines, refuse
-from audit.text.phrases import clip, count
+from audit.text.phrases import clip, count, listing
 
 T = TypeVar("T")
 _UNNAMED = "unnamed"
-_EDITABLE = ("grade", "mark", "note", "headline", "quote", "next_step")
+_PROSE = ("note", "headline", "quote", "next_step")
+_EDITABLE = ("grade", "mark", *_PROSE)
+_LOUDEST_FIRST = ("act", None, "watch", "fyi", "resolved")
+"""With no grade the judge's counts, which may be `act`."""
 _WORDS = attrgetter(*_EDITABLE)
 _OCCASION = attrgetter("by", "at", "place")
 
@@ -58,18 +62,23 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
     if corrections := [it for it in records if isinstance(it, Correction)]:
         with book.regrouping():
             regrouped = restore(book.archive, corrections)
-    new, edits = [], {}
+    new, edits, refused = [], {}, 0
     for given, held in _paired(rulings, book.rulings()).items():
         if held is None:
             new.append(given)
-            continue
-        _mention_idle_edits(book, held, given)
-        if (edit := _as_edited(held, given)) != held:
-            edits[held] = edit
+        elif _is_quieter(given, held):
+            refused += 1
+            _mention_refusal(book, held, given)
+        else:
+            _mention_idle_edits(book, held, given)
+            if (edit := _as_edited(held, given)) != held:
+                edits[held] = edit
     added = book.add([*new, *edits.values()])
     if edits:
         book.remove(edits.keys())
-    return Intake(added, len(rulings) - len(added), 0, regrouped)
+    for held, edit in edits.items():
+        book.workspace.progress.note(f"Changed {listing(list(_changes(held, edit)))}: {held.title}")
+    return Intake(added, len(rulings) - len(added) - refused, 0, regrouped)
 
 
 def _paired(given: Sequence[Ruling], held: Sequence[Ruling]) -> dict[Ruling, Ruling | None]:
@@ -77,6 +86,29 @@ def _paired(given: Sequence[Ruling], held: Sequence[Ruling]) -> dict[Ruling, Rul
     same, in_file = {identity(it): it for it in held}, set(map(identity, given))
     left_over = {_OCCASION(it): it for it in held if identity(it) not in in_file}
     return {it: same.get(identity(it)) or left_over.pop(_OCCASION(it), None) for it in dict.fromkeys(given)}
+
+
+def _is_quieter(given: Ruling, held: Ruling) -> bool:
+    """An old export looks like an edit back. So that it undoes none, no file lowers a grade or adds a mark."""
+    return _LOUDEST_FIRST.index(given.grade) > _LOUDEST_FIRST.index(held.grade) or given.mark not in (None, held.mark)
+
+
+def _mention_refusal(book: Book, held: Ruling, given: Ruling) -> None:
+    id = next(iter(book.store.conditions_of(held)), "ID")
+    command = book.workspace.command("rule", id, *filter(None, (given.grade, given.mark and f"--{given.mark}")))
+    book.workspace.progress.note(
+        f"Kept r{held.id} as “{ruling_word(held)}”: the file's “{ruling_word(given)}” is quieter and may be older. "
+        f"If you mean it: {command}"
+    )
+
+
+def _changes(held: Ruling, edit: Ruling) -> Iterator[str]:
+    """The old words are given in full, since the archive no longer holds them."""
+    if identity(held) != identity(edit):
+        yield f"“{ruling_word(held)}” to “{ruling_word(edit)}”"
+    for key in (*_PROSE, "covers"):
+        if (old := getattr(held, key)) != (new := getattr(edit, key)):
+            yield f"`{key}` from {old!r} to {clip(new, 60)!r}"
 
 
 def _as_edited(held: Ruling, given: Ruling) -> Ruling:

@@ -53,7 +53,7 @@ def ruling_json(listed: ListedRuling, zone: ZoneInfo) -> dict[str, Any]:
 
 def ruling_line(listed: ListedRuling) -> str:
     ruling = listed.ruling
-    return f"r{ruling.id} {_word(ruling)}, by {_who(ruling)}: {ruling.title}"
+    return f"r{ruling.id} {ruling_word(ruling)}, by {_who(ruling)}: {ruling.title}"
 
 
 def confirmation(listed: ListedRuling, workspace: Workspace) -> str:
@@ -68,7 +68,7 @@ def confirmation(listed: ListedRuling, workspace: Workspace) -> str:
         lasts = f"It covers {count(listed.covered, 'card')} and later ones like them, but none that is worse."
     return "\n".join(
         [
-            f"Ruled {_word(ruling)}: {ruling.title} (id {listed.conditions[0]})",
+            f"Ruled {ruling_word(ruling)}: {ruling.title} (id {listed.conditions[0]})",
             f"{lasts} To undo: {workspace.command('rule', '--undo', f'r{ruling.id}')}",
             *_held_back(listed.held_back),
         ]
@@ -124,14 +124,14 @@ def _entry(listed: ListedRuling, zone: ZoneInfo) -> Entry:
         facts.append(f"{len(listed.held_back):,} held back")
     return Entry(
         title=ruling.title,
-        tag=_word(ruling),
+        tag=ruling_word(ruling),
         tone="doubt" if listed.state == "reopened" else "plain",
         facts=" · ".join([*facts, *(f"id {condition}" for condition in listed.conditions)]),
         lines=[ruling.note] if ruling.note else [],
     )
 
 
-def _word(ruling: Ruling) -> str:
+def ruling_word(ruling: Ruling) -> str:
     return ", ".join(filter(None, (ruling.grade, ruling.mark and _MARKED[ruling.mark])))
 
 
