@@ -111,7 +111,10 @@ def load_toml(path: Path, shape: type[T]) -> T:
     """A TOML file as a dataclass, whose annotations say which keys and values are allowed."""
     text = read_text(path)
     try:
-        loaded: T = _convert(tomllib.loads(text), shape, "")
+        settings = tomllib.loads(text)
+        if shape is Config:
+            _check_places(settings, Config, "")
+        loaded: T = _convert(settings, shape, "")
     except tomllib.TOMLDecodeError as error:
         raise AuditError(f"{path} is not valid TOML: {error}. {_syntax_hint(str(error), text)}") from None
     except (ValueError, RecursionError) as error:
@@ -172,7 +175,6 @@ def _convert(value: Any, shape: Any, key: str) -> Any:
     if _is_table(shape):
         if not isinstance(value, dict):
             raise ValueError(f"`{key}` must be a table, opened by a line `[{key}]`.")
-        _check_places(value, shape, key)
         return _table(value, shape, f"{key}." if key else "")
     if origin is tuple:
         items = value if isinstance(value, list) else [value]
@@ -200,9 +202,13 @@ def misplaced(key: str, table: str) -> str:
 
 def _check_places(table: dict[str, Any], shape: Any, name: str) -> None:
     """An owner may have any name, so none is refused."""
-    strays = (key for key, value in table.items() if not isinstance(value, dict) and key not in _settings_of(shape))
-    if name != "owners" and (problem := next(filter(None, (misplaced(key, name) for key in strays)), None)):
-        raise ValueError(problem)
+    for key, value in table.items():
+        if isinstance(value, dict):
+            inner = get_type_hints(shape).get(key) if is_dataclass(shape) else get_args(shape)[1]
+            if _is_table(inner):
+                _check_places(value, inner, f"{name}.{key}" if name else key)
+        elif name != "owners" and key not in _settings_of(shape) and (problem := misplaced(key, name)):
+            raise ValueError(problem)
 
 
 @cache

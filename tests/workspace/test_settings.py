@@ -4,6 +4,7 @@ import pytest
 
 from audit.errors import AuditError
 from audit.home.config import Config, load_config, save_choice
+from audit.home.policy_file import load_policy
 from audit.home.workspace import Workspace, find_home
 from audit.measures.coverage import idle_names
 from tests.fleet import START
@@ -147,3 +148,11 @@ def test_a_name_that_belongs_to_another_login_is_not_idle(fleet, home, workspace
 
     with (other := Workspace(home, "robin")).archive() as archive:
         assert list(idle_names(other, archive)) == []
+
+
+@pytest.mark.parametrize("key", ["timezone", "worse_factor"])
+def test_a_policy_file_is_not_told_where_audit_toml_keeps_a_setting(tmp_path, key):
+    (tmp_path / "policy.toml").write_text(f"{key} = 2")
+
+    with pytest.raises(AuditError, match=f"`{key}` is not a setting"):
+        load_policy(tmp_path / "policy.toml")
