@@ -17,7 +17,7 @@ def headline(audit: Audit) -> list[str]:
 def urgency_sentence(audit: Audit) -> str:
     urgency, cards = audit.urgency, audit.coverage.cards
     if not cards:
-        return f"No cards were found among {count(audit.coverage.messages, 'message')}."
+        return f"{_no_cards(audit)}."
     if not urgency.critical:
         framed = f"None of {count(cards, 'card')} was framed critical"
     else:
@@ -34,7 +34,8 @@ def urgency_sentence(audit: Audit) -> str:
 def needs_sentence(audit: Audit) -> str:
     needs, doubts = len(audit.needs), len(audit.doubts)
     if not audit.coverage.graded:
-        return "No card was graded, so it is unknown whether anything needs you."
+        why = "No card was graded" if audit.coverage.cards else _no_cards(audit)
+        return f"{why}, so it is unknown whether anything needs you."
     if not needs:
         if doubts:
             return f"Nothing surely needs you now, but {count(doubts, 'condition')} may."
@@ -79,6 +80,10 @@ def volume_sentence(audit: Audit) -> str:
     }
     ranked = [f"{number:,} {what}" for what, number in sorted(parts.items(), key=lambda part: -part[1])]
     return f"The machines' volume is {listing(ranked)}."
+
+
+def _no_cards(audit: Audit) -> str:
+    return f"No cards were found among {count(audit.coverage.messages, 'message')}"
 
 
 def _was(number: int) -> str:

@@ -1,12 +1,14 @@
 """The night: `ask` alone, what is worse than the card asked about, and the first answer on a new archive."""
 
 import json
+from dataclasses import replace
 from itertools import count
 
 import pytest
 from rich.cells import cell_len
 
 from audit.model.time import DAY, HOUR, MINUTE
+from audit.render.headline import needs_sentence
 from tests.fleet import CLIENT, MONEY, START, hermes, link
 
 MORNING = 29 * DAY + 7 * HOUR
@@ -205,8 +207,17 @@ def test_a_report_that_went_quiet_is_not_passed_as_fine(cli, fleet):
     assert in_order(ask(cli, link(last)), "It has gone quiet.", "Next Check that it still runs.")
 
 
-def test_when_nothing_was_graded_it_gives_no_comfort(cli, fleet):
+def test_when_no_card_came_it_gives_no_comfort(cli, fleet):
     fleet.post(NIGHT, "The shop is down.", sender=CLIENT)
     fleet.save(MORNING)
 
-    assert "No card was graded, so it is unknown whether anything needs you." in ask(cli)
+    assert "No cards were found among 1 message, so it is unknown whether anything needs you." in ask(cli)
+
+
+def test_when_nothing_was_graded_it_gives_no_comfort(fleet):
+    fleet.post(0, "Backup finished", "fyi")
+    audit = fleet.audit()
+
+    sentence = needs_sentence(replace(audit, coverage=replace(audit.coverage, graded=0)))
+
+    assert sentence == "No card was graded, so it is unknown whether anything needs you."
