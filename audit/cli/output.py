@@ -27,8 +27,13 @@ def _addressed(text: str) -> str:
 
 
 def say(text: str = "") -> None:
+    say_as_written(_addressed(text))
+
+
+def say_as_written(text: str) -> None:
+    """For text that holds a card's words, whose commands are not ours to address."""
     StatusLine.clear()
-    click.echo(shown(text))
+    click.echo(printable(text))
 
 
 def print_json(document: object) -> None:

@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 
 from audit.cli.options import json_option, query_options
-from audit.cli.output import StatusLine, print_json
+from audit.cli.output import print_json, say_as_written
 from audit.cli.unattended import stderr_closed
 from audit.errors import UsageError
 from audit.home.query import Query
 from audit.home.workspace import Workspace
-from audit.render.escape import printable
 from audit.text.files import write_text
 from audit.text.secrets import cause_of
 
@@ -46,7 +45,7 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
         if as_json:
             print_json(news_json(news, text, workspace.addressed))
         elif text or quiet_token:
-            _print(text or quiet_token)
+            say_as_written(text or quiet_token)
 
     news, told = News(workspace.now()), False
     with stderr_closed():
@@ -66,12 +65,6 @@ def watch(workspace: Workspace, query: Query, quiet_token: str, heartbeat_file: 
             # With no memory it cannot count its failures, so it tells each one.
             news.troubles.append(f"The watch cannot keep its records, so alarms may be missed. {cause_of(error)}")
             tell(news)
-
-
-def _print(text: str) -> None:
-    """`say` would address the commands in a card's words too."""
-    StatusLine.clear()
-    click.echo(printable(text))
 
 
 def _file_heartbeat(workspace: Workspace, heartbeat: str, path: Path | None) -> bool:

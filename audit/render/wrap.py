@@ -7,6 +7,7 @@ from itertools import pairwise
 from rich.cells import cell_len, chop_cells
 
 from audit.render.escape import printable
+from audit.text.phrases import cut_short
 
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff\uff01-\uff60"
 """Chinese and Japanese, which put no space between words."""
@@ -47,4 +48,4 @@ def shortened(text: str, width: int) -> str:
         return line
     fitting = chop_cells(line, width - 1)[0]
     words = line[: next(row_starts(line, width - 1, for_pasting=False), None)]
-    return (words if len(words) > len(fitting) * 0.8 else fitting).rstrip() + "…"
+    return cut_short(fitting, words)

@@ -54,8 +54,12 @@ def clip(text: str, length: int) -> str:
     line = " ".join(text.split())
     if len(line) <= length:
         return line
-    whole_words = line[:length].rpartition(" ")[0]
-    return (whole_words if len(whole_words) > length * 0.8 else line[: length - 1]).rstrip() + "…"
+    return cut_short(line[: length - 1], line[:length].rpartition(" ")[0])
+
+
+def cut_short(fitting: str, whole_words: str) -> str:
+    """The start of a line and an ellipsis: its whole words where that loses little, else all that fits."""
+    return (whole_words if len(whole_words) > (len(fitting) + 1) * 0.8 else fitting).rstrip() + "…"
 
 
 def task(words: str, done: bool | None) -> str:
