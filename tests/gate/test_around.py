@@ -272,3 +272,16 @@ def test_a_release_says_how_long_its_first_card_has_waited(run, gate, settings):
         gate(hour * HOUR, BROKEN)
 
     assert run(8 * HOUR, "watch")["text"].startswith("Held by the gate for 7 h, from backups, the gravest of 2 cards:")
+
+
+def test_doctor_warns_of_a_held_card_that_nothing_has_sent(run, gate, settings):
+    def warnings(at):
+        return [it["detail"][:22] for it in run(at, "doctor")["checks"] if it["name"] == "gate"]
+
+    settings("[policy]\ndebounce_minutes = 5\n")
+    run(0, "watch")
+    gate(0, BROKEN)
+
+    assert (warnings(10 * MINUTE), warnings(2 * HOUR)) == ([], ["1 held card of backups"])
+    run(2 * HOUR, "watch")
+    assert warnings(2 * HOUR) == []
