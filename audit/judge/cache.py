@@ -15,7 +15,7 @@ from safetensors import safe_open
 from audit.judge import ModelUnavailable, base, version
 from audit.progress import Progress
 
-_GRAPH = 2
+_GRAPH = 3
 """Raise it when the built graphs change in any way but through the weights."""
 _ALWAYS_CHECKED_UP_TO = 64_000_000
 """Reading a larger file whole would slow every start, so it is checked only once its size or time has changed."""

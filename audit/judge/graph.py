@@ -111,5 +111,6 @@ class _Encoder(_Graph):
 
     def _linear(self, x: str, ours: str, theirs: list[str]) -> str:
         matrix = np.concatenate([_tensor(self._base, f"{name}.weight") for name in theirs])
-        matrix += _tensor(self._weights, f"{ours}.up") @ _tensor(self._weights, f"{ours}.down")
+        # In single precision the product, and so a card's chances, would vary with the number of threads.
+        matrix += _tensor(self._weights, f"{ours}.up").astype(np.float64) @ _tensor(self._weights, f"{ours}.down")
         return self.product(x, matrix, _tensor(self._weights, f"{ours}.bias"))
