@@ -49,13 +49,8 @@ def demo(workspace: Workspace, as_json: bool, brief: bool) -> None:
 
     tell = workspace.progress.note if as_json else say
     tell("\nThis was a sample fleet, and its home is left in place. Try:")
-    further = (
-        ("ask",) if as_json or brief else ("report",),
-        ("verify",),
-        ("review", "--month", SAMPLE_MONTH),
-        ("volume", "--owner", SAMPLE_CLIENT, "--share"),
-    )
-    for words in further:
+    unshown = [("ask",), ("review", "--month", SAMPLE_MONTH)] if as_json or brief else [("report",)]
+    for words in (*unshown, ("verify",), ("volume", "--owner", SAMPLE_CLIENT, "--share")):
         tell(f"  {shlex.join(('forum-audit', '--home', str(sample.home), *words))}")
     if has_gaps:
         raise click.exceptions.Exit(DONE_WITH_GAPS)
