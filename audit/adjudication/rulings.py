@@ -1,7 +1,7 @@
 """How rulings outrank the judge, and when they reopen."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from heapq import merge
 from itertools import chain
@@ -101,6 +101,14 @@ def superseded(extents: Sequence[Extent]) -> list[Extent]:
             for key in keys:
                 above[key].append(extent)
     return replaced
+
+
+def standing(rulings: Iterable[Ruling]) -> list[Ruling]:
+    """Of one condition's rulings, oldest first, those that are not superseded."""
+    yardstick = Yardstick(1, reading_of=lambda _: None)  # rulings are compared with each other, not with cards
+    extents = [Extent(it, yardstick) for it in rulings]
+    replaced = set(superseded(extents))
+    return [it.ruling for it in extents if it not in replaced]
 
 
 def _key(seen: Seen) -> object:

@@ -66,9 +66,9 @@ class Arrival(NamedTuple):
     ticket: int
     """Names the card, should it be held."""
     ends: tuple[str, ...] = ()
-    """The conditions whose fault it shows to be over."""
+    """The conditions whose fault it shows to be over. A success still does so once a ruling has raised its level."""
     after_fix: bool = False
-    """The owner has marked its condition fixed since the card before."""
+    """Since its condition's last fault the owner has marked it fixed, or a success came that a ruling raised."""
     pinned: bool = False
     """The do-not-silence list covers it, by an id or a name that it has in another archive."""
 

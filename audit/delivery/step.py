@@ -143,10 +143,14 @@ class _Step:
         track, card = self._track(arrival.condition), arrival.judged.card
         track.cards += 1
         pinned = arrival.pinned or any(is_listed(card, arrival.condition, entry) for entry in self.policy.never_silence)
-        if arrival.level:
-            flapped = self._follow_fault(track, arrival, now)
-            return Decision(Reason.PINNED, now) if pinned else self._on_fault(track, arrival, now, flapped)
         owed, blipped = self._end_faults(arrival)
+        if arrival.level:
+            for id in owed:
+                self.state.tracks[id].close()
+            flapped = self._follow_fault(track, arrival, now)
+            decision = Decision(Reason.PINNED, now) if pinned else self._on_fault(track, arrival, now, flapped)
+            is_untold = owed and decision.delivered_at is None
+            return self._speak(card.source.id, now, Reason.RECOVERED) if is_untold else decision
         if owed and self.policy.recovery_minutes and not pinned:
             held = Held(
                 [arrival.ticket], card.source.id, now + self.policy.recovery_minutes * MINUTE, Gist(arrival.level)

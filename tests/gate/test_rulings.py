@@ -1,10 +1,13 @@
 """What the owner rules on a card in the chats holds for its like at the gate, whenever the policy was adopted."""
 
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from audit.archive.database import rulings_copy
+from audit.commands.rule.exchange import EXPORT_KEY
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import START, hermes, link
 from tests.gate.cards import BROKEN, HEALTHY, UP
@@ -145,3 +148,58 @@ def test_a_card_that_was_raised_to_watch_is_ended_by_a_recovery(posted, rule, ga
     reasons = [gate(DAY + step * 10 * MINUTE, text)["reason"] for step, text in enumerate(timeline)]
 
     assert reasons == ["first", "recovered", "first"]
+
+
+def test_a_success_that_was_ruled_act_still_ends_an_alarm(posted, rule, gate):
+    rule(posted(HEALTHY), "act")
+
+    reasons = [gate(DAY + step * 10 * MINUTE, text)["reason"] for step, text in enumerate((HEALTHY, BROKEN) * 2)]
+
+    assert reasons == ["first", "first", "recovered", "first"]
+
+
+def test_a_success_that_was_ruled_act_speaks_though_the_fault_that_it_ends_was_held(posted, rule, gate, settings):
+    rule(posted(HEALTHY), "act")
+    gate(DAY, HEALTHY)
+    settings("[policy]\ndebounce_minutes = 30\nreminder_hours = [1]\n")
+
+    passages = [gate(DAY + minute * MINUTE, text) for minute, text in ((60, BROKEN), (70, HEALTHY))]
+
+    assert [(it["decision"], it["grade"]) for it in passages] == [("held", "act"), ("speak", "act")]
+
+
+def test_a_fault_is_no_repeat_of_a_healthy_figure_that_was_ruled_act(posted, rule, gate):
+    disk = "Disk /data is {}% full".format
+    rule(posted(disk(40)), "act")
+
+    passages = [gate(DAY + step * 10 * MINUTE, disk(it)) for step, it in enumerate((97, 40, 40, 97, 97))]
+
+    assert [it["reason"] for it in passages] == ["first", "first", "repeat", "first", "repeat"]
+
+
+@pytest.mark.parametrize("job", ["mail", "nightly"])
+@pytest.mark.parametrize("word", ["act", "--wanted"])
+def test_a_ruling_on_a_job_that_never_uses_the_gate_reaches_no_other(fleet, rule, gate, job, word):
+    card = fleet.post(2, hermes(job, HEALTHY))
+    fleet.audit(MINUTE)
+    rule(link(card), word)
+
+    assert gate(DAY, HEALTHY)["reason"] == "below-grade"
+
+
+def test_a_ruling_on_a_card_that_names_no_job_reaches_its_like(fleet, rule, gate):
+    card = fleet.post(2, HEALTHY)
+    fleet.audit(MINUTE)
+    rule(link(card), "act")
+
+    assert gate(DAY, HEALTHY)["reason"] == "first"
+
+
+def test_an_agents_act_counts_however_its_line_is_spaced(posted, rule, gate, workspace):
+    rule(posted(HEALTHY), "act")
+    copy = rulings_copy(workspace.archive_path)
+    line = json.loads(copy.read_text())
+    line[EXPORT_KEY]["by"] = "agent:night"
+    copy.write_text(json.dumps(line, separators=(",", ":")))
+
+    assert gate(DAY, HEALTHY)["grade"] == "act"

@@ -1,6 +1,6 @@
 """The gate's decision: the audit's own reading of a card, put to the same step that `replay` asks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -14,7 +14,7 @@ from audit.commands.gate.passage import BadTime, Call, Passage
 from audit.commands.gate.pins import is_pinned
 from audit.commands.gate.rulings import is_relapse, loud_rulings, read_rulings
 from audit.commands.replay.arrivals import arrivals_of
-from audit.delivery.decisions import Arrival, Reason, Silence
+from audit.delivery.decisions import Arrival, Level, Reason, Silence
 from audit.delivery.ledger import gate_workspace
 from audit.delivery.step import Rules
 from audit.errors import AuditError, UsageError
@@ -57,7 +57,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
         rulings = read_rulings(owners)
-        history = _read(workspace, ledger, message, call.source, judges, rulings)
+        history = _read(owners, ledger, message, call.source, judges, rulings)
         arrivals = [
             it._replace(after_fix=it.after_fix or is_relapse(rulings, it, history))
             for it in history
@@ -74,7 +74,9 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
 class _GateAuditor(Auditor):
     """It goes by the rulings from the chats as well as by those on the gate's own records."""
 
-    from_chats: Mapping[str, Sequence[Ruling]]
+    def __init__(self, workspace: Workspace, ledger: Archive, judges: Judges) -> None:
+        super().__init__(workspace, ledger, Query(offline=True), None, judges)
+        self.from_chats: Mapping[str, Sequence[Ruling]] = {}
 
     def rulings(self) -> dict[str, list[Ruling]]:
         own = super().rulings()
@@ -83,11 +85,11 @@ class _GateAuditor(Auditor):
 
 
 def _read(
-    workspace: Workspace, ledger: Archive, message: Message, source: str, judges: Judges, rulings: Sequence[Ruling]
+    owners: Workspace, ledger: Archive, message: Message, source: str, judges: Judges, rulings: Sequence[Ruling]
 ) -> list[Arrival]:
     """The cards of the message's source, up to its own."""
-    auditor = _GateAuditor(workspace, ledger, Query(offline=True), None, judges)
-    window = Window(message.at - DAY, message.at + 1, workspace.zone())
+    auditor = _GateAuditor(gate_workspace(owners), ledger, judges)
+    window = Window(message.at - DAY, message.at + 1, auditor.workspace.zone())
     gaps = auditor.prepare(window)
     own = [it for it in ledger.cards.wordings().values() if it.source.sender_id == message.sender_id]
 
@@ -98,15 +100,24 @@ def _read(
             raise AuditError(" ".join(gap.reason for gap in (*gaps, *more_gaps)))
         return _arrivals(ruled)
 
-    loud = loud_rulings(rulings, ledger, source, own)
-    raising = {id: [replace(it, grade=None) if it.grade == "watch" else it for it in some] for id, some in loud.items()}
-    arrivals = under(raising)
-    return arrivals if raising == loud else list(map(_raised, arrivals, under(loud)))
+    loud = loud_rulings(owners, rulings, ledger, source, own)
+    return list(_raised(under({}), under(loud))) if loud else under({})
 
 
-def _raised(plain: Arrival, watched: Arrival) -> Arrival:
-    """A card without and with the `watch` rulings, which neither lower a fault nor keep a success from ending one."""
-    return plain if plain.level or plain.ends else watched
+def _raised(plain: Sequence[Arrival], ruled: Sequence[Arrival]) -> Iterator[Arrival]:
+    """The same cards without and with the rulings from the chats, which lower no fault and hide no end of one."""
+    seems_well: dict[str, bool] = {}
+    for own, loud in zip(plain, ruled, strict=True):
+        lead = loud if loud.level > own.level and (loud.level == Level.ACT or not own.ends) else own
+        # What the owner was told of a raised success does not cover a real fault in the same condition.
+        is_back = bool(own.level) and seems_well.get(own.condition, False)
+        seems_well[own.condition] = bool(lead.level) and not own.level
+        yield lead._replace(
+            judged=lead.judged._replace(adds=own.judged.adds or loud.judged.adds),
+            ends=tuple(dict.fromkeys(own.ends + loud.ends)),
+            after_fix=own.after_fix or is_back,
+            pinned=own.pinned or loud.pinned,
+        )
 
 
 def _arrivals(ruled: Adjudication) -> list[Arrival]:

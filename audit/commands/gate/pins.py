@@ -14,7 +14,7 @@ from audit.home.workspace import Workspace
 from audit.model.cards import Card, Wording
 from audit.model.time import END_OF_TIME
 
-_BUSY_SECONDS = 0.25
+BUSY_SECONDS = 0.25
 """A report shuts readers out only while it saves. Past this the gate fails, and so speaks."""
 _REMEMBERED, _MOST_NAMED = 30, 300
 
@@ -33,7 +33,7 @@ class Pin:
         if not self.named:
             return False
         # The gate groups cards in its own way, so only the whole job is sure to hold all of a condition.
-        return any(_job(it.wording) in self._jobs for it in cards) or self._sounds_alike(cards)
+        return any(job_of(it.wording) in self._jobs for it in cards) or self._sounds_alike(cards)
 
     def _is_in(self, card: Card) -> bool:
         """Markup and a job's punctuation may differ between here and the chat."""
@@ -43,8 +43,8 @@ class Pin:
     def _sounds_alike(self, cards: Sequence[Card]) -> bool:
         """Where no job calls the gate by the name that the chat shows, the job is known by what it has said."""
         gated = self._ledger.cards.wordings().values() if self._ledger else ()
-        callers, sources = set(map(_job, gated)) - {""}, {it.source.id for it in cards}
-        strays = [it.template for it in self.named if _job(it) not in callers][-_MOST_NAMED:]
+        callers, sources = set(map(job_of, gated)) - {""}, {it.source.id for it in cards}
+        strays = [it.template for it in self.named if job_of(it) not in callers][-_MOST_NAMED:]
         lately = [it for it in gated if it.source.id in sources][-_REMEMBERED:]
         said = {it.template for it in (*lately, *(card.wording for card in cards))}
         return any(is_same_text(it, other) for it in said for other in strays)
@@ -56,7 +56,7 @@ class Pin:
 
     @cached_property
     def _jobs(self) -> set[str]:
-        return set(map(_job, self.named)) - {""}
+        return set(map(job_of, self.named)) - {""}
 
 
 def is_pinned(workspace: Workspace, ledger: Archive, entries: Iterable[str], card: Card) -> bool:
@@ -76,7 +76,7 @@ def _audited(workspace: Workspace) -> Iterator[Archive]:
     """Without their locks, which a report holds for as long as it runs."""
     for path in sorted(workspace.archive_path.parent.glob("*.sqlite")):
         if not path.stem.endswith(GATE_SUFFIX):
-            with open_archive(path, _BUSY_SECONDS) as archive:
+            with open_archive(path, BUSY_SECONDS) as archive:
                 yield archive
 
 
@@ -86,7 +86,7 @@ def _named_in(archive: Archive, entry: str) -> Iterable[Wording]:
     return archive.cards.wordings_of(conditions_meant(archive, entry), sources)
 
 
-def _job(wording: Wording) -> str:
+def job_of(wording: Wording) -> str:
     return _bare(wording.source.job)
 
 

@@ -4,19 +4,20 @@ Only what makes a card speak is taken over, so a wrong match costs an interrupti
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from audit.adjudication.extent import Extent, Yardstick
 from audit.adjudication.novelty import Saying, sayings
-from audit.adjudication.rulings import superseded
-from audit.archive import Archive
+from audit.adjudication.rulings import standing
+from audit.archive import Archive, open_archive
 from audit.archive.database import rulings_copy
 from audit.archive.gated import Gated
 from audit.cards.wording import state_slots
 from audit.commands.gate.held import passed_near
+from audit.commands.gate.pins import BUSY_SECONDS, job_of
 from audit.conditions.sides import FAULTS
 from audit.delivery.decisions import Arrival
 from audit.delivery.ledger import IN_TRANSIT, is_same_text
@@ -25,7 +26,7 @@ from audit.home.workspace import Workspace
 from audit.model.cards import Card, Wording
 from audit.model.conditions import Ruling, Seen
 
-_LOUD_WORDS = (b'"grade": "act"', b'"grade": "watch"', b'"wanted"', b'"fixed"')
+_LOUD = re.compile(rb'"(?:grade|mark)"\s*:\s*"(?:act|watch|wanted|fixed)"')
 
 
 def read_rulings(owners: Workspace) -> list[Ruling]:
@@ -33,7 +34,7 @@ def read_rulings(owners: Workspace) -> list[Ruling]:
     lines, rulings = [], []
     with suppress(FileNotFoundError):
         lines = rulings_copy(owners.archive_path).read_bytes().splitlines()
-    if any(word in line for line in lines for word in _LOUD_WORDS):
+    if any(map(_LOUD.search, lines)):
         from audit.commands.rule.exchange import exported_ruling  # slow to load, and most calls need none
 
         for line in lines:
@@ -43,7 +44,7 @@ def read_rulings(owners: Workspace) -> list[Ruling]:
 
 
 def loud_rulings(
-    rulings: Sequence[Ruling], ledger: Archive, source: str, wordings: Collection[Wording]
+    owners: Workspace, rulings: Sequence[Ruling], ledger: Archive, source: str, wordings: Collection[Wording]
 ) -> dict[str, list[Ruling]]:
     """By the gate's conditions, each `act`, `watch` and `wanted` on a source's wordings, as if it were said there."""
     loud = [it for it in rulings if it.covers != "card" and (it.grade in FAULTS or it.mark == "wanted")]
@@ -53,10 +54,11 @@ def loud_rulings(
     other_jobs = {it.job for it in ledger.cards.sources().values()} - {it.source.job for it in wordings}
     other_titles = tuple(f"{job.casefold()}: " for job in other_jobs)
     found = defaultdict(list)
+    elsewhere = _on_other_jobs(owners, loud, wordings)
     for ruling in loud:
         passed = list(_as_passed(ledger, ruling))
         conditions = {it.condition for it in passed if it.source == source}
-        if not conditions and (passed or ruling.title.casefold().startswith(other_titles)):
+        if not conditions and (passed or ruling.title.casefold().startswith(other_titles) or ruling in elsewhere):
             continue  # it is about another job, which may use the same words
         twins = {seen: alike.get(frozenset(sayings(seen.template)), []) for seen in ruling.seen}
         conditions |= {it.condition for own in twins.values() for it in own if it.condition}
@@ -64,6 +66,18 @@ def loud_rulings(
             grade = ruling.grade if ruling.grade in FAULTS and not _is_replaced(ruling, rulings) else None
             mark = ruling.mark if ruling.mark == "wanted" else None
             found[condition].append(replace(ruling, grade=grade, mark=mark, seen=tuple(_reworded(twins))))
+    return found
+
+
+def _on_other_jobs(owners: Workspace, rulings: Sequence[Ruling], wordings: Collection[Wording]) -> set[Ruling]:
+    """Those on a named job that is not these wordings'. Only the archive knows, so none while it cannot be read."""
+    own, found = {"", *map(job_of, wordings)}, set()
+    if rulings and owners.archive_path.exists():
+        with suppress(AuditError), open_archive(owners.archive_path, BUSY_SECONDS) as archive:
+            for ruling in rulings:
+                jobs = set(map(job_of, archive.cards.wordings_of(archive.rulings.conditions_of(ruling), ())))
+                if jobs and jobs.isdisjoint(own):
+                    found.add(ruling)
     return found
 
 
@@ -81,9 +95,8 @@ def _reworded(twins: Mapping[Seen, Sequence[Wording]]) -> Iterator[Seen]:
 
 
 def _is_replaced(ruling: Ruling, rulings: Sequence[Ruling]) -> bool:
-    yardstick = Yardstick(1, reading_of=lambda _: None)  # rulings are compared with each other, not with cards
     rivals = (it for it in rulings if any(seen.digest == ruling.seen[0].digest for seen in it.seen))
-    return any(it.ruling is ruling for it in superseded([Extent(it, yardstick) for it in rivals]))
+    return ruling not in standing(rivals)
 
 
 def is_relapse(rulings: Sequence[Ruling], arrival: Arrival, history: Sequence[Arrival]) -> bool:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from audit.adjudication.extent import Extent, Yardstick
 from audit.adjudication.new_ruling import at_issue
-from audit.adjudication.rulings import superseded
+from audit.adjudication.rulings import standing
 from audit.archive import Archive
 from audit.commands.replay.trial import Bench, Trial
 from audit.conditions.lookup import cards_of
@@ -30,12 +29,10 @@ def recommend(bench: Bench, wishes: Policy, rollup_after: int | None) -> Trial:
     return bench.run(replace(best.policy, quiet_hours=wishes.quiet_hours)) if wishes.quiet_hours else best
 
 
-def ruled_loud(archive: Archive, factor: float) -> Iterator[str]:
+def ruled_loud(archive: Archive) -> Iterator[str]:
     """The conditions, of any age, that must speak only because of a ruling. A policy's pins carry them to any gate."""
-    yardstick = Yardstick(factor, reading_of=lambda _: None)  # rulings are compared with each other, not with cards
     for id, rulings in archive.rulings.by_condition().items():
-        extents = [Extent(ruling, yardstick) for ruling in rulings if ruling.rank]
-        is_act = any(it.ruling.grade == "act" for it in set(extents) - set(superseded(extents)))
+        is_act = any(it.grade == "act" for it in standing(it for it in rulings if it.rank))
         cards = at_issue(cards_of(archive, id)) if is_act else ()
         is_misread = any(card.reading and "act" not in card.reading.plausible for card in cards)
         if is_misread or any(ruling.mark == "wanted" for ruling in rulings):

@@ -53,7 +53,7 @@ def run_replay(workspace: Workspace, query: Query, policy: Policy, *, recommende
         audit = auditor.audit()
         briefer = Briefer(audit, auditor.archive, workspace.thresholds)
         meant = {entry: conditions_meant(auditor.archive, entry) for entry in policy.never_silence}
-        ruled = list(ruled_loud(auditor.archive, workspace.thresholds.worse_factor)) if recommended or adopting else []
+        ruled = list(ruled_loud(auditor.archive)) if recommended or adopting else []
     policy = policy.never_silencing(sorted(id for ids in meant.values() for id in ids) + ruled)
     bench = Bench(audit, read_probes(auditor.judges.embedded), workspace.thresholds)
     threshold = diagnosis.rollup_threshold(audit.conditions)
