@@ -13,6 +13,7 @@ import pytest
 import audit
 from audit.archive.gated import GatedStore
 from audit.commands.gate.held import due_releases, mark_released
+from audit.commands.gate.summary import kept_back
 from audit.delivery.ledger import failures_path, gate_workspace, reading_ledger
 from audit.home.workspace import Workspace
 from audit.judge import ModelUnavailable
@@ -205,6 +206,19 @@ def test_any_failure_of_ours_lets_the_card_through_and_keeps_it(gate, workspace,
 
     assert (passage["decision"], passage["reason"], cause in passage["error"]) == ("speak", "gate-failed", True)
     assert json.loads(failures_path(workspace).read_text())["text"] == f"{HEALTHY} password=[secret]"
+
+
+def test_a_held_card_goes_out_despite_damaged_state_and_the_damage_is_told(gate, settings, home):
+    settings("[policy]\ndebounce_minutes = 10\n")
+    gate(0, BROKEN)
+    later = Workspace(home, clock=lambda: START + HOUR)
+    _damaged_state(later, None)
+
+    [release] = due_releases(later)
+
+    assert release.lead.text == BROKEN
+    [failure] = kept_back(later, START, START + DAY).failures
+    assert "state for 'backups' was damaged" in failure.error
 
 
 def test_a_home_that_cannot_be_made_lets_the_card_through(tmp_path):

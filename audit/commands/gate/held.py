@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from audit.adjudication.novelty import sentences
 from audit.archive import Archive
 from audit.archive.gated import Gated
 from audit.commands.gate.books import CHAT, take_step
+from audit.commands.gate.passage import Call, let_through
 from audit.delivery.decisions import Dismissal, Tick
 from audit.delivery.ledger import IN_TRANSIT, gate_workspace, is_same_text, reading_ledger
 from audit.errors import AuditError
@@ -45,8 +45,10 @@ def due_releases(workspace: Workspace) -> list[Release]:
     with gate.archive() as ledger:
         now = workspace.now()
         for source in {card.source for card in _due(ledger, now)}:
-            with suppress(AuditError):  # with broken settings or state, what is due goes out all the same
+            try:
                 take_step(gate, ledger, source, Tick(), now)
+            except AuditError as error:  # with broken settings or state, what is due goes out all the same
+                let_through(workspace, "", Call(source=""), error)  # naming the job would count as a call from it
         by_condition = defaultdict(list)
         for card in _due(ledger, now):
             by_condition[card.condition].append(card)
