@@ -175,10 +175,19 @@ def test_a_known_public_forum_with_one_busy_topic_is_not_taken_for_that_topic(im
     assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
 
 
-def test_a_new_public_forum_with_one_busy_topic_keeps_its_name_if_no_message_is_missing(imported, workspace):
+@pytest.mark.parametrize("ids", [(50,), (50, 51, 52), (50, 52)])
+def test_a_topic_from_a_date_is_a_gap_though_it_may_be_a_forum_with_one_busy_topic(imported, workspace, cli, ids):
     for _ in range(2):
-        imported(one_topic(post(50, to=2), post(51, to=50), post(52, to=2), name="Fleet"))
-        assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General"]), None)
+        imported(one_topic(*(post(id, to=2) for id in ids)))
+        assert titles(workspace) == ("Forum 4242", ["Infra"])
+    report = cli("report", "--json")
+    assert (report.exit_code, "looks the same" in report.stdout, "no start date" in report.stdout) == (3, True, True)
+
+
+def test_a_topic_that_shares_its_forums_name_does_not_pass_for_the_forum(imported, workspace):
+    imported(chat(topic(2, "Fleet"), topic(3, "Shop"), post(6)))
+    imported(one_topic(post(7, to=2), name="Fleet"))
+    assert "only single topics" in reach(workspace).problem
 
 
 def test_a_name_that_may_be_a_topics_does_not_vouch_for_the_next_export(imported, workspace):

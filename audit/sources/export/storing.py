@@ -15,7 +15,11 @@ UPGRADE_SHIFT = 1_000_000_000
 """An export lists a group's history from before its upgrade in the supergroup, with ids lowered by this much."""
 ONLY_OWN = 'the whole-account export holds only your own messages here; use "Export chat history" in the chat itself'
 ONLY_TOPICS = 'only single topics were exported; use "Export chat history" in the forum itself to cover the others'
-_PARTIAL = (ONLY_OWN, ONLY_TOPICS)
+MAYBE_TOPICS = (
+    "only single topics may have been exported: from a start date, a forum with one active topic looks the same; "
+    'use "Export chat history" in the forum itself, with no start date'
+)
+_PARTIAL = (ONLY_OWN, ONLY_TOPICS, MAYBE_TOPICS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,7 @@ class ChatImport:
         self._archive = archive
         self._known = known.get(exported.id)
         self._exported = exported
-        self._only_topic = None if _is_whole_forum(exported, self._known) else exported.topic
+        self._only_topic = None if _is_whole_forum(archive, exported, self._known) else exported.topic
         self._old_group = next((chat.id for chat in known.values() if chat.migrated_to == exported.id), None)
         self._owner_id = owner_id
 
@@ -62,6 +66,7 @@ class ChatImport:
         alone = set(history.written) <= {self._owner_id} if self._owner_id else len(history.written) <= 1
         only_own = whole_account and chat.kind in ("group", "supergroup") and alone
         self._archive.unexported.add(chat.id, history.unsupported)
+        some_topics = MAYBE_TOPICS if history.chains.may_name_forum(chat.name) else ONLY_TOPICS
         return ImportedChat(
             chat.id,
             stored.title if only else chat.title,
@@ -72,7 +77,7 @@ class ChatImport:
             since=chat.first.at,
             until=chat.until,
             only_own=only_own,
-            leaves_hole=not self._extend_reach(ONLY_TOPICS if only else ONLY_OWN if only_own else None),
+            leaves_hole=not self._extend_reach(some_topics if only else ONLY_OWN if only_own else None),
             only_topic=only.title if only else None,
         )
 
@@ -181,10 +186,13 @@ class ChatImport:
         return near or any(it and since <= it.at and (it.at < until or it.service) for it in neighbours)
 
 
-def _is_whole_forum(exported: ExportedChat, known: Chat | None) -> bool:
-    """What looks like one topic is the forum if it bears the forum's name, or may do so and lacks no message."""
-    chains = exported.history.chains
-    if not chains.may_name_forum(exported.name) or (known and known.title != exported.name):
+def _is_whole_forum(archive: Archive, exported: ExportedChat, known: Chat | None) -> bool:
+    """What looks like one topic is the forum only if it bears a name that is surely the forum's, and not the topic's.
+
+    Consecutive ids prove nothing: other topics may have spoken before or after a burst in this one.
+    """
+    topic = exported.topic
+    if not (topic and known and known.title == exported.name and exported.history.chains.may_name_forum(known.title)):
         return False
-    is_name_sure = known is not None and (known.origin == "account" or known.active_at is not None)
-    return is_name_sure or chains.is_unbroken()
+    held = archive.chats.topics().get(RoomKey(known.id, topic.id))
+    return (known.origin == "account" or known.active_at is not None) and not (held and held.title == known.title)

@@ -56,10 +56,6 @@ class ReplyChains:
         """Whether no entry shows the name to be a topic's. From a date on, a forum may have one busy topic."""
         return not self.titles and name not in {"General", *self._new_titles}
 
-    def is_unbroken(self) -> bool:
-        """A forum numbers its messages across topics, so consecutive ids leave no room for another topic's."""
-        return len(self._ids) > max(self._ids, default=0) - min(self._ids, default=0)
-
     def suggests_topics(self) -> bool:
         """Whether this looks like a forum exported from a date after its topics were created.
 
