@@ -260,3 +260,20 @@ def test_an_older_export_does_not_undo_an_edit(export, cli, rule, workspace, wri
 )
 def test_what_a_file_changed_is_said(export, cli, written, edit, said):
     assert said in cli("rule", "--from", written({EXPORT_KEY: export | edit})).stderr
+
+
+@pytest.mark.parametrize("held", ["old", "edited", "neither"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("edit", [{"grade": "act"}, {"grade": None}, {"mark": None}], ids=str)
+def test_of_two_versions_in_one_file_the_louder_counts(export, cli, rule, workspace, written, edit, order, held):
+    old, edited = {EXPORT_KEY: export}, {EXPORT_KEY: export | edit}
+    if held == "edited":
+        rule("--from", written(edited))
+    elif held == "neither":
+        rule("--undo", "r1")
+
+    taken = cli("rule", "--from", written(*[old, edited][::order]))
+
+    assert "is quieter and may be older" in " ".join(taken.stderr.split())
+    assert len(rule("--list")["rulings"]) == 1
+    assert json.loads(rulings_copy(workspace.archive_path).read_text()) == edited

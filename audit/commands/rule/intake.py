@@ -63,7 +63,8 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
         with book.regrouping():
             regrouped = restore(book.archive, corrections)
     new, edits, refused = [], {}, 0
-    for given, held in _paired(rulings, book.rulings()).items():
+    chosen, passed_over = _one_version_each(rulings, book.rulings())
+    for given, held in _paired(chosen, book.rulings()).items():
         if held is None:
             new.append(given)
         elif _is_quieter(given, held):
@@ -78,7 +79,33 @@ def _take_export(book: Book, lines: Sequence[Line], name: str) -> Intake:
         book.remove(edits.keys())
     for held, edit in edits.items():
         book.workspace.progress.note(f"Changed {listing(list(_changes(held, edit)))}: {held.title}")
+    kept = {_lineage(it): it for it in book.rulings()}
+    for given in passed_over:
+        if (held := kept.get(_lineage(given))) and identity(held) != identity(given):
+            refused += 1
+            _mention_refusal(book, held, given)
     return Intake(added, len(rulings) - len(added) - refused, 0, regrouped)
+
+
+def _lineage(ruling: Ruling) -> object:
+    """Equal for the versions of one ruling. A docket's grade of one card, or a bare `wanted`, may share its second."""
+    return _OCCASION(ruling), ruling.covers == "twins", (ruling.grade, ruling.mark) == (None, "wanted")
+
+
+def _one_version_each(given: Sequence[Ruling], held: Sequence[Ruling]) -> tuple[list[Ruling], list[Ruling]]:
+    """The lines to take, and the others. Nothing shows which version of a ruling is the edit, so the loudest counts."""
+    known, versions = set(map(identity, held)), defaultdict(list)
+    for ruling in given:
+        versions[_lineage(ruling)].append(ruling)
+    chosen: set[Ruling] = set()
+    for own in versions.values():
+        latest = {identity(it): it for it in own}
+        chosen.update(latest.values() if latest.keys() <= known else [min(latest.values(), key=_quietness)])
+    return [it for it in given if it in chosen], [it for it in given if it not in chosen]
+
+
+def _quietness(ruling: Ruling) -> tuple[int, bool, bool]:
+    return _LOUDEST_FIRST.index(ruling.grade), ruling.mark != "wanted", ruling.mark is not None
 
 
 def _paired(given: Sequence[Ruling], held: Sequence[Ruling]) -> dict[Ruling, Ruling | None]:
