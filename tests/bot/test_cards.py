@@ -8,7 +8,7 @@ from audit.commands.bot.draft import LONGEST_TEXT, plain
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.bot.server import TOKEN
 from tests.fleet import CLIENT, MONEY, OWNER, START, hermes, link
-from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, LONG_AND_BROKEN
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, JSON_ERROR, LONG_AND_BROKEN
 from tests.watch.mishaps import edit
 
 DOWN, UP = "[shop] [🔴 Down] connect ECONNREFUSED", "[shop] [✅ Up] 200 - OK"
@@ -293,3 +293,13 @@ def test_a_message_fits_wherever_its_lines_end():
     drafts = (plain("a" * size, "b" * 50) for size in range(LONGEST_TEXT - 80, LONGEST_TEXT))
 
     assert max(len(re.sub("<.*?>", "", it.html)) for it in drafts) == LONGEST_TEXT
+
+
+def test_an_error_in_json_over_several_lines_is_read_out(fleet, bot):
+    fleet.repeat([0, 10 * MINUTE], JSON_ERROR, "act")
+
+    (card,) = bot(11 * MINUTE)
+
+    assert JSON_ERROR in card.text
+    assert "{" not in card.text.replace(JSON_ERROR, "")
+    assert card.text.count("refused: token revoked") == 2

@@ -76,6 +76,14 @@ def test_a_forward_from_no_audited_chat_is_graded_from_its_text(bot, chat):
     assert TOKEN not in answer.text
 
 
+def test_a_forwarded_error_in_json_is_quoted_to_its_message_without_its_secret(bot, chat):
+    chat.forward(f'The upload failed with an error: {{\n  "message": "revoked {TOKEN}"\n}}', 99, START - DAY)
+
+    (answer,) = bot()
+
+    assert ("error: revoked" in answer.text, TOKEN in answer.text) == (True, False)
+
+
 def test_now_volume_and_review(fleet, bot, chat):
     bot.restart('[owners]\n"Robin Client" = ["Shop"]')
     fleet.repeat(range(0, 30 * MINUTE, MINUTE), NOISE, "fyi", room=SHOP)

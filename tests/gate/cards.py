@@ -5,3 +5,4 @@ BROKEN_AND_DOWN = f"{BROKEN} The production database is also down and customers 
 HEALTHY = "The nightly backup finished successfully."
 DOWN, UP = "[shop] [🔴 Down] The production shop is down and customers cannot pay", "[shop] [✅ Up] 200 - OK"
 LONG_AND_BROKEN = "\n".join([*[HEALTHY] * 50, BROKEN])
+JSON_ERROR = 'The upload was refused: {\n  "error": {\n    "message": "token revoked"\n  }\n}'

@@ -12,7 +12,7 @@ from audit.commands.watch.memory import memory_path
 from audit.model.time import DAY, HOUR, MINUTE
 from audit.pipeline import Auditor
 from tests.fleet import OWNER, START, hermes, link
-from tests.gate.cards import BROKEN, BROKEN_AND_DOWN
+from tests.gate.cards import BROKEN, BROKEN_AND_DOWN, JSON_ERROR
 from tests.watch.mishaps import edit, lose_chat
 
 DOWN = "[shop] [🔴 Down] connect ECONNREFUSED"
@@ -256,3 +256,11 @@ def test_a_lasting_gap_does_not_put_off_the_news_of_another_failure(tick, worksp
     said = [cli("watch", now=START + hour * HOUR).stdout for hour in (10, 11, 12)]
 
     assert ["is damaged" in it for it in said] == [False, True, False]
+
+
+def test_an_error_in_json_over_several_lines_is_read_out(fleet, tick):
+    fleet.post(0, JSON_ERROR, "act")
+
+    text = tick(0)["text"]
+
+    assert ("refused: token revoked" in text, "{" in text) == (True, False)

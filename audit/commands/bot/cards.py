@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from audit.adjudication.describe import MEANING, quote_from, title_of
+from audit.cards.telling import readable
 from audit.commands.bot.draft import Button, Draft, Styled
 from audit.commands.bot.memory import Owed
 from audit.commands.bot.scene import Standing, Status
@@ -56,7 +57,8 @@ def reminder(standing: Standing, audit: Audit, now: int) -> Draft:
     happening = _happening(standing, _NEWS["worse"] if post.owed == "worse" else _MARKS[standing.status])
     if post.owed == "another" and (added := last_added(standing.firings)):
         standing = replace(standing, lead=added)
-        happening = iter([Styled(f"{_NEWS['another']} {clip(added.adds, 300)}", "b"), *_also(standing, added.adds)])
+        adds = readable(added.adds, added.card.body)
+        happening = iter([Styled(f"{_NEWS['another']} {clip(adds, 300)}", "b"), *_also(standing, adds)])
     lines = [
         *happening,
         Styled(f"{state * (standing.status == 'open')} {_extent(standing, audit)}".strip()),
@@ -98,7 +100,7 @@ def _happening(standing: Standing, mark: str) -> Iterator[Styled]:
     """A lock screen shows the first line or two."""
     condition, lead, headline = standing.condition, standing.lead, title(standing)
     yield Styled(f"{mark} {headline}", "b")
-    quote = condition.quote if lead is condition.lead else quote_from(lead.card, "act")
+    quote = readable(condition.quote if lead is condition.lead else quote_from(lead.card, "act"), lead.card.body)
     if Entry(headline, quote=quote).further_quote:
         opening = headline.removeprefix(f"{lead.card.source.job}: ").removesuffix("…")
         yield Styled(f"“{clip('…' + quote.removeprefix(opening) if quote.startswith(opening) else quote, 300)}”")
@@ -183,7 +185,8 @@ def _occurrences(standing: Standing, audit: Audit) -> Iterator[str]:
     """Newest first, and that one in full."""
     newest, *earlier = (it.card for it in reversed(standing.firings[-_RECENT:]))
     yield f"{moment(newest.at, audit.window)}: {newest.body[:_LONGEST_BODY]}{'…' * (len(newest.body) > _LONGEST_BODY)}"
-    yield from (f"{moment(it.at, audit.window)}: {clip(quote_from(it, 'act'), 160)}" for it in earlier)
+    for it in earlier:
+        yield f"{moment(it.at, audit.window)}: {clip(readable(quote_from(it, 'act'), it.body), 160)}"
     if older := len(standing.firings) - 1 - len(earlier):
         yield f"… and {older:,} before"
     yield f"id {standing.condition.id}"

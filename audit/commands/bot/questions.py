@@ -25,7 +25,7 @@ from audit.pipeline import Auditor, auditing
 from audit.render.page import Page
 from audit.text.links import parse_link
 from audit.text.phrases import clip
-from audit.text.secrets import cause_of
+from audit.text.secrets import cause_of, mask_secrets
 
 HELP = plain(
     "I tell you what needs you, and nothing else with sound, so you can mute the loud rooms.",
@@ -140,7 +140,7 @@ class OwnerQuestion:
         if not self._text:
             return plain("That message has no text to grade.")
         found, gaps = grade_loose(self._workspace, [self._text], judges_named(self._workspace, self._query.judge))
-        lines = self._lines(pasted_page(found[self._text])) if found else []
+        lines = self._lines(pasted_page(found[self._text], mask_secrets(self._text))) if found else []
         return Draft(
             [
                 *lines,

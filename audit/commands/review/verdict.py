@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from audit.cards.telling import readable
 from audit.model.cards import FITTING_CLAIM
 from audit.model.review import Change, Comparison, Period, Remedy, Review, Undeserved, Unit
 from audit.model.time import Window
@@ -98,7 +99,7 @@ def change_entry(change: Change) -> Entry:
         tag=f"{change.cards.sounding:,} fewer",
         tone="noise",
         facts=" · ".join([*facts, f"id {listing([it.id for it in change.conditions], 3)}"]),
-        quote=lead.quote,
+        quote=readable(lead.quote, lead.lead.card.body),
         step=step,
         link=lead.link,
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from audit.adjudication.describe import quote_from, title_of
 from audit.cards.formats.forum_audit import SIGNATURE
+from audit.cards.telling import readable
 from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import Due, last_added
 from audit.commands.watch.tick import Heartbeat, News
@@ -98,6 +99,7 @@ def _alarm(due: Due, audit: Audit, now: int, addressed: Addressed) -> str:
         state = f"Getting worse, and open for {span(now - since)}"
     else:
         state = f"Open for {span(now - since)}{' with no answer' * (reason is Reason.REMINDER)}"
+    quote = readable(quote, card.body)
     cards = sum(judged.card.at >= since and judged.grade != "resolved" for judged in condition.cards)
     room = clip(audit.rooms[condition.cards[-1].card.room].title, 40)
     moved = f", {condition.movement.start} → {condition.movement.end}" if condition.movement else ""
@@ -113,7 +115,8 @@ def _alarm(due: Due, audit: Audit, now: int, addressed: Addressed) -> str:
 
 def other_faults(firings: Sequence[Judged], shown: str, length: int) -> str:
     """What else an episode has told of, newest first. The card that leads it may say none of that."""
-    others = [it.adds for it in reversed(firings) if it.adds and it.adds not in shown]
+    added = (readable(it.adds, it.card.body) for it in reversed(firings) if it.adds)
+    others = [it for it in added if it not in shown]
     return f"Also: {clip(' '.join(others), length)}" if others else ""
 
 
@@ -132,7 +135,7 @@ def held_text(release: Release, length: int) -> str:
     text, room = release.lead.text, length - len(also)
     if len(text) <= room:
         return text + also
-    quote = "" if release.quote in text[:room] else f"\n{clip(release.quote, room * 2 // 3)}"
+    quote = "" if release.quote in text[:room] else f"\n{clip(readable(release.quote, text), room * 2 // 3)}"
     return f"{text[: room - len(quote)]}…{quote}{also}"
 
 
