@@ -24,8 +24,8 @@ HEAD = Path(__file__).with_name("head.safetensors")
 _CLEARED_BELOW = 0.03
 """The small model's chance of `act` below which its word that a card is harmless is taken.
 
-It clears over half of real harmless cards. `training.calibrate` prints the danger that keeps 98% of `act` cards, which
-this must stay under.
+It clears about half of real harmless cards. `training.calibrate` prints the danger that keeps 98% of `act` cards,
+which this must stay under.
 """
 
 
