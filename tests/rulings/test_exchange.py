@@ -262,18 +262,25 @@ def test_what_a_file_changed_is_said(export, cli, written, edit, said):
     assert said in cli("rule", "--from", written({EXPORT_KEY: export | edit})).stderr
 
 
-@pytest.mark.parametrize("held", ["old", "edited", "neither"])
+@pytest.mark.parametrize("held", ["old", "edited"])
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("edit", [{"grade": "act"}, {"grade": None}, {"mark": None}], ids=str)
 def test_of_two_versions_in_one_file_the_louder_counts(export, cli, rule, workspace, written, edit, order, held):
     old, edited = {EXPORT_KEY: export}, {EXPORT_KEY: export | edit}
     if held == "edited":
         rule("--from", written(edited))
-    elif held == "neither":
-        rule("--undo", "r1")
 
     taken = cli("rule", "--from", written(*[old, edited][::order]))
 
     assert "is quieter and may be older" in " ".join(taken.stderr.split())
     assert len(rule("--list")["rulings"]) == 1
     assert json.loads(rulings_copy(workspace.archive_path).read_text()) == edited
+
+
+def test_a_restore_keeps_two_rulings_made_on_one_card_in_one_second(export, rule, workspace, written):
+    lines = [{EXPORT_KEY: export}, {EXPORT_KEY: export | {"grade": "act", "mark": None}}]
+    rule("--undo", "r1")
+
+    rule("--from", written(*lines))
+
+    assert list(map(json.loads, rulings_copy(workspace.archive_path).read_text().splitlines())) == lines

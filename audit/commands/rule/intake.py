@@ -93,14 +93,18 @@ def _lineage(ruling: Ruling) -> object:
 
 
 def _one_version_each(given: Sequence[Ruling], held: Sequence[Ruling]) -> tuple[list[Ruling], list[Ruling]]:
-    """The lines to take, and the others. Nothing shows which version of a ruling is the edit, so the loudest counts."""
-    known, versions = set(map(identity, held)), defaultdict(list)
+    """The lines to take, and the others. Any version of a held ruling may be the edit, so the loudest counts.
+
+    Where none is held, all are taken: a script may rule twice on one card in a second, and a restore must be whole.
+    """
+    known, lineages, versions = set(map(identity, held)), set(map(_lineage, held)), defaultdict(list)
     for ruling in given:
         versions[_lineage(ruling)].append(ruling)
     chosen: set[Ruling] = set()
-    for own in versions.values():
+    for lineage, own in versions.items():
         latest = {identity(it): it for it in own}
-        chosen.update(latest.values() if latest.keys() <= known else [min(latest.values(), key=_quietness)])
+        is_edited = lineage in lineages and not latest.keys() <= known
+        chosen.update([min(latest.values(), key=_quietness)] if is_edited else latest.values())
     return [it for it in given if it in chosen], [it for it in given if it not in chosen]
 
 
