@@ -36,4 +36,4 @@ def test_our_own_advice_reaches_this_home(bot, monkeypatch, home):
     (failing,) = bot(5 * MINUTE) + bot(10 * MINUTE)
 
     assert f"`forum-audit --home {home} login`" in failing.text
-    assert f"`forum-audit --home {home} " in unknown
+    assert "/now says what needs you." in unknown

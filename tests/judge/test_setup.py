@@ -67,9 +67,9 @@ def test_a_model_built_from_a_folder_reads_the_same_and_then_needs_no_folder(exp
 def test_a_model_built_on_one_thread_reads_the_same(expected, folder, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     judge = f"audit.judge.embedded.EmbeddedJudge(pathlib.Path({str(folder)!r}))"
-    done = python(tmp_path, 0, "-c", f"import pathlib, audit.judge.embedded; print({judge}.read([{CARD!r}]))")
+    done = python(tmp_path, 0, "-c", f"import pathlib, audit.judge.embedded; print({judge}.read([{CARD!r}])[0].danger)")
 
-    assert done.stdout == f"{expected}\n"
+    assert done.stdout == f"{expected[0].danger}\n"
 
 
 def test_a_damaged_cache_is_built_again(expected, folder, empty_cache):

@@ -28,4 +28,5 @@ def test_an_alarm_and_a_released_card_keep_their_words(fleet, cli, home, as_json
 
     said = watch(8 * HOUR)
 
-    assert (said.count(CARD), "--home" in said) == (2, False)
+    title = CARD.replace("`", "").rstrip(".")
+    assert (said.count(title), said.count(CARD), "--home" in said) == (1, 1, False)

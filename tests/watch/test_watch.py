@@ -95,7 +95,7 @@ def test_it_is_marked_reported_only_after_it_was_printed(running, monkeypatch):
         raise OSError("the scheduler went away")
 
     with monkeypatch.context() as patch:
-        patch.setattr(command, "_print", closed_pipe)
+        patch.setattr(command, "say_as_written", closed_pipe)
         assert running.cli("watch", now=running.world.now + 1).exit_code == 1
 
     assert "customers cannot pay" in running.tick(after=MINUTE)
