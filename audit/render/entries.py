@@ -9,8 +9,8 @@ from audit.model.audit import Audit, Finding
 from audit.model.conditions import Condition, Episode, Judged
 from audit.model.history import RoomKey
 from audit.model.time import Window
-from audit.render.page import Block, Emphasis, Entry
-from audit.text.phrases import clip, listing, moment, span
+from audit.render.page import Emphasis, Entry
+from audit.text.phrases import moment, span
 
 WHAT_NEXT = "`forum-audit ask ID` explains one, and `forum-audit rule ID --fixed` closes it."
 
@@ -31,33 +31,38 @@ def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Findi
 
 def short_entry(condition: Condition, audit: Audit, tag: str = "") -> Entry:
     """What happened, where and when. `ask ID` has the rest."""
-    episodes, cards = condition.episodes, condition.cards
-    latest = episodes[-1] if episodes and not episodes[-1].healed else None
-    if latest and (condition.needs_owner or (condition.in_doubt and condition.lead in latest.firings)):
-        cards = latest.firings
-    elif condition.in_doubt:
-        cards = (condition.lead,)
-    state = ending_phrase(latest, audit.window) if latest and (latest.ending or latest.answered) else None
+    cards = listed_cards(condition)
     facts = (
         room_name(cards[-1].card.room, audit) or room_name(condition.lead.card.room, audit),
         when_phrase(cards, audit.window),
         movement_phrase(condition) if condition.movement and condition.needs_owner else None,
-        "unread" * any(judged.unread for judged in cards),
-        state,
-        "ruling reopened" * condition.reopened,
+        *standing_phrases(condition, audit.window),
         f"id {condition.id}",
     )
     line = " · ".join(filter(None, facts))
     return Entry(condition.title, tag, tone_of(condition), line, link=condition.link, id=condition.id)
 
 
-def doubt_blocks(doubts: Sequence[Condition], audit: Audit, most: int) -> list[Block]:
-    """The most dangerous as entries. The others are named, since a doubt is never dropped."""
-    blocks: list[Block] = [short_entry(condition, audit) for condition in doubts[:most]]
-    if rest := doubts[most:]:
-        names = listing(list(dict.fromkeys(clip(it.source.job or it.source.sender, 30) for it in rest)), 4)
-        blocks.append(f"And {len(rest):,} less likely, from {names}: `forum-audit triage` goes through all.")
-    return blocks
+def listed_cards(condition: Condition) -> Sequence[Judged]:
+    """Those for which a list shows it."""
+    latest = _unhealed(condition)
+    if latest and (condition.needs_owner or (condition.in_doubt and condition.lead in latest.firings)):
+        return latest.firings
+    return (condition.lead,) if condition.in_doubt else condition.cards
+
+
+def standing_phrases(condition: Condition, window: Window) -> list[str]:
+    latest = _unhealed(condition)
+    phrases = (
+        "unread" * any(judged.unread for judged in listed_cards(condition)),
+        ending_phrase(latest, window) if latest and (latest.ending or latest.answered) else "",
+        "ruling reopened" * condition.reopened,
+    )
+    return list(filter(None, phrases))
+
+
+def _unhealed(condition: Condition) -> Episode | None:
+    return next((latest for latest in condition.episodes[-1:] if not latest.healed), None)
 
 
 def when_phrase(cards: Sequence[Judged], window: Window) -> str:

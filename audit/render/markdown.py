@@ -30,7 +30,7 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _entry(entry: Entry) -> Iterator[str]:
-    yield f"### {markdown(entry.title)}"
+    yield f"{'####' if entry.nested else '###'} {markdown(entry.title)}"
     yield " · ".join(filter(None, (entry.tag and f"**{markdown(entry.tag)}**", markdown(entry.facts))))
     yield entry.further_quote and f"> {markdown(entry.quote)}"
     yield " ".join(map(_prose, entry.lines))

@@ -23,6 +23,8 @@ class Entry:
     link: str | None = None
     id: str = ""
     """Its condition's, for where there is room for nothing but the title."""
+    nested: bool = False
+    """In a file, it stands under the last entry that is not nested."""
 
     @property
     def further_quote(self) -> str:

@@ -9,15 +9,8 @@ from audit.model.audit import Audit, Finding, Room
 from audit.model.cards import FITTING_CLAIM
 from audit.model.conditions import Condition
 from audit.model.history import Identity
-from audit.render.entries import (
-    WHAT_NEXT,
-    condition_entry,
-    doubt_blocks,
-    findings_entry,
-    room_name,
-    short_entry,
-    tag_of,
-)
+from audit.render.causes import doubt_blocks, needs_blocks, whole_blocks
+from audit.render.entries import WHAT_NEXT, condition_entry, findings_entry, room_name, short_entry, tag_of
 from audit.render.headline import headline, volume_sentence
 from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
 from audit.text.phrases import clip, count, listing, moment, period, share, span
@@ -43,16 +36,16 @@ class _Sorted(NamedTuple):
 def report_page(audit: Audit) -> Page:
     found = _sort(audit)
 
-    def entries(conditions: list[Condition]) -> list[Entry]:
-        return [condition_entry(it, audit, found.findings.get(it.id, ())) for it in conditions]
+    def entry(condition: Condition) -> Entry:
+        return condition_entry(condition, audit, found.findings.get(condition.id, ()))
 
     sections = [
-        Section(_NEEDS, entries(found.needs)),
-        Section(_DOUBTS, entries(found.doubts)),
-        Section(_OVERSTATED, entries(found.overstated)),
+        Section(_NEEDS, whole_blocks(found.needs, entry)),
+        Section(_DOUBTS, whole_blocks(found.doubts, entry)),
+        Section(_OVERSTATED, [entry(it) for it in found.overstated]),
         Section(_PATTERNS, [findings_entry(group, audit) for group in found.patterns]),
-        Section("For you to decide", entries(found.unsure)),
-        Section("Over, accepted, or able to wait", entries(found.other_faults)),
+        Section("For you to decide", [entry(it) for it in found.unsure]),
+        Section("Over, accepted, or able to wait", [entry(it) for it in found.other_faults]),
         Section("Where the unread sits", _unread(audit)),
         Section("Who fills each room", [*_volume(audit, found.routine), *_rooms(audit)]),
         Section("Sources", _sources(audit)),
@@ -66,8 +59,8 @@ def screen_page(audit: Audit) -> Page:
     found = _sort(audit)
     patterns = [replace(findings_entry(group[:1], audit), link=None) for group in found.patterns]
     sections = [
-        Section(_NEEDS, [*(short_entry(it, audit) for it in found.needs), *[WHAT_NEXT] * bool(found.needs)]),
-        Section(_DOUBTS, doubt_blocks(found.doubts, audit, _MOST_DOUBTS)),
+        Section(_NEEDS, [*needs_blocks(audit), *[WHAT_NEXT] * bool(found.needs)]),
+        Section(_DOUBTS, doubt_blocks(audit, _MOST_DOUBTS)),
         Section(_OVERSTATED, [_overstated(it, audit) for it in found.overstated], most=2),
         Section(_PATTERNS, patterns, most=2),
         coverage_section(audit),

@@ -79,7 +79,9 @@ def test_brief_json_does_not_grow_with_a_flapping_fault(fleet, cli, command):
 
 def busy(fleet, faults):
     for job in range(faults):
-        fleet.post(29 * DAY + job, hermes(f"fault-{job}", "The orders are not going out.", f"a{job:011}"), "act")
+        fleet.post(
+            29 * DAY + job, hermes(f"fault-{job}", f"The orders are not going out of shop-{job}.", f"a{job:011}"), "act"
+        )
     for job in range(9):
         fleet.post(29 * DAY, hermes(f"doubt-{job}", "Two rows look odd.", f"b{job:011}"), "fyi", or_else=["act"])
         fleet.repeat(range(0, 9 * DAY, DAY), hermes(f"loud-{job}", "🚨 All went well.", f"c{job:011}"), "fyi")

@@ -6,8 +6,9 @@ from audit.adjudication.describe import title_of
 from audit.commands.ask.overview import Overview, Recent
 from audit.measures.coverage import unknown_senders
 from audit.model.conditions import Condition
+from audit.render.causes import doubt_blocks, needs_blocks
 from audit.render.document import Json, condition_json, frame_json, iso
-from audit.render.entries import doubt_blocks, ending_phrase, room_name, short_entry, when_phrase
+from audit.render.entries import ending_phrase, room_name, short_entry, when_phrase
 from audit.render.headline import needs_sentence
 from audit.render.page import Block, Entry, Page, Section, gap_lines
 from audit.text.phrases import count, moment
@@ -18,8 +19,8 @@ _MOST_DOUBTS, _MOST_OTHERS = 3, 4
 def overview_page(found: Overview) -> Page:
     audit = found.audit
     sections = [
-        Section("Needs you now", needs_entries(audit.needs, found)),
-        Section("In doubt", doubt_blocks(audit.doubts, audit, _MOST_DOUBTS)),
+        Section("Needs you now", needs_blocks(audit, found.is_new)),
+        Section("In doubt", doubt_blocks(audit, _MOST_DOUBTS)),
         Section(
             "Also came: over, or able to wait", [_recent_entry(it, found) for it in found.notable], most=_MOST_OTHERS
         ),
