@@ -20,6 +20,8 @@ from audit.text.files import read_text, write_text
 T = TypeVar("T")
 Names = tuple[int | str, ...]
 _ADDRESS = re.compile(r"https?://[^\s/?#{}]+[^\s{}]*")
+_PATH_START = re.compile(r"(?:\S*=)?(?:[A-Za-z]:|\.|~|\\)")
+_BACKSLASHES = r"Put text with backslashes in single quotes, as in `'C:\models'`."
 _BARE_NAME = re.compile(r'\s*(?:\[(?:[\w-]+\.)*([^"\[\]]+)\]\s*(?:#|$)|([^"\[\]=]+?)\s*=)')
 
 
@@ -44,6 +46,11 @@ class Llm:
     concurrency: int = 4
     max_calls: int = 100
     timeout_seconds: int = 300
+
+    def __post_init__(self) -> None:
+        # Another argument may be a prompt of several lines.
+        for path in (*self.command[:1], *filter(_PATH_START.match, self.command[1:])):
+            _check_path("llm.command", path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +102,15 @@ class Config:
     """What `gate` enforces."""
     bot: BotSettings = field(default_factory=BotSettings)
 
+    def __post_init__(self) -> None:
+        _check_path("model_dir", self.model_dir or "")
+
+
+def _check_path(key: str, path: str) -> None:
+    if re.search(r"[\b\t\n\f\r]", path):
+        cause = r"in double quotes, \t is a tab, \n a new line, and \b, \f and \r are no letters either"
+        raise ValueError(f"`{key}` is not the path that was typed: {cause}. {_BACKSLASHES}")
+
 
 def _is_address(text: str) -> bool:
     try:
@@ -126,8 +142,8 @@ def _syntax_hint(error: str, text: str) -> str:
     """How to mend the line that the parser stopped at."""
     number = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(number[1]) - 1 if number else -1]
-    if error.startswith(("Unescaped '\\'", "Invalid hex")):
-        return r"Put text with backslashes in single quotes, as in `'C:\models'`."
+    if error.startswith(("Unescaped '\\'", "Invalid hex")) or line.rstrip(" ,]\r").endswith('\\"'):
+        return _BACKSLASHES
     if error.startswith(("Cannot overwrite", "Cannot declare")):
         return "Each setting and each [table] may stand only once."
     if re.search(r"(?:^|[=\[,.])\s*[“”„‘’]", line):

@@ -41,6 +41,11 @@ def test_a_bad_setting_is_named(tmp_path, text, message):
         ("[accounts.émile]", 'as in `"émile"`'),
         (r'model_dir = "C:\Users\Zoë’s\models"', "single quotes"),
         (r'model_dir = "C:\models"', "single quotes"),
+        (r'model_dir = "D:\tools\"', "single quotes"),
+        (r'model_dir = "D:\tools\new"', r"\t is a tab"),
+        (r'model_dir = "models\base"', "single quotes"),
+        (r'llm.command = ["tools\run.exe"]', "single quotes"),
+        (r'llm.command = ["python", "--file=D:\tools\run.py"]', "single quotes"),
         ('judge = "deep"\njudge = "embedded"', "only once"),
         ("[owners]\n[owners]", "only once"),
         ("judge = deep", 'look like `key = "text"`'),
@@ -156,3 +161,12 @@ def test_a_policy_file_is_not_told_where_audit_toml_keeps_a_setting(tmp_path, ke
 
     with pytest.raises(AuditError, match=f"`{key}` is not a setting"):
         load_policy(tmp_path / "policy.toml")
+
+
+def test_a_path_with_its_backslashes_and_a_prompt_of_several_lines_are_taken(tmp_path):
+    lines = (r"model_dir = 'D:\tools\new'", r'llm.command = ["D:\\tools\\run.exe", "Rules:\n\tBe brief."]')
+    (tmp_path / "audit.toml").write_text("\n".join(lines))
+
+    config = load_config(tmp_path / "audit.toml")
+
+    assert (config.model_dir, *config.llm.command) == (r"D:\tools\new", r"D:\tools\run.exe", "Rules:\n\tBe brief.")
