@@ -8,9 +8,10 @@ from audit.cli.options import json_option
 from audit.cli.output import print_json, say
 from audit.errors import UsageError
 from audit.home.workspace import Workspace
-from audit.text.phrases import count, listing
+from audit.text.phrases import clip, count, listing
 
 if TYPE_CHECKING:
+    from audit.archive import Archive
     from audit.conditions.corrections import Regrouped
 
 
@@ -34,11 +35,12 @@ def merge(workspace: Workspace, condition: str, others: tuple[str, ...], as_json
 
     with workspace.archive() as archive, Book(workspace, archive).regrouping():
         merged, aliases = corrections.merge(archive, [condition, *others])
+        lines = _lines(archive, merged)
     if as_json:
         print_json({"format": FORMAT, "condition": merged._asdict(), "aliases": aliases})
         return
     say(f"Merged {listing(aliases)} into {merged.id}." if aliases else "These are one condition already.")
-    say(_line(merged))
+    say(lines)
 
 
 @click.command("split")
@@ -71,13 +73,21 @@ def split(workspace: Workspace, condition: str, words: tuple[str, ...], room: st
         else:
             key = find_room(archive.chats.all().values(), archive.chats.topics(), room)
             stayed, left = corrections.split_room(archive, condition, key)
+        lines = _lines(archive, stayed, left)
     if as_json:
         print_json({"format": FORMAT, "condition": stayed._asdict(), "split_off": left._asdict()})
         return
     say(f"Split {left.id} off {stayed.id}. To undo it: {workspace.command('merge', stayed.id, left.id)}")
-    say(_line(stayed))
-    say(_line(left))
+    say(lines)
 
 
-def _line(condition: "Regrouped") -> str:
-    return f"  {condition.id}  {count(condition.cards, 'card')}  “{condition.quote}”"
+def _lines(archive: "Archive", *conditions: "Regrouped") -> str:
+    """From the cards themselves: the quote for JSON is verbatim, and may be cut off before an error's message."""
+    from audit.cards.telling import readable
+    from audit.conditions.lookup import cards_of
+
+    lines = []
+    for it in conditions:
+        quote = "".join(readable(card.quote, card.body) for card in cards_of(archive, it.id)[-1:])
+        lines.append(f"  {it.id}  {count(it.cards, 'card')}  “{clip(quote, 100)}”")
+    return "\n".join(lines)

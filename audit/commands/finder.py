@@ -5,6 +5,7 @@ from functools import cached_property
 
 from audit.adjudication.lines import read_lines
 from audit.archive import Archive
+from audit.cards.telling import readable
 from audit.conditions.lookup import find_condition, linked_message
 from audit.errors import AuditError, UsageError
 from audit.home.query import Query
@@ -70,7 +71,7 @@ class Finder:
         if not conditions:
             raise AuditError("That message is not a card, so it has no condition. `forum-audit ask LINK` says why.")
         if len(conditions) > 1:
-            choices = "".join(f"\n  {id}  {card.quote}" for id, card in conditions.items())
+            choices = "".join(f"\n  {id}  {readable(card.quote, card.body)}" for id, card in conditions.items())
             raise UsageError(f"That message holds cards of {len(conditions)} conditions. Name one by its id:{choices}")
         return next(iter(conditions)), cards
 

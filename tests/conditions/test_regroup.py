@@ -221,3 +221,13 @@ def test_another_account_takes_the_corrections_on_a_shared_chat(fleet, cli, home
     corrected(other, lambda *command: None)
     assert cli("--account", "robin", "rule", "--from-account", fleet.workspace.account).exit_code == 0
     assert conditions(other) == wanted
+
+
+def test_an_error_in_json_is_read_out_on_the_screen_and_verbatim_in_json(fleet, cli):
+    line = f'Error code: 400 - {{"request_id": "{"r" * 90}", "error": {{"message": "Your balance is too low"}}}}'
+    posts = fleet.post(0, TIMEOUT, "act"), fleet.post(HOUR, line, "act")
+    shop, balance = map(conditions(fleet).get, posts)
+
+    assert "2 cards  “400 Your balance is too low”" in cli("merge", shop, balance).stdout
+    assert json.loads(cli("merge", shop, balance, "--json").stdout)["condition"]["quote"].startswith(line[:40])
+    assert "1 card  “400 Your balance is too low”" in cli("split", shop, "balance").stdout

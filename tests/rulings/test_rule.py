@@ -280,3 +280,16 @@ def test_a_mistake_is_explained(fleet, cli, args, status, said):
 def test_a_slip_in_the_words_gets_its_own_fix(cli, words, said):
     result = cli("rule", *words)
     assert (result.exit_code, said in result.stderr) == (2, True)
+
+
+def test_a_held_back_error_in_json_is_read_out_once(fleet, cli, rule):
+    error = 'The upload was refused: {{"request_id": "req_{}", "error": {{"message": "token revoked"}}}}'
+    known = fleet.post(0, DISK.format(81), "watch")
+    fleet.post(HOUR, error.format(1), "act")
+    fleet.post(2 * HOUR, error.format(2), "act")
+    cli("merge", *(it.id for it in fleet.audit().conditions))
+
+    said = cli("rule", link(known), "fyi", now=START + DAY).stdout
+
+    assert "Held back 2 cards" in said and said.count("“The upload was refused: token revoked”") == 1
+    assert error.format(1) in [it["quote"] for it in rule("--list")["rulings"][0]["held_back"]]

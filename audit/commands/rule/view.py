@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from audit.adjudication.extent import severity
 from audit.adjudication.rulings import OBJECTIONS
+from audit.cards.telling import readable
 from audit.commands.rule.standing import HeldBack, ListedRuling
 from audit.home.workspace import Workspace
 from audit.model.conditions import OWNER, Mark, Ruling
@@ -80,10 +81,11 @@ def _held_back(cards: Sequence[HeldBack]) -> Iterator[str]:
         return
     yield f"Held back {count(len(cards), 'card')}:"
     worst_first = sorted(cards, key=lambda it: (-severity(it.card), -it.card.at))
-    distinct = {it.card.quote: it for it in reversed(worst_first)}
-    quotes = list(dict.fromkeys(it.card.quote for it in worst_first))
-    for it in map(distinct.__getitem__, quotes[:_MOST_HELD_BACK]):
-        yield f"  “{clip(it.card.quote, 100)}” {OBJECTIONS[it.objection]} what you saw. {it.link or ''}".rstrip()
+    quotes: dict[str, HeldBack] = {}
+    for it in worst_first:
+        quotes.setdefault(readable(it.card.quote, it.card.body), it)
+    for quote, it in list(quotes.items())[:_MOST_HELD_BACK]:
+        yield f"  “{clip(quote, 100)}” {OBJECTIONS[it.objection]} what you saw. {it.link or ''}".rstrip()
     if len(quotes) > _MOST_HELD_BACK:
         yield f"  … and {len(quotes) - _MOST_HELD_BACK:,} more; --json lists them."
     yield "Rule on one by its link. If you have read them all, give the same ruling again with --all."
