@@ -185,7 +185,20 @@ class Auditor:
 
     def _adjudicate(self, evidence: Evidence) -> tuple[Adjudication, list[Gap]]:
         ruled = adjudicate(evidence)
+        ruled = replace(ruled, conditions=list(self._with_true_fix_times(ruled.conditions)))
         return self._llm.describe(ruled) if self._llm else (ruled, [])
+
+    def _with_true_fix_times(self, conditions: Iterable[Condition]) -> Iterator[Condition]:
+        """`rulings` moves a later fix back to the end of the archive, so that it closes its episode."""
+        stored, end = cache(self.archive.rulings.by_condition), self.last_seen
+        for condition in conditions:
+            last = condition.episodes[-1] if condition.episodes else None
+            if end and last and (last.ending, last.ended_at) == ("fixed", end):
+                made = (it.at for it in stored().get(condition.id, ()) if it.mark == "fixed" and it.at >= end)
+                dated = replace(last, ended_at=min(made, default=end))
+                yield replace(condition, episodes=(*condition.episodes[:-1], dated))
+            else:
+                yield condition
 
     def rulings(self) -> dict[str, list[Ruling]]:
         llm = self._llm.session.llm.by if self._llm and not self._llm.session.failed else None

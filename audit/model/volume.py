@@ -117,7 +117,7 @@ class Incident:
         """Seconds from its start to the first answer, or else to its end or the present."""
         if self.answered:
             return self.answered_at and self.answered_at - self.started_at
-        return (as_of if self.is_open else self.ended_at or as_of) - self.started_at
+        return (as_of if self.is_open else min(self.ended_at or as_of, as_of)) - self.started_at
 
     def was_open(self, at: int) -> bool:
         return self.sure and self.started_at <= at and (self.ended_at is None or at < self.ended_at)

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from audit.cli.output import StatusLine
+from audit.model.history import Sender
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import OPS, OWNER, START, hermes, link
 
@@ -102,6 +103,21 @@ def test_a_fix_made_after_the_archive_ends_keeps_its_own_time(fleet, cli):
 
     assert endings == ["2026-11-01T02:00:00+00:00", "2026-11-04T00:00:00+00:00"]
     assert "fixed 4 Nov 00:00" in " ".join(cli("ask", condition.id).stdout.split())
+    assert "fixed 4 Nov 00:00" in " ".join(cli("ask").stdout.split())
+    [reported] = json.loads(cli("report", "--json").stdout)["conditions"]
+    assert [it["ended"] for it in reported["episodes"]] == endings
+
+
+def test_the_wait_for_an_answer_ends_with_the_archive_though_the_fix_came_later(fleet, cli):
+    card = fleet.post(0, "The nightly backup failed", "act")
+    fleet.audit(HOUR)
+    cli("rule", link(card), "--fixed", now=START + 3 * DAY)
+
+    [room] = json.loads(cli("volume", "--room", "Ops", "--json").stdout)["rooms"]
+
+    assert [(it["ended_at"], it["unanswered_seconds"]) for it in room["faults"]] == [
+        ("2026-11-04T00:00:00+00:00", HOUR)
+    ]
 
 
 def test_an_error_in_json_is_read_out_on_the_screen_and_verbatim_in_json(fleet, cli):
@@ -121,6 +137,15 @@ def test_an_error_in_json_over_several_lines_is_quoted_to_its_message(fleet, cli
     assert "“The upload was refused: token revoked”" in cli("ask", link(card)).stdout
 
 
+def test_the_grounds_of_a_doubt_quote_a_line_past_its_full_stop(fleet, cli):
+    line = "The payments database is down. No customer can pay."
+    card = fleet.post(0, f"The website has recovered.\n{line}", "resolved")
+    [condition] = fleet.audit(HOUR).conditions
+
+    assert condition.in_doubt
+    assert f"Judge It tells of a recovery, but “{line}”" in " ".join(cli("ask", link(card)).stdout.split())
+
+
 def test_a_doubt_gives_its_grounds_without_its_verdict(fleet, cli):
     card = fleet.post(0, "Two rows look odd.", "watch", danger=0.45)
     [condition] = fleet.audit().conditions
@@ -128,3 +153,15 @@ def test_a_doubt_gives_its_grounds_without_its_verdict(fleet, cli):
 
     assert condition.reason.endswith(f". {grounds}")
     assert f"Judge {grounds} History" in " ".join(cli("ask", link(card)).stdout.split())
+
+
+def test_words_that_are_not_found_say_when_some_senders_were_not_searched(fleet, cli, cards):
+    assert "not searched" not in cli("ask", "parrot").stderr
+
+    card = fleet.post(2 * DAY, "WARNING: the parrot is out", sender=99)
+    with fleet.workspace.archive() as archive:
+        archive.senders.put([Sender(99, "Cage Bot", "unknown")], "export")
+    fleet.save()
+
+    assert "not known to be machines were not searched" in cli("ask", "parrot").stderr
+    assert "import FILE --bot NAME" in cli("ask", link(card)).stderr

@@ -29,7 +29,8 @@ _MOST_MATCHES = 10
 _NOT_A_CARD: dict[MessageClass | None, str] = {
     "progress": "a progress bubble or has no text",
     "conversation": "an agent's answer to a person",
-    "human": "from a person, or from a sender that is not known to be a machine (see `agents` in audit.toml)",
+    "human": "from a person, or from a sender that is not known to be a machine (name one with "
+    "`forum-audit import FILE --bot NAME`, or under `agents` in audit.toml)",
     "service": "a service message; a link to a topic points at one",
 }
 
@@ -162,6 +163,8 @@ def _search(auditor: Auditor, window: Window, question: str | None, condition: s
     else:
         hits = _holding(auditor, window, question)
         missing = f"No card {where} holds {question!r}. Try fewer words, its link, or paste it with --text."
+        if not hits and any(it.kind == "unknown" for it in auditor.archive.senders.all().values()):
+            missing += " Senders that are not known to be machines were not searched; `forum-audit report` names them."
     if not hits:
         raise NoSuchCard(f"{missing} `forum-audit ask` alone says what needs you.")
     return hits
@@ -201,25 +204,14 @@ def _window_around(at: int, usual: Window) -> Window:
 def _answer(auditor: Auditor, card: Card, now: Overview, gaps: Sequence[Gap]) -> Answer:
     window = _window_around(card.at, auditor.window())
     condition, more_gaps = auditor.condition_of(card, window)
-    condition = _with_true_fix_times(condition, auditor.archive)
-    judged = next(it for it in condition.cards if it.card == card)
+    # By its place, since a verdict may point the card's reading at another line.
+    judged = next(it for it in condition.cards if it.place == (card.chat_id, card.message_ids[0], card.part))
     gaps = [*gaps, *more_gaps]
     if lacking := now.lacks(condition) or (now.backlog and sum(it.grade is None for it in condition.cards)):
         gaps.append(Gap(None, f"Its history is incomplete: {count(lacking, 'card')} of this source went ungraded."))
     return _moved_to(
         Answer(judged, condition, None, "", None, window, auditor.as_of(window), gaps, now), judged, auditor
     )
-
-
-def _with_true_fix_times(condition: Condition, archive: Archive) -> Condition:
-    """An audit moves a later fix back to the end of the archive, so that it closes its episode."""
-    fixes = [it.at for it in archive.rulings.by_condition().get(condition.id, ()) if it.mark == "fixed"]
-
-    def dated(episode: Episode) -> Episode:
-        later = (at for at in fixes if episode.ending == "fixed" and at >= episode.last_at)
-        return replace(episode, ended_at=min(later, default=episode.ended_at))
-
-    return replace(condition, episodes=tuple(map(dated, condition.episodes)))
 
 
 def _moved_to(answer: Answer, judged: Judged, auditor: Auditor) -> Answer:
