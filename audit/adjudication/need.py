@@ -17,7 +17,7 @@ _LIKELY_FROM = 0.6
 """The chance of `act` from which a failed run is a bet, and any card is worth a finding, such as `unanswered`."""
 _ALONE_FROM, _TOGETHER_FROM = 0.9, 0.65
 """The chance of `act` from which we bet on a local model's reading of one report, and on the mean of two runs."""
-_ONE_READING = "It rests on one reading, which no other run bears out."
+_UNCONFIRMED = "The judge may have misread it, and no other run settles that."
 
 
 class Need(NamedTuple):
@@ -51,7 +51,7 @@ def need_of(cards: Sequence[Judged], episodes: Sequence[Episode], outcomes: Outc
         if _are_borne_out(alarms, outcomes) and (bets or _is_plain_fault(firings[-1])):
             bets = alarms
         elif bets:
-            return Need(pressing, danger, why_not=_ONE_READING, is_unconfirmed=True)
+            return Need(pressing, danger, why_not=_UNCONFIRMED, is_unconfirmed=True)
     if not (bets and unhealed[0].is_act):
         can_wait = not any("act" in judged.plausible for judged in pressing)
         return Need(pressing, danger, why_not=f"The chance that it cannot wait is {danger:.0%}." if can_wait else "")
