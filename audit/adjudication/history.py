@@ -19,6 +19,8 @@ from audit.text.phrases import span
 _FEWEST_FAILURES = 3
 _LONGEST_PAUSE = 3 * DAY
 """Between failures that are further apart, a job that is silent on success has probably worked."""
+_DRIFT = 90 * MINUTE
+"""How far a weekly run may stray, with a change of the clocks."""
 _ONE_TRY = 50 * MINUTE
 """Failures closer than this may all be one brief outage of a provider."""
 _LEAST_ODDS = 1 / 4
@@ -45,14 +47,14 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
 
     Before then, each run that fails again counts against its healing.
     """
+    streak: list[int] = []
+    tries = tried_at = 0
     for run in runs:
-        streak: list[int] = []
-        tries = tried_at = 0
         for place in run.places:
             judged, at = cards[place], cards[place].card.at
             if judged.card.wording.status != "failed":
                 continue
-            if streak and at - streak[-1] > _LONGEST_PAUSE:
+            if streak and not _is_next_failure(streak[-1], at, cards[run.places[0]].card.at):
                 streak, tries = [], 0
             streak.append(at)
             if not tries or at - tried_at >= _ONE_TRY:
@@ -65,6 +67,13 @@ def raise_unhealed(cards: list[Judged], runs: Sequence[Run], hours: int) -> None
             elif (danger := _unhealing(judged, tries)) >= ACT_FROM:
                 reason = f"{failures}, so it may not heal." if tries > 1 else "Its run failed, and may well fail again."
                 cards[place] = reweigh(judged, "act", {"watch"}, danger, reason)
+        if run.ending != "stopped":
+            streak, tries = [], 0
+
+
+def _is_next_failure(last: int, at: int, episode_start: int) -> bool:
+    """Failures a week apart are a weekly job's, though so long a silence ends an episode."""
+    return (last >= episode_start and at - last <= _LONGEST_PAUSE) or abs(at - last - 7 * DAY) <= _DRIFT
 
 
 def raise_failing_jobs(

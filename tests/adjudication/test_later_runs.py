@@ -137,3 +137,23 @@ def test_failures_that_are_act_only_by_their_number_bear_out_no_report(fleet):
     report = fleet.post(3 * DAY, hermes("sync", ROUNDUP), "act", danger=0.8)
 
     assert lists(fleet.audit(3 * DAY + HOUR), report) == ["doubt"]
+
+
+@pytest.mark.parametrize(
+    ("days", "reported", "expected"),
+    [
+        ((0, 7, 14), None, "needs"),
+        ((0, 7, 14, 21), None, "needs"),
+        ((0, 7), None, None),
+        ((0, 5, 14), None, None),
+        ((0, 7, 14), 3, None),
+    ],
+    ids=["three weeks", "four weeks", "two weeks", "now and then", "it worked between"],
+)
+@pytest.mark.parametrize("errors", [BLIPS[:1] * 4, BLIPS * 2], ids=["one error", "changing errors"])
+def test_a_weekly_job_that_fails_every_run_is_broken(fleet, errors, days, reported, expected):
+    posts = [fleet.post(day * DAY + 40 * n, hermes("sync", errors[n]), "watch") for n, day in enumerate(days)]
+    if reported:
+        fleet.post(reported * DAY, hermes("sync", "Copied 12 files."), "fyi")
+
+    assert lists(fleet.audit(days[-1] * DAY + HOUR), posts[-1]) == [expected]
