@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from audit.cards.formats import is_failed_run
 from audit.cards.runs import LONGEST_PAUSE
-from audit.delivery.episodes import Successes
+from audit.delivery.episodes import Successes, is_all_clear
 from audit.model.cards import Card
 from audit.model.conditions import OWNER, Judged
 from audit.model.history import RoomKey
@@ -30,6 +30,7 @@ class Outcomes:
         self._likely = Successes(it._replace(plausible=it.plausible - {"act", "watch"}) for it in likely)
         self._by_job: dict[str | None, list[Judged]] = defaultdict(list)
         self._unsigned: dict[tuple[int, RoomKey], list[Judged]] = defaultdict(list)
+        self._namesakes: dict[tuple[int, str, RoomKey], set[str | None]] = defaultdict(set)
         self._last_reported: dict[str | None, int] = {}
         for judged in sorted(cards, key=_AT):
             card = judged.card
@@ -37,6 +38,8 @@ class Outcomes:
                 self._by_job[card.job].append(judged)
                 if is_report(card) and judged.grade != "act":
                     self._last_reported[card.job] = card.at
+            if card.source.format == "hermes" and card.source.job:
+                self._namesakes[_name_of(card)].add(card.job)
             if not card.source.job:
                 self._unsigned[card.source.sender_id, card.room].append(judged)
 
@@ -57,9 +60,16 @@ class Outcomes:
             return "Its job has since sent what is most likely a success."
         if is_failed_run(last) and self._last_reported.get(last.job, 0) >= last.at + LONGEST_PAUSE:
             return "Its job has since run and sent a report."
+        if self._was_replaced(last):
+            return "A new job of the same name has since run well."
         if self._fails_after_reporting([it.card for it in cards if it.card.wording.status == "failed"]):
             return "Its failures come just after a report that may be its own."
         return None
+
+    def _was_replaced(self, fault: Card) -> bool:
+        """An agent may mend a Hermes job by making it anew, which gives it another id."""
+        jobs = (self._by_job[job] for job in self._namesakes[_name_of(fault)])
+        return any(own[0].card.at > fault.at and any(map(is_all_clear, own)) for own in jobs)
 
     def _fails_after_reporting(self, failures: Sequence[Card]) -> bool:
         """OpenClaw signs a failure and no report. Keeping in step hints at one job, but two may share a schedule."""
@@ -82,6 +92,10 @@ class Outcomes:
 
 def is_report(card: Card) -> bool:
     return len(card.body) > _LONGEST_ALERT and not card.wording.status
+
+
+def _name_of(card: Card) -> tuple[int, str, RoomKey]:
+    return card.source.sender_id, card.source.job, card.room
 
 
 def _is_likely_well(judged: Judged) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import START, hermes, link
+from tests.fleet import OPS, SHOP, START, hermes, link
 
 FAILED = "⚠️ Cron 'sync' failed: "
 UNPAID, LOCKED_OUT = f"{FAILED}402 the balance is used up", f"{FAILED}provider authentication error"
@@ -157,3 +157,21 @@ def test_a_weekly_job_that_fails_every_run_is_broken(fleet, errors, days, report
         fleet.post(reported * DAY, hermes("sync", "Copied 12 files."), "fyi")
 
     assert lists(fleet.audit(days[-1] * DAY + HOUR), posts[-1]) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "hours", "grade", "room", "expected"),
+    [
+        ("sync", [2], "fyi", OPS, "doubt"),
+        ("sync", [0, 2], "fyi", OPS, "needs"),
+        ("sync", [2], "watch", OPS, "needs"),
+        ("sync", [2], "fyi", SHOP, "needs"),
+        ("mail", [2], "fyi", OPS, "needs"),
+    ],
+    ids=["made anew", "it ran beside it", "it does not work either", "in another room", "of another name"],
+)
+def test_a_job_that_was_made_anew_and_works_puts_the_old_ones_fault_in_doubt(fleet, name, hours, grade, room, expected):
+    fault = fleet.post(HOUR, hermes("sync", LOCKED_OUT), "act")
+    fleet.repeat([hour * HOUR for hour in hours], hermes(name, "Copied 12 files.", "b" * 12), grade, room=room)
+
+    assert lists(fleet.audit(3 * HOUR), fault) == [expected]
