@@ -35,6 +35,15 @@ def fill_gaps(times: Sequence[int], others: Sequence[int], period: int, leeway: 
     return _mostly(_on_beat(times, others, period, leeway))
 
 
+def scheduled(times: Sequence[int], period: int, leeway: float) -> list[int]:
+    """Sorted times, less the runs by hand: those that are on a beat with none of their neighbours."""
+    return [
+        at
+        for place, at in enumerate(times)
+        if any(_slots(abs(at - it), period, leeway) for it in times[max(place - _CLOSE, 0) : place + _CLOSE + 1])
+    ]
+
+
 def run_alongside(times: Sequence[int], others: Sequence[int], period: int, leeway: float) -> bool:
     """Whether these times keep falling between the others' slots, or in taken ones. Once may be a run by hand."""
     on_beat = _on_beat(times, others, period, leeway)

@@ -12,7 +12,7 @@ from functools import partial
 
 from audit.archive.conditions import ConditionStore, Posting
 from audit.conditions import reasons
-from audit.conditions.beats import fill_gaps, hand_over, is_dense, period_of, run_alongside
+from audit.conditions.beats import fill_gaps, hand_over, is_dense, period_of, run_alongside, scheduled
 from audit.conditions.phrasing import Lexicon, Phrasing
 from audit.conditions.specimens import title_of, tokens
 from audit.model.cards import Wording, job_key
@@ -20,6 +20,8 @@ from audit.model.history import RoomKey
 
 REPORT_LEEWAY, FAULT_LEEWAY = 0.25, 0.1
 """How far from its slot a card may arrive, as a share of the period."""
+_SLOWER = 3
+"""A beat this much slower is another job's. A daily job may well run in a slot that an hourly one skipped."""
 _FEWEST_WORDS = 6
 _LATEST_CARDS = 3000
 _RIVALS = 40
@@ -146,8 +148,8 @@ def _by_schedule(rooms_period: int | None, series: _Series, jobs: Sequence[_Seri
 def _take_turns(series: _Series, job: _Series, rooms_period: int | None) -> bool:
     """Where neither shows a beat of its own yet, an agent's words may go by that of the whole room."""
     periods = [it.period for it in (series, job) if it.period]
-    if periods and max(periods) > 3 * min(periods):
-        return False  # a daily job may well run in a slot that an hourly one skipped
+    if periods and max(periods) > _SLOWER * min(periods):
+        return False
     period = min(periods) if periods else rooms_period if series.is_prose and job.is_prose else None
     if period is None or not all(
         fits(series.times, job.times, period, REPORT_LEEWAY) for fits in (fill_gaps, hand_over)
@@ -197,8 +199,14 @@ def _job_of_fault(fault: _Series, jobs: Sequence[_Series]) -> _Series | None:
 
 
 def _on_schedule(fault: _Series, jobs: Sequence[_Series]) -> _Series | None:
-    steady = (job for job in jobs[:_RIVALS] if job.period and len(job.times) > 2)
-    return _only([job for job in steady if fill_gaps(fault.times, job.times, job.period or 0, FAULT_LEEWAY)])
+    own_period = period_of(fault.times, FAULT_LEEWAY) or 0
+
+    def took_slots_of(job: _Series) -> bool:
+        if not job.period or len(job.times) <= 2 or own_period > _SLOWER * job.period:
+            return False
+        return fill_gaps(fault.times, scheduled(job.times, job.period, REPORT_LEEWAY), job.period, FAULT_LEEWAY)
+
+    return _only(list(filter(took_slots_of, jobs[:_RIVALS])))
 
 
 def _only(jobs: Sequence[_Series]) -> _Series | None:

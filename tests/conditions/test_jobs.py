@@ -330,3 +330,18 @@ def test_two_long_accounts_of_one_fault_are_joined_by_their_words_though_they_op
     )
     posts = [fleet.post(n * DAY, text, "act") for n, text in enumerate(texts)]
     assert parts(fleet, posts, embed=lambda texts: np.eye(len(texts), dtype=np.float32))
+
+
+@pytest.mark.parametrize("fault", ["The sheet rejected my credentials.", 'Cron job "crm" failed: 401 invalid API key'])
+def test_a_run_by_hand_after_a_fault_does_not_hide_whose_slot_it_took(fleet, fault):
+    by_hand = 4 * DAY + 7 * HOUR + 13 * MINUTE
+    fleet.repeat([*range(0, 4 * DAY, DAY), by_hand], "Leads: 3 new, all handed to sales.", "fyi")
+    fleet.post(4 * DAY, fault, "act")
+    assert not fleet.audit(by_hand + MINUTE).needs
+
+
+@pytest.mark.parametrize("fault", ["The dump has no space left.", 'Cron job "dump" failed: 401 invalid API key'])
+def test_a_nightly_fault_is_not_that_of_an_hourly_job_that_rests_at_night(fleet, fault):
+    fleet.repeat([hour * HOUR for hour in range(82) if 7 <= hour % 24 <= 22], "Leads: 3 new, all handed over.", "fyi")
+    fleet.repeat(range(23 * HOUR, 3 * DAY, DAY), fault, "act")
+    assert [len(it.cards) for it in fleet.audit(82 * HOUR).needs] == [3]
