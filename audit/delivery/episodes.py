@@ -123,7 +123,9 @@ def bearing_on(wording: Wording, wordings: Collection[Wording]) -> list[int]:
     jobs = {it.job for it in own if it.job and it.status != "firing"}
     openings = {(it.source.id, _first_word(it.template)) for it in own if _BEFORE_FAILED.match(it.template.lower())}
     others = (it for it in wordings if it.job in jobs or (it.source.id, _first_word(it.template)) in openings)
-    return list({it.id for it in (*own, *others)})
+    names = {(it.source.sender_id, it.source.job) for it in own if it.source.format == "hermes" and it.source.job}
+    namesakes = (it for it in wordings if (it.source.sender_id, it.source.job) in names)
+    return list({it.id for it in (*own, *others, *namesakes)})
 
 
 def _first_word(text: str) -> str:

@@ -1,5 +1,7 @@
 """What a job's other runs say about a fault, where they are in other conditions."""
 
+import json
+
 import pytest
 
 from audit.model.time import DAY, HOUR, MINUTE
@@ -175,3 +177,13 @@ def test_a_job_that_was_made_anew_and_works_puts_the_old_ones_fault_in_doubt(fle
     fleet.repeat([hour * HOUR for hour in hours], hermes(name, "Copied 12 files.", "b" * 12), grade, room=room)
 
     assert lists(fleet.audit(3 * HOUR), fault) == [expected]
+
+
+def test_ask_sees_the_job_that_was_made_anew_as_the_report_does(fleet, cli):
+    fault = fleet.post(HOUR, hermes("sync", LOCKED_OUT), "act")
+    fleet.post(2 * HOUR, hermes("sync", "Copied 12 files.", "b" * 12), "fyi")
+    fleet.save(3 * HOUR)
+
+    answer = json.loads(cli("ask", link(fault), "--offline", "--json", now=START + 3 * HOUR).stdout)
+
+    assert (answer["condition"]["needs_owner"], answer["condition"]["in_doubt"]) == (False, True)
