@@ -11,6 +11,8 @@ from audit.model.cards import Side, Status
 from audit.model.history import RoomKey
 
 HAS_CARDS = "EXISTS (SELECT * FROM cards WHERE wording_id = wordings.id)"
+POINTING_TABLES = ("subjects", "aliases", "splits", "pins")
+"""Those that point at a condition, besides `wordings`."""
 
 
 class Posting(NamedTuple):
@@ -146,7 +148,7 @@ class ConditionStore(Store):
 
     def retire(self, condition: str, heir: str) -> None:
         """Make an id an alias of another, which takes over all that pointed at it."""
-        for table in ("subjects", "aliases", "splits"):
+        for table in POINTING_TABLES:
             self._db.execute(f"UPDATE {table} SET condition = ? WHERE condition = ?", (heir, condition))
         self._db.execute("UPDATE splits SET parent = ? WHERE parent = ?", (heir, condition))
         self._db.execute("DELETE FROM splits WHERE parent = condition")

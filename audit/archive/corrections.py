@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
+from audit.archive.conditions import POINTING_TABLES
 from audit.archive.store import Store
 
 GROUPING_KEY = "forum_audit_grouping"
 """Marks a merged or split condition among exported rulings."""
-_TABLES = ("subjects", "aliases", "splits")
 
 
 class Snapshot(NamedTuple):
@@ -47,7 +47,7 @@ class CorrectionStore(Store):
     def snapshot(self) -> Snapshot:
         """All that a merge or a split of wordings changes."""
         wordings = self._db.execute("SELECT id, condition, why, stale FROM wordings").fetchall()
-        return Snapshot(wordings, {table: self._db.execute(f"SELECT * FROM {table}").fetchall() for table in _TABLES})
+        return Snapshot(wordings, {it: self._db.execute(f"SELECT * FROM {it}").fetchall() for it in POINTING_TABLES})
 
     def roll_back(self, snapshot: Snapshot) -> None:
         self._db.executemany(

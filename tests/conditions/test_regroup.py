@@ -170,6 +170,22 @@ def test_corrections_travel_to_another_archive_with_their_ids(fleet, cli, tmp_pa
     assert conditions(fleet)[later] == wanted[104]
 
 
+def test_a_correction_that_waits_for_its_cards_follows_a_later_merge(fleet, cli, home):
+    other = Fleet(Workspace(home, "robin"))
+    texts = "The bank rejected my login token.", REFUSED, "The printer is out of paper."
+    bank, shop, printer = (fleet.post(0, text, "act") for text in texts)
+    ids = conditions(fleet)
+    cli("merge", ids[bank], ids[printer])
+
+    for text in texts[:2]:
+        other.post(0, text, "act")
+    conditions(other)
+    cli("--account", "robin", "rule", "--from-account", fleet.workspace.account)
+    cli("--account", "robin", "merge", ids[shop], ids[bank])
+    other.post(0, texts[2], "act")
+    assert conditions(other) == dict.fromkeys(ids, ids[shop])
+
+
 def test_a_split_that_was_merged_back_or_forgotten_leaves_the_copy(fleet, cli):
     first, _ = (fleet.post(0, text, "act") for text in (REFUSED, TIMEOUT))
     parent = conditions(fleet)[first]
