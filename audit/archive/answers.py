@@ -75,7 +75,7 @@ class AnswerStore(Store):
     def wording_id(self, card: Card) -> int:
         """A card's wording may have forked since the card was loaded."""
         query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
-        return int(self._db.execute(query, (card.chat_id, card.message_ids[0], card.part)).fetchone()[0])
+        return int(self._db.execute(query, card.place).fetchone()[0])
 
     def wordings_unread_by(self, by: str, since: int, until: int) -> list[int]:
         """Those with a card in the period whose reading is not that judge's."""
@@ -88,7 +88,7 @@ class AnswerStore(Store):
     def give(self, reading_by_card: list[tuple[Card, int]]) -> None:
         self._db.executemany(
             "UPDATE cards SET reading_id = ? WHERE (chat_id, message_id, part) = (?, ?, ?)",
-            ((id, card.chat_id, card.message_ids[0], card.part) for card, id in reading_by_card),
+            ((id, *card.place) for card, id in reading_by_card),
         )
 
     def heard(self, llm: str, chat_id: int) -> dict[int, str | None]:

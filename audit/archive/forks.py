@@ -6,11 +6,8 @@ from typing import NamedTuple
 
 from audit.archive.readings import READING_COLUMNS, stored_reading
 from audit.archive.store import Store, digest
-from audit.model.cards import Grade, Reading, Side, Status
+from audit.model.cards import CardKey, Grade, Reading, Side, Status
 from audit.model.history import RoomKey
-
-CardKey = tuple[int, int, int]
-"""A card's chat, first message and part."""
 
 _OF_FAMILY = "(wordings.digest = ?1 OR origin = ?1)"
 

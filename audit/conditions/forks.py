@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from audit.archive import Archive
-from audit.archive.forks import CardKey, Family, Kind, Lot
+from audit.archive.forks import Family, Kind, Lot
 from audit.conditions.narration import excused
 from audit.conditions.sides import FAULTS, side_of
-from audit.model.cards import Grade, Reading, Side
+from audit.model.cards import CardKey, Grade, Reading, Side
 from audit.model.history import RoomKey
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from audit.archive import Archive
-from audit.archive.forks import CardKey
 from audit.cards.formats.silence import holds_token
 from audit.cards.runs import LONGEST_PAUSE, runs
-from audit.model.cards import Card, Wording
+from audit.model.cards import Card, CardKey, Wording
 
 _LONGEST_TOKEN = 20
 _HARMLESS = frozenset({"fyi", "resolved"})
@@ -47,7 +46,7 @@ def excused(archive: Archive, source_ids: Collection[int]) -> dict[int, list[Car
     found: dict[int, list[CardKey]] = {id: [] for id in doubtful}
     for card in _narration(archive, doubtful - archive.conditions.ruled_faults()):
         if card.reading and card.reading.grade not in _HARMLESS:
-            found[card.wording.id].append((card.chat_id, card.message_ids[0], card.part))
+            found[card.wording.id].append(card.place)
     return found
 
 

@@ -49,10 +49,7 @@ def _answers(card: Card, previous: Card, talk: Talk) -> bool:
         return False
     # With no reply to go by, only quick, plain talk counts: two monitors that take turns are not a loop.
     plain = not (card.figures or card.wording.status) and card.claimed == "routine"
-    if (
-        not (plain and card.at - previous.at < MINUTE // 2)
-        and (card.chat_id, card.message_ids[0]) not in talk.bot_replies
-    ):
+    if not (plain and card.at - previous.at < MINUTE // 2) and card.place[:2] not in talk.bot_replies:
         return False
     people = talk.people_spoke.get(card.room, ())
     return bisect_right(people, card.at) == bisect_right(people, previous.at)

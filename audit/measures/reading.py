@@ -70,15 +70,11 @@ def measure_receptions(audit: Audit, replied: Messages, reacted: Messages) -> It
             yield Reception(
                 claimed,
                 len(cards),
-                replied=sum(is_among(card, replied) for card in cards),
-                reacted=sum(is_among(card, reacted) for card in cards),
+                replied=sum(card.is_among(replied) for card in cards),
+                reacted=sum(card.is_among(reacted) for card in cards),
                 muted=_count_known([audit.rooms[card.room].muted for card in cards]),
                 soundless=_count_known([card.silent for card in cards]),
             )
-
-
-def is_among(card: Card, messages: Messages) -> bool:
-    return any((card.chat_id, message_id) in messages for message_id in card.message_ids)
 
 
 def _count_known(flags: Sequence[bool | None]) -> int | None:

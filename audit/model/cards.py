@@ -1,6 +1,6 @@
 """What machines report, and what a judge reads in it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
@@ -129,6 +129,9 @@ class Reading:
 RECOVERY = Reading("resolved", 1.0, frozenset({"resolved"}))
 """A known format's own "resolved" field is a fact, and needs no judge."""
 
+CardKey = tuple[int, int, int]
+"""A card's chat, first message and part."""
+
 
 class Card(NamedTuple):
     """One outcome that a machine reported unasked. Secrets in its text are already masked."""
@@ -159,6 +162,10 @@ class Card(NamedTuple):
         return self.room.topic_id
 
     @property
+    def place(self) -> CardKey:
+        return self.room.chat_id, self.message_ids[0], self.part
+
+    @property
     def source(self) -> Source:
         return self.wording.source
 
@@ -170,6 +177,10 @@ class Card(NamedTuple):
     def quote(self) -> str:
         """The line that weighed most, verbatim."""
         return line_of(self.body, self.reading)
+
+    def is_among(self, messages: Container[tuple[int, int]]) -> bool:
+        """Whether any of its messages is one of these, given as chat id and message id."""
+        return any((self.chat_id, id) in messages for id in self.message_ids)
 
 
 def line_of(body: str, reading: Reading | None) -> str:

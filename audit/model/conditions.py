@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from audit.model.cards import EMBEDDED as EMBEDDED
-from audit.model.cards import Card, Claim, Grade, Source, Verdict
+from audit.model.cards import Card, CardKey, Claim, Grade, Source, Verdict
 
 Ending = Literal["recovered", "succeeded", "fixed", "stopped"]
 """A recovery notice; the job's next success; the owner's word; or three missed repeats, recovery unconfirmed."""
@@ -73,7 +73,7 @@ class Ruling:
     id: int | None = None
 
     @property
-    def place(self) -> tuple[int, int, int]:
+    def place(self) -> CardKey:
         return self.chat_id, self.message_id, self.part
 
     @property
@@ -126,9 +126,8 @@ class Judged(NamedTuple):
         return self.grade is None or ("act" in self.plausible and not self.sure)
 
     @property
-    def place(self) -> tuple[int, int, int]:
-        """Its chat, first message and part."""
-        return self.card.chat_id, self.card.message_ids[0], self.card.part
+    def place(self) -> CardKey:
+        return self.card.place
 
 
 @dataclass(frozen=True, slots=True)

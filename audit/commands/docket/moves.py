@@ -76,7 +76,7 @@ def _fork(archive: Archive, moves: Sequence[Move]) -> None:
     grades = {answer_key(card): grade for card, grade in graded}
     wordings = {card.wording.id for card, _ in graded}
     twins = (card for card in archive.cards.between(0, END_OF_TIME, wordings) if answer_key(card) in grades)
-    given = {(card.chat_id, card.message_ids[0], card.part): grades[answer_key(card)] for card in twins}
+    given = {card.place: grades[answer_key(card)] for card in twins}
     fork_wordings(archive, given, among=wordings)
 
 

@@ -71,7 +71,7 @@ def review_gate(workspace: Workspace, audit: Audit, answered: Collection[tuple[i
     with reading_ledger(workspace) as ledger:
         for card in (judged.card for judged in audit.cards):
             if ledger and (entry := gated_as(ledger, card)) and entry.due_at is not None:
-                found[entry.ticket] = any((card.chat_id, id) in answered for id in card.message_ids), entry.dismissed
+                found[entry.ticket] = card.is_among(answered), entry.dismissed
     decided = [(card.at, Decision(_REASONS[card.reason], card.due_at)) for card in kept.cards]
     policy = policy_in_force(workspace).never_silencing(idle)
     return GateReview(

@@ -10,7 +10,6 @@ from audit.delivery.decisions import Arrival, Decision, Reason
 from audit.delivery.step import Rules
 from audit.delivery.timeline import decide, level_of
 from audit.model.audit import Audit
-from audit.model.cards import Card
 from audit.model.conditions import Condition, Judged
 from audit.model.policy import Policy
 from audit.model.thresholds import Thresholds
@@ -55,7 +54,7 @@ class Bench:
     def __init__(self, audit: Audit, probes: Sequence[Probe], limits: Thresholds) -> None:
         self.audit, self.limits = audit, limits
         self.arrivals = arrivals_of(audit.cards, audit.conditions)
-        self.interruptions = len({_message(judged.card) for judged in audit.cards})
+        self.interruptions = len({judged.place[:2] for judged in audit.cards})
         self._alarms = list(_alarms(audit))
         self._injection = inject(probes, audit, [it.judged for it in self.arrivals])
 
@@ -70,22 +69,17 @@ def _interruptions(arrivals: Sequence[Arrival], decisions: Sequence[Decision]) -
     """A batch goes out whole with its first card that speaks. A condition's cards that were held together are one."""
     deliveries: dict[tuple[int, int], tuple[int, object]] = {}
     for arrival, (_, at) in zip(arrivals, decisions, strict=True):
-        card, message = arrival.judged.card, _message(arrival.judged.card)
+        card, message = arrival.judged.card, arrival.judged.place[:2]
         if at is not None and (message not in deliveries or at < deliveries[message][0]):
             deliveries[message] = at, message if at == card.at else arrival.condition
     return len(set(deliveries.values()))
 
 
-def _message(card: Card) -> tuple[int, int]:
-    return card.chat_id, card.message_ids[0]
-
-
 def _alarms(audit: Audit) -> Iterator[PastAlarm]:
-    place_of = {(*_message(it.card), it.card.part): place for place, it in enumerate(audit.cards)}
+    place_of = {it.place: place for place, it in enumerate(audit.cards)}
     for condition in audit.conditions:
         for number, episode in enumerate(condition.episodes):
-            keys = ((*_message(it.card), it.card.part) for it in episode.firings)
-            places = [place_of[key] for key in keys if key in place_of]
+            places = [place_of[it.place] for it in episode.firings if it.place in place_of]
             acts = [place for place in places if audit.cards[place].grade == "act"]
             if grave := acts or [place for place in places if "act" in audit.cards[place].plausible]:
                 onward = places[places.index(grave[0]) :]

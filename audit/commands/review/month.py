@@ -107,7 +107,7 @@ def _review(auditor: Auditor, window: Window, unit: Unit) -> Review:
         worst=interruptions.worst_faults(audit),
         read_times=reading.measure_read_times(audit, history),
         receptions=tuple(reading.measure_receptions(audit, replied, reacted)),
-        acted_on=tuple(it for it in audit.conditions if any(reading.is_among(j.card, responded) for j in it.cards)),
+        acted_on=tuple(it for it in audit.conditions if any(j.card.is_among(responded) for j in it.cards)),
         load=measure_load(audit, period.held, archive.messages.arrivals(window, audit.rooms), limits),
         references=measure_references(audit, period.held),
         gate=review_gate(auditor.workspace, audit, archive.messages.answered()),

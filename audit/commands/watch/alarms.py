@@ -142,11 +142,7 @@ class _Spotter:
 
     def _is_answered(self, cards: Sequence[Judged], latest: Judged) -> bool:
         """An answer covers the alarm as it was: not once it is worse, has grown, or is back after a long silence."""
-        places = [
-            place
-            for place, (card, *_) in enumerate(cards)
-            if any((card.chat_id, id) in self._answered for id in card.message_ids)
-        ]
+        places = [place for place, judged in enumerate(cards) if judged.card.is_among(self._answered)]
         if not places:
             return False
         answered, onward = cards[places[-1]], cards[places[-1] :]
