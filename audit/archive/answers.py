@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from audit.archive import Archive
-from audit.archive.readings import READING_COLUMNS, ReadingStore, stored_reading
+from audit.archive.readings import READING_COLUMNS, ReadingStore, reading_to_store, stored_reading
 from audit.archive.state import StateStore
 from audit.archive.store import Store, digest
 from audit.model.cards import Card, Grade, Reading
@@ -43,9 +43,7 @@ class AnswerStore(Store):
                 ReadingStore(self._db).withdraw(former[0])
 
     def add(self, llm: str, card: Card, reading: Reading, description: Description) -> None:
-        grades = reading.grade, reading.confidence, " ".join(sorted(reading.plausible))
-        columns = *grades, reading.line, reading.trait, reading.danger, reading.judge
-        values = llm, answer_key(card), card.wording.id, *columns, *description
+        values = llm, answer_key(card), card.wording.id, *reading_to_store(reading), *description
         self._db.execute(f"REPLACE INTO answers VALUES ({', '.join('?' * len(values))})", values)
 
     def reading(self, llm: str, key: bytes) -> Reading | None:

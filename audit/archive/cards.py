@@ -56,8 +56,8 @@ class CardStore(Store):
         self._db.executemany(f"INSERT INTO cards VALUES (NULL, {'?, ' * 14} NULL)", rows)
 
     def _wording_id(self, digest: bytes, sender_id: int, notice: Notice, template: str) -> int:
-        if known := self._db.execute("SELECT id FROM wordings WHERE digest = ?", (digest,)).fetchone():
-            return int(known[0])
+        if known := self._value("SELECT id FROM wordings WHERE digest = ?", digest):
+            return int(known)
         (source_id,) = self._db.execute(
             "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET job = excluded.job RETURNING id",
             (sender_id, notice.job_id or notice.job, notice.job, notice.format),

@@ -75,26 +75,23 @@ class ConditionStore(Store):
         query = """
             SELECT 1 FROM wordings WHERE condition = ? AND (NOT stale OR side = 'fault' AND ? IS NOT 'fault') LIMIT 1
         """
-        if self._db.execute(query, (condition, side)).fetchone():
+        if self._value(query, condition, side):
             return False
         self._db.execute("DELETE FROM subjects WHERE condition = ?", (condition,))
         return True
 
     def _condition_of(self, wording_id: int) -> str | None:
-        (condition,) = self._db.execute("SELECT condition FROM wordings WHERE id = ?", (wording_id,)).fetchone()
-        return str(condition) if condition else None
+        return self._value("SELECT condition FROM wordings WHERE id = ?", wording_id)
 
     def _leave(self, former: str | None, heir: str) -> None:
         inhabited = f"SELECT 1 FROM wordings WHERE condition = ? AND {HAS_CARDS} LIMIT 1"
-        if former and former != heir and not self._db.execute(inhabited, (former,)).fetchone():
+        if former and former != heir and not self._value(inhabited, former):
             self._db.execute("UPDATE wordings SET condition = ?, stale = 1 WHERE condition = ?", (heir, former))
             self._db.execute("DELETE FROM subjects WHERE condition = ?", (former,))
             self.retire(former, heir)
 
     def of_subject(self, source_id: int, subject: str) -> str | None:
-        query = "SELECT condition FROM subjects WHERE source_id = ? AND subject = ?"
-        row = self._db.execute(query, (source_id, subject)).fetchone()
-        return str(row[0]) if row else None
+        return self._value("SELECT condition FROM subjects WHERE source_id = ? AND subject = ?", source_id, subject)
 
     def add_subject(self, source_id: int, subject: str, condition: str) -> None:
         """A subject keeps the first condition that it was given."""
@@ -134,8 +131,7 @@ class ConditionStore(Store):
         return {condition for (condition,) in self._db.execute(query, (prefix,))}
 
     def now_called(self, condition: str) -> str:
-        row = self._db.execute("SELECT condition FROM aliases WHERE alias = ?", (condition,)).fetchone()
-        return str(row[0]) if row else condition
+        return self._value("SELECT condition FROM aliases WHERE alias = ?", condition) or condition
 
     def wording_ids(self, condition: str) -> list[int]:
         return [id for (id,) in self._db.execute("SELECT id FROM wordings WHERE condition = ?", (condition,))]

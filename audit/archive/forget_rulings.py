@@ -95,7 +95,7 @@ class RulingEraser(Store):
         return [seen for seen in ruling["seen"] if self._survives(seen["digest"]) or (spared and seen is worst)]
 
     def _survives(self, digest: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM wordings WHERE digest = ?", (bytes.fromhex(digest),)).fetchone())
+        return bool(self._value("SELECT 1 FROM wordings WHERE digest = ?", bytes.fromhex(digest)))
 
     def _heirs(self, ruling: Record) -> list[Record]:
         """A later wording of each condition that the ruling was on."""

@@ -59,11 +59,9 @@ class ForkStore(Store):
         self._db.execute("DELETE FROM newly_read")
 
     def give_grades(self, grades: Mapping[CardKey, Grade]) -> None:
+        give = "INSERT INTO given_grades VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET grade = ?4 WHERE grade != ?4"
         for card, grade in grades.items():
-            query = (
-                "INSERT INTO given_grades VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET grade = ?4 WHERE grade != ?4"
-            )
-            if self._db.execute(query, (*card, grade)).rowcount:
+            if self._db.execute(give, (*card, grade)).rowcount:
                 query = "SELECT wording_id FROM cards WHERE (chat_id, message_id, part) = (?, ?, ?)"
                 self.look_again([id for (id,) in self._db.execute(query, card)])
 
@@ -71,8 +69,7 @@ class ForkStore(Store):
         self._db.execute("DELETE FROM given_grades WHERE (chat_id, message_id, part) = (?, ?, ?)", card)
 
     def has_unread(self, wording_id: int) -> bool:
-        query = "SELECT 1 FROM cards WHERE wording_id = ? AND reading_id IS NULL LIMIT 1"
-        return bool(self._db.execute(query, (wording_id,)).fetchone())
+        return bool(self._value("SELECT 1 FROM cards WHERE wording_id = ? AND reading_id IS NULL LIMIT 1", wording_id))
 
     def doubtful_faults(self, source_ids: Iterable[int]) -> set[int]:
         """The wordings of some sources with a card that reads as a fault but could be harmless."""
@@ -147,8 +144,8 @@ class ForkStore(Store):
             return wording_id
         self._db.execute("UPDATE wordings SET stale = 1 WHERE id = ?", (former,))
         query = f"SELECT id FROM wordings WHERE {_OF_FAMILY} AND (room, side, condition) IS (?2, ?3, ?4)"
-        if known := self._db.execute(query, (origin, room, side, condition)).fetchone():
-            return int(known[0])
+        if known := self._value(query, origin, room, side, condition):
+            return int(known)
         heir = self._branch(origin, wording_id, Kind(stored_room(room), side))[0] if taken else wording_id
         query = "UPDATE wordings SET room = ?, side = ?, condition = ?, why = ?, stale = 1 WHERE id = ?"
         self._db.execute(query, (room, side, condition, why, heir))
@@ -157,7 +154,7 @@ class ForkStore(Store):
     def _branch(self, origin: bytes, wording_id: int, kind: Kind) -> tuple[int, bytes]:
         """A copy of a wording for another kind of card: its id and digest."""
         own = digest(repr((origin, tuple(kind))))
-        while self._db.execute("SELECT 1 FROM wordings WHERE digest = ?", (own,)).fetchone():
+        while self._value("SELECT 1 FROM wordings WHERE digest = ?", own):
             own = digest(own.hex())
         (fork_id,) = self._db.execute(
             """

@@ -98,9 +98,7 @@ class MessageStore(Store):
         self._db.executemany("UPDATE messages SET class = ? WHERE chat_id = ? AND id = ?", rows)
 
     def class_of(self, chat_id: int, message_id: int) -> MessageClass | None:
-        query = "SELECT class FROM messages WHERE chat_id = ? AND id = ?"
-        row = self._db.execute(query, (chat_id, message_id)).fetchone()
-        return row[0] if row else None
+        return self._value("SELECT class FROM messages WHERE chat_id = ? AND id = ?", chat_id, message_id)
 
     def clear_classes(self) -> None:
         self._db.execute("UPDATE messages SET class = NULL WHERE class IS NOT NULL")

@@ -22,8 +22,7 @@ class Readable(NamedTuple):
 class ReadingStore(Store):
     def find(self, key: str) -> int | None:
         """The id of the reading that was stored under a key."""
-        row = self._db.execute("SELECT id FROM readings WHERE digest = ?", (digest(key),)).fetchone()
-        return int(row[0]) if row else None
+        return self._value("SELECT id FROM readings WHERE digest = ?", digest(key))
 
     def find_all(self, keys: Iterable[str]) -> dict[str, int]:
         """For up to some thousand keys at once."""
@@ -37,10 +36,9 @@ class ReadingStore(Store):
         )
 
     def add(self, key: str, reading: Reading) -> int:
-        grades = reading.grade, reading.confidence, " ".join(sorted(reading.plausible))
         (reading_id,) = self._db.execute(
             f"INSERT INTO readings (digest, {READING_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            (digest(key), *grades, reading.line, reading.trait, reading.danger, reading.judge),
+            (digest(key), *reading_to_store(reading)),
         ).fetchone()
         return int(reading_id)
 
@@ -78,6 +76,12 @@ class ReadingStore(Store):
             (since, until),
         )
         return [(Readable(*card), reading_id) for *card, reading_id in rows]
+
+
+def reading_to_store(reading: Reading) -> tuple[object, ...]:
+    """The values of READING_COLUMNS."""
+    plausible = " ".join(sorted(reading.plausible))
+    return reading.grade, reading.confidence, plausible, reading.line, reading.trait, reading.danger, reading.judge
 
 
 def stored_reading(*columns: Any) -> Reading:

@@ -66,8 +66,7 @@ class SpecimenStore(Store):
 
     def vector(self, wording_id: int) -> Sequence[float]:
         """Empty for a wording that was never compared."""
-        row = self._db.execute("SELECT vector FROM specimens WHERE wording_id = ?", (wording_id,)).fetchone()
-        return _unpack(row and row[0])
+        return _unpack(self._value("SELECT vector FROM specimens WHERE wording_id = ?", wording_id))
 
     def clear_vectors(self) -> None:
         self._db.execute("UPDATE specimens SET vector = NULL")

@@ -11,8 +11,8 @@ from audit.model.history import Identity
 
 class StateStore(Store):
     def get(self, key: str) -> Any:
-        row = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return json.loads(row[0]) if row else None
+        stored = self._value("SELECT value FROM state WHERE key = ?", key)
+        return None if stored is None else json.loads(stored)
 
     def put(self, key: str, value: object) -> None:
         self._db.execute("REPLACE INTO state VALUES (?, ?)", (key, json.dumps(value)))

@@ -19,8 +19,7 @@ class UnexportedStore(Store):
         """Those that may lie in a period, to judge by their neighbours, and that no import or pull has made good."""
         if not (ids := self._ids(chat_id)):
             return 0
-        query = "SELECT min(id) FROM messages WHERE chat_id = ? AND at >= ?"
-        (after,) = self._db.execute(query, (chat_id, window.until)).fetchone()
+        after = self._value("SELECT min(id) FROM messages WHERE chat_id = ? AND at >= ?", chat_id, window.until)
         before = self._last_before(chat_id, window.since)
         return sum(before < id < (after or _BEYOND_ANY_ID) and not self._is_settled(chat_id, id) for id in ids)
 
@@ -38,7 +37,7 @@ class UnexportedStore(Store):
             SELECT 1 FROM messages WHERE chat_id = ?1 AND id = ?2
             UNION SELECT 1 FROM spans WHERE chat_id = ?1 AND ?2 BETWEEN low AND high
         """
-        return bool(self._db.execute(query, (chat_id, message_id)).fetchone())
+        return bool(self._value(query, chat_id, message_id))
 
     def _ids(self, chat_id: int) -> list[int]:
         return StateStore(self._db).get(f"unexported {chat_id}") or []
