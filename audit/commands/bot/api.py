@@ -79,7 +79,7 @@ class BotApi:
     def forget_waits(self) -> None:
         self.flood_until = self._deaf_until = 0
 
-    def updates(self, offset: int | None, wait: int = 0) -> Sequence[telegram.Update]:
+    def updates(self, offset: int | None, wait: int) -> Sequence[telegram.Update]:
         """Telegram forgets those before `offset`."""
         kinds = ["message", "callback_query"]
         if (flood := self._deaf_until - self._clock()) > 0:

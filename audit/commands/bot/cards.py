@@ -18,7 +18,6 @@ from audit.commands.watch.view import other_faults
 from audit.delivery.state import State
 from audit.model.audit import Audit
 from audit.model.thresholds import Thresholds
-from audit.model.time import END_OF_TIME
 from audit.render.page import Entry
 from audit.text.phrases import clip, count, moment, span
 
@@ -83,7 +82,7 @@ def board(standings: Sequence[Standing], why: Mapping[str, Owed | None], audit: 
     if rest:
         lines.append(Styled(f"And {len(rest):,} more. Send an id to see one."))
         lines.append(Styled("\n".join(f"{it.condition.id} {entry(it)}" for it in rest), "blockquote expandable"))
-    buttons = [[Button(clip(title(it), 40), f"show:{it.post.key}")] for it in first if it.post.until == END_OF_TIME]
+    buttons = [[Button(clip(title(it), 40), f"show:{it.post.key}")] for it in first if it.post.is_latest]
     if pressing:
         buttons.append([Button("Dismiss all", "dismiss-all")])
     elif any(it.status == "dismissed" for it in standings):
@@ -194,7 +193,7 @@ def _occurrences(standing: Standing, audit: Audit) -> Iterator[str]:
 
 def _buttons(standing: Standing) -> list[Button]:
     post = standing.post
-    if post.until < END_OF_TIME:
+    if not post.is_latest:
         return []
     if not standing.needs_owner:
         return [Button("Reopen", f"reopen:{post.key}")]

@@ -8,9 +8,9 @@ from audit.commands.bot.scene import Scene
 from audit.commands.gate.held import Release
 from audit.commands.watch.alarms import watched
 from audit.commands.watch.tick import heartbeat_of
-from audit.commands.watch.view import gap_warning, held_header, held_text
+from audit.commands.watch.view import gap_warning, held_header, held_text, what_was_read
 from audit.model.conditions import Condition
-from audit.text.phrases import clip, count, listing, moment
+from audit.text.phrases import clip, listing
 
 _LISTED = 6
 _LONGEST_TITLE = 90
@@ -29,8 +29,7 @@ def digest(scene: Scene, memory: BotMemory, since: int, gate: Sequence[str], pro
         "In doubt": [it for it in conditions if it.id in doubts],
         "Can wait": waiting,
     }
-    went = f" {count(beat.came_and_went, 'real alarm')} came and went." if beat.came_and_went else ""
-    read = f"Read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
+    read = f"Read {what_was_read(audit, beat)}"
     gap = [f"⚠️ {gap_warning(problem)}"] if problem else []
     lines, listed = [Styled("Daily digest", "b"), *map(Styled, (read, *gap, *gate))], set[str]()
     for label, group in groups.items():

@@ -40,15 +40,15 @@ class Draft(NamedTuple):
 
     @property
     def html(self) -> str:
-        room = (LONGEST_CAPTION if self.attachment else LONGEST_TEXT) - _size(f"\n{_CUT}\n{BOT_SIGNATURE}")
+        room = (LONGEST_CAPTION if self.attachment else LONGEST_TEXT) - size_of(f"\n{_CUT}\n{BOT_SIGNATURE}")
         marked = []
         for line in self.lines:
             text = harmless(line.text)
-            if _size(text) > room:
+            if size_of(text) > room:
                 marked.append(_marked(line, _first(text, room) + _CUT))
                 break
             marked.append(_marked(line, text))
-            room -= _size(text) + 1
+            room -= size_of(text) + 1
         return "\n".join([*marked, f"<i>{BOT_SIGNATURE}</i>"])
 
     @property
@@ -71,7 +71,7 @@ def _marked(line: Styled, text: str) -> str:
     return f"<{line.tag}>{html}</{line.tag.split()[0]}>" if line.tag else html
 
 
-def _size(text: str) -> int:
+def size_of(text: str) -> int:
     """In UTF-16 units, the stricter of the two ways in which Telegram counts."""
     return len(text.encode("utf-16-le")) // 2
 

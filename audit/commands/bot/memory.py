@@ -53,6 +53,11 @@ class AlarmCard(BaseModel):
         return f"{self.condition}:{self.since}"
 
     @property
+    def is_latest(self) -> bool:
+        """Its condition has raised no later alarm."""
+        return self.until == END_OF_TIME
+
+    @property
     def is_loud(self) -> bool:
         return self.owed not in (None, "card")
 
@@ -95,7 +100,7 @@ class BotMemory(BaseModel):
     """Where it last reached the owner, so that it can report broken settings. None once it has said that it stopped."""
 
     def post_on(self, condition: str) -> AlarmCard | None:
-        return next((it for it in self.posts.values() if it.condition == condition and it.until == END_OF_TIME), None)
+        return next((it for it in self.posts.values() if it.condition == condition and it.is_latest), None)
 
 
 def bot_memory_path(workspace: Workspace) -> Path:

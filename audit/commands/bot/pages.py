@@ -6,7 +6,7 @@ from audit.commands.bot.draft import GAP, Styled
 from audit.render.page import Block, Entry, Facts, Page, Section, Table, cell_text
 
 
-def page_lines(page: Page, without: Collection[str] = ()) -> list[Styled]:
+def page_lines(page: Page, without: Collection[str]) -> list[Styled]:
     """`without` names facts that buttons stand in for."""
     first, *rest = [it for it in (page.title, *page.answer) if it] or [""]
     lines = [Styled(first, "b"), *map(Styled, rest)]

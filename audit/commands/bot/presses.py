@@ -7,7 +7,7 @@ from telegram import CallbackQuery
 
 from audit.commands.ask.answer import Answer, ask
 from audit.commands.bot.courier import Courier
-from audit.commands.bot.draft import LONGEST_TEXT, Attachment, Button, Draft, Styled
+from audit.commands.bot.draft import LONGEST_TEXT, Attachment, Button, Draft, Styled, size_of
 from audit.commands.bot.handoff import agent_for, hand_over
 from audit.commands.bot.memory import FixRequest
 from audit.commands.bot.scene import Standing
@@ -21,7 +21,6 @@ from audit.delivery.step import Rules, step
 from audit.errors import AuditError
 from audit.model.cards import Card, Grade
 from audit.model.conditions import Ruling
-from audit.model.time import END_OF_TIME
 
 _OUT_OF_DATE = "That message is out of date. /now shows what needs you."
 _GRADES: dict[Grade, str] = {"act": "Worth waking me", "watch": "Can wait", "fyi": "Noise"}
@@ -75,7 +74,7 @@ class Press:
     def _standing(self, key: str) -> Standing | None:
         """A button of an earlier alarm must not act on the present one."""
         post = self._memory.posts.get(key)
-        return self._courier.scene.standing(post) if post and post.until == END_OF_TIME else None
+        return self._courier.scene.standing(post) if post and post.is_latest else None
 
     def _on_board(self) -> list[Standing]:
         keys = (key for it in self._memory.boards if it.message_id == self._message_id for key in it.posts)
@@ -180,7 +179,7 @@ class Press:
 def _to_paste(brief: str, condition: str) -> Draft:
     """A tap copies a code block. A brief that does not fit in one comes whole, as a file."""
     ask = Styled("Paste this to the agent that owns the room:")
-    if len(brief.encode("utf-16-le")) // 2 < LONGEST_TEXT - 100:
+    if size_of(brief) < LONGEST_TEXT - 100:
         return Draft([ask, Styled(brief.strip(), "pre")])
     return Draft([ask], attachment=Attachment(f"fix-{condition}.md", brief))
 

@@ -10,7 +10,6 @@ from audit.commands.watch.alarms import Alarm, Due
 from audit.delivery.decisions import Reason
 from audit.model.audit import Audit
 from audit.model.conditions import Condition, Episode, Judged
-from audit.model.time import END_OF_TIME
 
 Status = Literal["open", "stopped", "dismissed", "recovered", "lowered", "past"]
 _OWED: dict[Reason, Owed] = {Reason.FIRST: "first", Reason.ANOTHER: "another", Reason.REMINDER: "reminder"}
@@ -50,14 +49,14 @@ class Scene:
             since = (track and track.since) or alarms[-1].sighting.since
             if post and since > post.since:
                 post.until = since
-            if (not post or post.until < END_OF_TIME) and (reason or self._conditions[id].needs_owner):
+            if not (post and post.is_latest) and (reason or self._conditions[id].needs_owner):
                 failed_fix = post.fix.at if post and post.fix and post.fix.taken else None
                 post = AlarmCard(condition=id, since=since, owed="card", failed_fix=failed_fix)
                 memory.posts[post.key] = post
             if post and reason:
                 post.owed = min(post.owed, _OWED.get(reason, "worse"), key=_PRESSING.index)
                 post.dismissed = False
-            if post and post.until == END_OF_TIME and post.last_at != alarms[-1].active_at:
+            if post and post.is_latest and post.last_at != alarms[-1].active_at:
                 post.last_at, post.reopened = alarms[-1].active_at, False
 
     def standing(self, post: AlarmCard) -> Standing | None:
@@ -81,9 +80,9 @@ class Scene:
 
 def _status(post: AlarmCard, alarm: Alarm | None, episode: Episode | None, lead: Judged) -> Status:
     healed = alarm.sighting.healed if alarm else episode and episode.healed
-    if healed and not (post.reopened and post.until == END_OF_TIME):
+    if healed and not (post.reopened and post.is_latest):
         return "recovered"
-    if post.until < END_OF_TIME:
+    if not post.is_latest:
         return "past"
     if post.dismissed:
         return "dismissed"

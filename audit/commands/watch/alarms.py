@@ -57,7 +57,7 @@ def alarms_of(audit: Audit, archive: Archive, limits: Thresholds) -> list[Alarm]
 
 
 def take_due(
-    alarms: Sequence[Alarm], state: State, now: int, limits: Thresholds, *, started: int = 0, most: int | None = None
+    alarms: Sequence[Alarm], state: State, now: int, limits: Thresholds, *, started: int, most: int | None
 ) -> list[Due]:
     """What to tell now, news before reminders. `state` moves on as if it had been told: save it once that is true.
 

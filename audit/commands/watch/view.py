@@ -140,14 +140,17 @@ def held_text(release: Release, length: int) -> str:
 
 
 def _heartbeat(audit: Audit, heartbeat: Heartbeat, addressed: Addressed) -> Iterator[str]:
-    over = heartbeat.came_and_went
-    went = f" {count(over, 'real alarm')} came and went." if over else ""
-    yield f"Heartbeat: read {count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
+    yield f"Heartbeat: read {what_was_read(audit, heartbeat)}"
     if audit.coverage.gaps:
         yield addressed(gap_warning(" ".join(gap.reason for gap in audit.coverage.gaps)))
     yield from _listed("Over before it could be told", heartbeat.missed, addressed)
     yield from _listed("Unsure", heartbeat.unsure, addressed)
     yield from map(addressed, heartbeat.gate)
+
+
+def what_was_read(audit: Audit, heartbeat: Heartbeat) -> str:
+    went = f" {count(heartbeat.came_and_went, 'real alarm')} came and went." if heartbeat.came_and_went else ""
+    return f"{count(audit.coverage.rooms, 'room')} up to {moment(audit.as_of, audit.window)}.{went}"
 
 
 def gap_warning(cause: str) -> str:
