@@ -34,7 +34,7 @@ from audit.model.audit import Audit, Gap
 from audit.model.cards import DEEP, EMBEDDED, Card
 from audit.model.conditions import Condition, Ruling
 from audit.model.history import Identity, Scope
-from audit.model.time import DAY, HOUR, Window
+from audit.model.time import DAY, Window
 from audit.sources import LiveSource, live_source
 
 if TYPE_CHECKING:
@@ -156,7 +156,7 @@ class Auditor:
     def condition_of(self, card: Card, window: Window) -> tuple[Condition, list[Gap]]:
         """The verdict on one card's condition in a prepared window, from no more cards than bear on it."""
         wordings = bearing_on(card.wording, self.archive.cards.wordings().values())
-        ruled, gaps = self._adjudicate(self._evidence(window, wordings=wordings))
+        ruled, gaps = self.adjudication_of(wordings, window)
         return next(it for it in ruled.conditions if it.id == condition_of(card)), gaps
 
     def adjudication_of(self, wordings: Iterable[int], window: Window) -> tuple[Adjudication, list[Gap]]:
@@ -213,9 +213,8 @@ class Auditor:
 
         chats = archive.chats.all().values()
         reach = {id: held for id, held in archive.chats.reach().items() if id in scope.chats}
-        fresh_from = min(window.until, self.workspace.now()) - evidence.thresholds.stale_archive_hours * HOUR
         gaps = [
-            *coverage.history_gaps(scope, reach, window, fresh_from),
+            *coverage.history_gaps(scope, reach, window, self.workspace),
             *export_gaps(archive, scope, reach, window),
             *gaps,
         ]

@@ -14,7 +14,7 @@ from audit.model.audit import Coverage, Gap, Room
 from audit.model.cards import EMBEDDED
 from audit.model.conditions import Condition, Judged
 from audit.model.history import UNKNOWN_TOPIC, Chat, Reach, Scope
-from audit.model.time import DAY, Window
+from audit.model.time import DAY, HOUR, Window
 from audit.text.phrases import count, listing, moment, period
 
 _MANY_DOUBTS, _SHARE_OF_DOUBTS, _MANY_IN_DOUBT = 10, 0.1, 4
@@ -41,11 +41,12 @@ def measure_coverage(
     )
 
 
-def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, fresh_from: int) -> Iterator[Gap]:
-    """A pulled chat that was last read before `fresh_from` is missing the end of the window.
+def history_gaps(scope: Scope, reach: Mapping[int, Reach], window: Window, workspace: Workspace) -> Iterator[Gap]:
+    """A pulled chat whose last pull is stale is missing the end of the window.
 
     An export cannot be pulled further, so it leaves a gap only where no chat covers any of the window.
     """
+    fresh_from = min(window.until, workspace.now()) - workspace.thresholds.stale_archive_hours * HOUR
     if all(chat.origin != "account" for chat in scope.chats.values()):
         yield from beyond_reach([reach[id] for id in scope.chats], window)
     for chat in scope.chats.values():

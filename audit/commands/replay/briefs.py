@@ -247,7 +247,7 @@ def _reframe(condition: Condition) -> Iterator[Remedy]:
             wrong[judged.card.claimed, FITTING_CLAIM[judged.grade]].append(judged)
     for (claimed, fitting), cards in wrong.items():
         yield _change(
-            "framing", condition, cards, f"came as {claimed}, but should be {fitting}", remedies.framing(fitting)
+            "framing", condition, cards, f"came as {claimed}, but should be {fitting}", remedies.FRAMES[fitting]
         )
 
 

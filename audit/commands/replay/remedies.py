@@ -22,7 +22,7 @@ _PROGRESS_SETTINGS = {
     "`long_running_notifications: false`.",
     "openclaw": "Turn off streamed progress for Telegram in OpenClaw's `channels.telegram.streaming` setting.",
 }
-_FRAMES: dict[Claim, str] = {
+FRAMES: dict[Claim, str] = {
     "critical": "Open it with CRITICAL, then say what is broken, since when, and what the owner must do.",
     "warning": "Open it with WARNING, or give it the severity `warning`. Keep sirens for what cannot wait.",
     "routine": "Send it with no banner, siren or severity: it asks nothing of the owner.",
@@ -68,10 +68,6 @@ def silence_contract(source: Source, runtime: str | None) -> str:
         f"When a run ends in one of these outcomes, reply with {token} and no other word. An invented token, or a "
         f"sentence about staying silent, is delivered. {trap} {anything_else}"
     )
-
-
-def framing(fitting: Claim) -> str:
-    return _FRAMES[fitting]
 
 
 def ladder(limits: Thresholds, *, by_prompt: bool) -> str:

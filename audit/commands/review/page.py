@@ -25,7 +25,7 @@ def review_page(review: Review) -> Page:
         Section(CHANGES, [*map(verdict.change_entry, review.changes), verdict.changes_note(review)]),
         Section(MISSED, [verdict.missed_note(review), *(condition_entry(it, audit) for it in review.missed)]),
         *gate_sections(review.gate),
-        Section(f"Against {verdict.period_name(review.previous)}", _comparison(review)),
+        _comparison(review),
         *(Section(figure.title, [figure.table]) for figure in figures(review)),
         *evidence_sections(review),
         Section(PATTERNS, [findings_entry([finding], audit) for finding in audit.findings]),
@@ -50,7 +50,7 @@ def _screen_sections(review: Review, changes: list[Entry]) -> list[Section]:
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
         Section(MISSED, [note, *(short_entry(it, audit) for it in missed)], most=since.room_for(missed, _ON_SCREEN)),
         *gate_sections(review.gate),
-        Section(f"Against {verdict.period_name(review.previous)}", _comparison(review)),
+        _comparison(review),
         coverage_section(audit),
     ]
 
@@ -71,10 +71,11 @@ def _one_line(block: Block) -> Block:
     return Entry(clip(block.title, _BRIEF_TITLE).replace(".…", "."), block.tag, block.tone)
 
 
-def _comparison(review: Review) -> list[Block]:
+def _comparison(review: Review) -> Section:
     rows = [
         (it.label, f"{it.now} ({it.now_basis})", f"{it.before} ({it.before_basis})", it.trend)
         for it in verdict.tiles(review)
     ]
-    names = (verdict.period_name(review.period), verdict.period_name(review.previous))
-    return [Table(("Figure", *names, "Trend"), rows), verdict.comparison_note(review)]
+    now, before = verdict.period_name(review.period), verdict.period_name(review.previous)
+    table = Table(("Figure", now, before, "Trend"), rows)
+    return Section(f"Against {before}", [table, verdict.comparison_note(review)])

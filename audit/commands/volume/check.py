@@ -18,7 +18,7 @@ from audit.measures.rooms import measure_rooms
 from audit.measures.volume import measure_owners
 from audit.model.audit import Coverage, Gap
 from audit.model.history import Chat, RoomKey, Scope
-from audit.model.time import END_OF_TIME, HOUR, Window
+from audit.model.time import END_OF_TIME, Window
 from audit.model.volume import RoomReader, RoomVolume, Volume
 from audit.pipeline import auditing
 from audit.text.phrases import listing
@@ -121,8 +121,7 @@ def _readers(
             )
             readers[_place(workspace.account, room.chat, key)].append(reader)
         uncounted = Scope({id: chat for id, chat in scope.chats.items() if logins.counting(login, chat) is not login})
-        fresh_from = min(window.until, workspace.now()) - workspace.thresholds.stale_archive_hours * HOUR
-        for gap in history_gaps(uncounted, login.reach, window, fresh_from):
+        for gap in history_gaps(uncounted, login.reach, window, workspace):
             reason = in_account(gap.reason, workspace.account)
             gaps.append(gap._replace(reason=f"For the account {workspace.account}: {reason}"))
     return readers, gaps

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from audit.archive import Archive
-from audit.cards.reader import read_messages
 from audit.commands.verify.outcome import verify
 from audit.commands.volume.selection import RoomSet
 from audit.findings.outshouting import find_outshouting
@@ -35,8 +34,7 @@ def count_rooms(auditor: Auditor, audit: Audit, owned: Mapping[str, RoomSet], op
     workspace, archive, window = auditor.workspace, auditor.archive, audit.window
     previous = period_before(window)
     # Messages after the period are classed too, because an answer may be among them.
-    until = max(window.until, auditor.last_seen or 0)
-    read_messages(archive, workspace.config, previous.since, until, workspace.progress)
+    auditor.read_messages(replace(previous, until=max(window.until, auditor.last_seen or 0)))
     senders = _with_owners_as_people(archive.senders.all(), owned)
     if audit.identity.user_id != operator:
         senders = {id: as_seen_by(operator, sender) for id, sender in senders.items()}

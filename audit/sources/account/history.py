@@ -11,10 +11,10 @@ from audit.archive.spans import Span
 from audit.model.history import Chat, Message, Reach
 from audit.sources.account.connection import Connection
 from audit.sources.account.dialogs import PAGE, ListedChat
-from audit.sources.account.records import entities_of, seconds, to_message, to_sender
+from audit.sources.account.records import LAST_ID, entities_of, seconds, to_message, to_sender
 from audit.sources.account.text import text_of
 
-_FIRST_ID, _LAST_ID = 1, 2**31 - 1
+_FIRST_ID = 1
 
 
 class HistoryPull:
@@ -44,7 +44,7 @@ class HistoryPull:
 
             covered = _covered(page.messages, wanted, offset, since)
             self._archive.messages.mark_deleted(
-                self._chat.id, covered.low, offset - 1 if offset else _LAST_ID, _ids(stored)
+                self._chat.id, covered.low, offset - 1 if offset else LAST_ID, _ids(stored)
             )
             span = self._archive.spans.add(self._chat.id, covered)
             # Another page of held messages is read only if all of it fits the allowance.
@@ -136,4 +136,4 @@ def _covered(page: Sequence[Any], wanted: Sequence[Any], offset: int, since: int
     if not page or page[-1].id <= _FIRST_ID:
         return Span(_FIRST_ID, high, 0)
     # More messages of the same second may lie just below.
-    return Span(page[-1].id, high, min((int(it.date.timestamp()) + 1 for it in page if it.date), default=_LAST_ID))
+    return Span(page[-1].id, high, min((int(it.date.timestamp()) + 1 for it in page if it.date), default=LAST_ID))

@@ -18,7 +18,7 @@ from audit.sources.account.dialogs import ListedChat, list_dialogs
 from audit.sources.account.history import HistoryPull
 from audit.sources.account.members import list_members
 from audit.sources.account.read_state import ReadState
-from audit.sources.account.records import name_of, to_sender
+from audit.sources.account.records import LAST_ID, name_of, to_sender
 from audit.text.links import Link
 
 _SHUT_OUT = (errors.ChannelPrivateError, errors.ChatForbiddenError, errors.ChannelInvalidError)
@@ -63,14 +63,14 @@ def fetch_around(workspace: Workspace, archive: Archive, link: Link) -> None:
         if listed := visit.listed.get(chat.id):
             with visit.noting_problem(chat):
                 topic_ids = visit.read_state.store(listed)
-                if link.message_id and link.message_id < 2**31 - 1:
+                if link.message_id and link.message_id < LAST_ID:
                     visit.history(listed).fetch_around(link.message_id)
                 visit.read_state.settle_unlisted(listed, topic_ids)
         if chat.id in visit.problems:
             raise AuditError(f"Could not read {chat.title}. {visit.problems[chat.id]}")
 
 
-def survey(workspace: Workspace, archive: Archive, names: tuple[str, ...] = ()) -> Mapping[int, str]:
+def survey(workspace: Workspace, archive: Archive, names: tuple[str, ...]) -> Mapping[int, str]:
     """Store the rooms and read state of the named chats, or of all, with no history. Returns the problems by chat."""
     with _visit(workspace, archive) as visit:
         named = [find_chat(visit.known.values(), name) for name in names]

@@ -10,6 +10,7 @@ from audit.archive import Archive
 from audit.model.history import GENERAL, NO_TOPIC, ChatKind, RoomKey, Topic, Watermark
 from audit.sources.account.connection import Connection
 from audit.sources.account.dialogs import ListedChat
+from audit.sources.account.records import LAST_ID
 from audit.sources.account.topics import list_topics, look_up_topics
 
 _DEFAULT_SCOPES: dict[ChatKind, type] = {
@@ -19,7 +20,6 @@ _DEFAULT_SCOPES: dict[ChatKind, type] = {
     "bot": types.InputNotifyUsers,
     "private": types.InputNotifyUsers,
 }
-_ALL_READ = 2**31 - 1
 
 
 class ReadState:
@@ -64,7 +64,7 @@ class ReadState:
         if listed.chat.migrated_to:
             # Telegram's apps count all of an upgraded group as read.
             now = self._connection.workspace.now()
-            return Watermark(RoomKey(listed.chat.id, NO_TOPIC), now, now, _ALL_READ, None, None)
+            return Watermark(RoomKey(listed.chat.id, NO_TOPIC), now, now, LAST_ID, None, None)
         return self._watermark(listed, NO_TOPIC, listed.dialog)
 
     def _watermark(self, listed: ListedChat, topic_id: int, state: Any) -> Watermark:

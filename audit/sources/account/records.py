@@ -9,6 +9,8 @@ from telethon import types, utils
 from audit.model.history import GENERAL, NO_TOPIC, Chat, Message, Sender, SenderKind
 from audit.sources.account.text import text_of
 
+LAST_ID = 2**31 - 1
+"""No message has a higher id."""
 _PEERS = (types.User, types.Chat, types.ChatForbidden, types.Channel, types.ChannelForbidden)
 
 

@@ -33,7 +33,7 @@ class Imported:
     """What the export lacks, as sentences."""
 
 
-def import_export(workspace: Workspace, path: Path, bots: Sequence[str] = ()) -> Imported:
+def import_export(workspace: Workspace, path: Path, bots: Sequence[str]) -> Imported:
     """Add an export, given as its file or its folder, to the archive: all of it, or nothing."""
     # The scratch file holds private text and can be large, so it lives beside the archive. It has no name there.
     with TemporaryFile(dir=private_folder(workspace.archive_path.parent)) as scratch:
