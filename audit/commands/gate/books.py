@@ -93,7 +93,7 @@ def take_step(
     key = _key(source)
     try:
         stored = _stored(ledger, source)
-    except (ValidationError, ValueError):
+    except ValueError:
         ledger.state.put(key, None)
         ledger.commit()
         raise AuditError(f"The gate's state for {source!r} was damaged. It has started afresh.") from None

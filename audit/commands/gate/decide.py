@@ -57,7 +57,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         # The deep reader takes longer to load than a job should wait. Without it there is more doubt, and doubt speaks.
         judges = replace(judges_named(workspace, None), deep=None)
         rulings = read_rulings(owners)
-        history = _read(owners, ledger, message, call.source, judges, rulings)
+        history = _history(owners, ledger, message, call.source, judges, rulings)
         arrivals = [
             it._replace(after_fix=it.after_fix or is_relapse(rulings, it, history))
             for it in history
@@ -65,7 +65,7 @@ def decide(owners: Workspace, text: str, call: Call, abandoned: Event) -> Passag
         ]
         masked = mask_secrets(text)
         unread_at = [it.at for it in read_failures(owners) if it.source == call.source and it.text != masked]
-        passage = _decide(workspace, ledger, arrivals, masked, message, call, policy, unread_at)
+        passage = _take_steps(workspace, ledger, arrivals, masked, message, call, policy, unread_at)
         if abandoned.is_set():
             raise AuditError("The card went through without a decision.")
         return passage
@@ -84,7 +84,7 @@ class _GateAuditor(Auditor):
         return own | both
 
 
-def _read(
+def _history(
     owners: Workspace, ledger: Archive, message: Message, source: str, judges: Judges, rulings: Sequence[Ruling]
 ) -> list[Arrival]:
     """The cards of the message's source, up to its own."""
@@ -127,7 +127,7 @@ def _arrivals(ruled: Adjudication) -> list[Arrival]:
     return [it._replace(pinned="wanted" in ruled.marks[it.condition]) for it in arrivals]
 
 
-def _decide(
+def _take_steps(
     workspace: Workspace,
     ledger: Archive,
     arrivals: list[Arrival],

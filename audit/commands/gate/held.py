@@ -1,4 +1,4 @@
-"""What `watch` and `bot` do for the gate: release its held cards, say what it kept back, and pass on dismissals."""
+"""What `watch` and `bot` do for the gate: release its held cards, and pass on dismissals."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
