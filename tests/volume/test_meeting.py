@@ -179,6 +179,17 @@ def test_in_an_export_an_owner_is_a_person_and_other_senders_are_not_dropped(cli
     assert "<b>1</b> from senders of unknown kind" in unnamed
 
 
+def test_a_sender_of_unknown_kind_is_not_taken_for_a_person(cli, tmp_path):
+    posts = [exports.post(id, "All quiet on the shop floor.") for id in range(10, 40)]
+    (tmp_path / "result.json").write_text(json.dumps(exports.chat(*posts)))
+    cli("import", tmp_path / "result.json")
+
+    shown = " ".join(cli("volume").stdout.split())
+    assert "No known bot outshouts anyone in Fleet" in shown
+    assert "• Night Watch (may be a bot)" in shown
+    assert "0 unknown 0 unknown 30 unknown" in shown
+
+
 def test_the_week_before_has_seven_days_when_the_clocks_change(fleet, volume):
     fleet.repeat(range(-20 * DAY + 22 * HOUR + 1800, -7 * DAY, DAY), DIGEST, "fyi", room=SHOP)
     document = volume(

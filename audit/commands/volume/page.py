@@ -48,7 +48,8 @@ def volume_headline(volume: Volume) -> list[str]:
     else:
         place = rooms[0].name if len(rooms) == 1 else f"these {len(rooms):,} rooms"
         totals = Totals.of(*(it.room for it in rooms))
-        sentences = [f"Nobody is outshouted in {place}.", parts.totals_sentence(totals)]
+        nobody = "No known bot outshouts anyone" if totals.unknown else "Nobody is outshouted"
+        sentences = [f"{nobody} in {place}.", parts.totals_sentence(totals)]
     return [*_worst_off(volume), *parts.tuned_out(rooms)[:1], *sentences, *parts.caveats(volume)]
 
 

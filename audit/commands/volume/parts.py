@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from audit.model.history import MessageClass
+from audit.model.history import MessageClass, Sender
 from audit.model.volume import Incident, RoomReader, RoomVolume, Totals, Volume
 from audit.render.page import Block, Entry, Section, Table
 from audit.render.summary import coverage_section
@@ -44,7 +44,7 @@ def unanswered_entries(volume: Volume) -> list[Entry]:
     waiting = [(it, person, room) for room in volume.rooms for person in room.people for it in person.unanswered]
     return [
         Entry(
-            title=f"{person.sender.name}, {moment(message.at, volume.audit.window)}",
+            title=f"{_who(person.sender)}, {moment(message.at, volume.audit.window)}",
             tone="plain" if message.is_reply else "alarm",
             facts=room.name + " · a reply, which may need no answer" * message.is_reply,
             lines=[
@@ -57,16 +57,17 @@ def unanswered_entries(volume: Volume) -> list[Entry]:
     ]
 
 
+def _who(sender: Sender) -> str:
+    return sender.name + " (may be a bot)" * (sender.kind == "unknown")
+
+
 def _open_then(incident: Incident) -> str:
     return f"Open at the time: {incident.title}"
 
 
 def rooms_table(rooms: Sequence[RoomVolume]) -> list[Block]:
     sent = sent_table([(it.totals, it.totals_before) for it in rooms])
-    rows = [
-        (it.name, *figures, "; ".join(map(_reader_state, it.readers)) or "unknown")
-        for it, figures in zip(rooms, sent.rows, strict=True)
-    ]
+    rows = [(it.name, *figures, _unread(it.readers)) for it, figures in zip(rooms, sent.rows, strict=True)]
     return [Table(("Room", *sent.columns, "Unread"), rows)] if rows else []
 
 
@@ -78,6 +79,11 @@ def sent_table(totals: Sequence[tuple[Totals, Totals | None]]) -> Table:
         for now, before in totals
     ]
     return Table(columns, [row[: len(columns)] for row in rows])
+
+
+def _unread(readers: Sequence[RoomReader]) -> str:
+    known = any(it.unread is not None or it.shut_out for it in readers)
+    return "; ".join(map(_reader_state, readers)) if known else "unknown"
 
 
 def _reader_state(reader: RoomReader) -> str:
