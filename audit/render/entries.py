@@ -52,7 +52,9 @@ def listed_cards(condition: Condition) -> Sequence[Judged]:
 
 
 def standing_phrases(condition: Condition, window: Window) -> list[str]:
-    latest = _unhealed(condition)
+    # What is listed despite a recovery must not look over.
+    listed = condition.needs_owner or condition.in_doubt
+    latest = _unhealed(condition) if listed else next(reversed(condition.episodes), None)
     phrases = (
         "unread" * any(judged.unread for judged in listed_cards(condition)),
         ending_phrase(latest, window) if latest and (latest.ending or latest.answered) else "",

@@ -42,7 +42,8 @@ def needs_sentence(audit: Audit) -> str:
         return "Nothing that was graded needs you now."
     sentence = f"{count(needs, 'condition')} need{'s' * (needs == 1)} you now"
     if quiet := sum(condition.verdict == "understated" for condition in audit.needs):
-        sentence += f", and {'it' if needs == 1 else 'they' if quiet == needs else f'{quiet} of them'} never said so"
+        which = "it" if needs == 1 else "they" if quiet == needs else f"{quiet} of them"
+        sentence += f", and {which} {_was(quiet)} not framed critical"
     return f"{sentence}; {doubts} more may." if doubts else f"{sentence}."
 
 

@@ -108,13 +108,21 @@ def test_no_sure_open_alarm_is_folded_away(fleet, cli, command):
     assert len(set(re.findall(r"fault-\d+", cli(*command.split()).stdout))) == 14
 
 
+def test_the_brief_report_says_that_a_fault_is_over(fleet, cli):
+    fleet.post(0, "The shop is down.", "act")
+    (condition,) = fleet.audit().conditions
+    cli("rule", condition.id, "--fixed")
+
+    assert re.search(rf"fixed \d+ \w+[^·]* · id {condition.id}", " ".join(cli("report", "--brief").stdout.split()))
+
+
 def test_doubts_are_a_short_list_of_their_own_most_dangerous_first(fleet, cli, home):
     busy(fleet, 1)
 
     output = " ".join(cli("report").stdout.split())
 
     needs, doubts = output.partition("Overstated")[0].split("In doubt")
-    assert "1 condition needs you now, and it never said so; 10 more may." in needs
+    assert "1 condition needs you now, and it was not framed critical; 10 more may." in needs
     assert doubts.startswith(" • likely: The ledger may be wrong.")
     assert (doubts.count("•"), "And 7 less likely" in doubts, output.count("`forum-audit judge`")) == (3, True, 1)
     written = next(home.glob("reports/*.md")).read_text().partition("## In doubt")[2].partition("\n## ")[0]
