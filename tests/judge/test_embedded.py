@@ -14,6 +14,10 @@ from audit.model.cards import GRADES
 CARDS = {
     "The checkout service is down and customers cannot pay.": "act",
     "База данных недоступна, заказы не принимаются.": "act",
+    "Disk full on db-1": "act",
+    "Gateway offline": "act",
+    "Out of memory on worker-3": "act",
+    "BTC down 3%": "fyi",
     "The TLS certificate for shop.example.com expires in 12 days.": "watch",
     "Nightly backup finished: 42 GB in 18 minutes, no errors.": "fyi",
     "The API is back up after a 14 minute outage.": "resolved",
