@@ -171,8 +171,7 @@ def _holds_unaccepted(need: Need, ruled: Ruled) -> bool:
 
 def _episode(run: Run, cards: Sequence[Judged], answered: Collection[tuple[int, int]]) -> Episode:
     firings = tuple(cards[place] for place in run.places)
-    messages = ((judged.card.chat_id, message_id) for judged in firings for message_id in judged.card.message_ids)
-    return Episode(firings, run.ending, run.ended_at, any(message in answered for message in messages))
+    return Episode(firings, run.ending, run.ended_at, any(judged.card.is_among(answered) for judged in firings))
 
 
 def _plausible_worst(doubts: Collection[frozenset[Grade]]) -> frozenset[Grade]:

@@ -205,7 +205,7 @@ def _answer(auditor: Auditor, card: Card, now: Overview, gaps: Sequence[Gap]) ->
     window = _window_around(card.at, auditor.window())
     condition, more_gaps = auditor.condition_of(card, window)
     # By its place, since a verdict may point the card's reading at another line.
-    judged = next(it for it in condition.cards if it.place == (card.chat_id, card.message_ids[0], card.part))
+    judged = next(it for it in condition.cards if it.place == card.place)
     gaps = [*gaps, *more_gaps]
     if lacking := now.lacks(condition) or (now.backlog and sum(it.grade is None for it in condition.cards)):
         gaps.append(Gap(None, f"Its history is incomplete: {count(lacking, 'card')} of this source went ungraded."))
