@@ -11,8 +11,10 @@ import numpy as np
 from audit.judge.heads import Floats, Votes, softmax
 from audit.model.cards import GRADES, Grade, Reading
 
-_FAULTY_LINE = 0.75
+_FAULTY_LINE = 0.85
 """The chance of `act` or `watch` from which a line that was read alone has a say in its card's reading."""
+_ALARMING_LINE = 0.9
+"""The chance of `act` from which such a line shows that its card's alarm is not down to length."""
 _LINE_SAY = 1 / 4
 """How much say. The rest stays with the whole card, which may show that the line is news or history."""
 
@@ -47,6 +49,8 @@ class Calibration:
     doubt: Doubt
     encoder_weight: float
     lexical_weight: float
+    length_weight: float
+    """What length takes from `act`. The encoder looks for the worst words, and a long card has more to choose from."""
     bias: Floats
     gist_weights: Floats
     """For each grade, a correction to the encoder's vote, which was learnt from written cards alone."""
@@ -63,6 +67,7 @@ class Calibration:
 
     def chances(self, votes: Votes) -> Floats:
         blend = self.encoder_weight * votes.encoder_votes + self.lexical_weight * votes.lexical_votes
+        blend[0] -= self.length_weight * votes.length
         return softmax(blend + self.bias + np.einsum("gw,w->g", self.gist_weights, votes.gist))
 
     def reading(self, votes: Votes, suspects: Iterable[Votes] = ()) -> Reading:
@@ -71,7 +76,8 @@ class Calibration:
         alone = {it.line: self.chances(it) for it in suspects}
         if worse := [index for index, it in alone.items() if it[0] > chances[0] and it[:2].sum() >= _FAULTY_LINE]:
             line = max(worse, key=lambda index: alone[index][0])
-            chances = _towards(chances, alone[line])
+            whole = self.chances(votes._replace(length=0)) if alone[line][0] >= _ALARMING_LINE else chances
+            chances = _towards(whole, alone[line])
         chance = dict(zip(GRADES, chances.tolist(), strict=True))
         grade, plausible = self.doubt.settle(chance)
         return Reading(grade, round(chance[grade], 3), plausible, line, votes.trait, round(chance["act"], 3))

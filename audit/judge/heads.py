@@ -3,6 +3,7 @@
 Products here use einsum: `@` would wake the BLAS library's threads, which cost more than these small sums.
 """
 
+from math import log
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ Floats = NDArray[np.float32]
 TRAITS: tuple[Trait | None, ...] = (None, "silence", "chatter")
 # The head's outputs for each piece: how much it weighs, its votes for the grades, and its votes for the traits.
 WEIGHT, GRADE_VOTES, TRAIT_VOTES = 0, slice(1, 5), slice(5, 8)
+_SHORT = 150
+"""The word pieces of a card whose length does not yet count."""
 
 
 class Votes(NamedTuple):
@@ -30,6 +33,8 @@ class Votes(NamedTuple):
     trait: Trait | None
     gist: Floats
     """The pieces' states, each by its weight."""
+    length: float = 0.0
+    """The logarithm of how many times as long as a short card it is."""
 
 
 class Heads:
@@ -64,6 +69,7 @@ class Heads:
             line=int(np.bincount(line_of_piece[in_text], weights[in_text], minlength=1).argmax()),
             trait=TRAITS[votes[TRAIT_VOTES].argmax()],
             gist=gist,
+            length=log(max(len(states) / _SHORT, 1)),
         )
 
     def worst_worded(self, lines: Lines) -> int:

@@ -5,7 +5,7 @@ from audit.judge.calibration import Calibration, Doubt
 from audit.judge.heads import Votes
 
 DOUBT = Doubt(act_from=0.3, act_doubt=0.1, act_sure=0.85, other_doubt=0.25)
-CALIBRATION = Calibration(DOUBT, 1, 0, np.zeros(4), np.zeros((4, 2)))
+CALIBRATION = Calibration(DOUBT, 1, 0, 1, np.zeros(4), np.zeros((4, 2)))
 
 
 @pytest.mark.parametrize(
@@ -27,10 +27,17 @@ def test_doubt_leans_towards_act(chances, grade, plausible):
     assert reading.danger == chances[0]
 
 
+def test_the_same_votes_are_less_alarming_from_a_long_card_unless_a_line_bears_them_out():
+    short = Votes(np.log([0.5, 0.1, 0.3, 0.1]), np.zeros(4), 0, None, np.ones(2))
+    long, line = short._replace(length=np.log(3)), short._replace(encoder_votes=np.log([0.97, 0.01, 0.01, 0.01]))
+    assert [CALIBRATION.reading(it).danger for it in (short, long)] == [0.5, 0.25]
+    assert CALIBRATION.reading(long, [line]) == CALIBRATION.reading(short, [line])
+
+
 def test_a_saved_calibration_reads_the_same(tmp_path):
-    calibration = Calibration(DOUBT, 0.7, 0.5, np.array([0.25, 0, -1, 0]), np.arange(8).reshape(4, 2) / 8)
+    calibration = Calibration(DOUBT, 0.7, 0.5, 0.4, np.array([0.25, 0, -1, 0]), np.arange(8).reshape(4, 2) / 8)
     calibration.save(tmp_path / "calibration.json")
-    votes = Votes(np.array([2, 0, 1, 0]), np.array([1, 1, 0, 0]), 0, None, np.array([1, -2]))
+    votes = Votes(np.array([2, 0, 1, 0]), np.array([1, 1, 0, 0]), 0, None, np.array([1, -2]), 1.5)
     assert Calibration.load(tmp_path / "calibration.json").reading(votes) == calibration.reading(votes)
 
 
