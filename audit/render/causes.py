@@ -14,16 +14,17 @@ from audit.text.phrases import clip, listing
 
 _ERROR_LENGTH = 140
 _Cause = Sequence[Condition]
+_Tag = Callable[[Condition], str]
 
 
-def needs_blocks(audit: Audit, is_new: Callable[[Condition], bool] = lambda _: False) -> list[Block]:
-    return [_short_entry(cause, audit, is_new) for cause in _causes(audit.needs)]
+def short_entries(conditions: Iterable[Condition], audit: Audit, tag_of: _Tag = lambda _: "") -> list[Entry]:
+    return [_short_entry(cause, audit, tag_of) for cause in _causes(conditions)]
 
 
 def doubt_blocks(audit: Audit, most: int) -> list[Block]:
     """The most dangerous as entries. The others are named, since a doubt is never dropped."""
     causes = _causes(audit.doubts)
-    blocks: list[Block] = [_short_entry(cause, audit, lambda _: False) for cause in causes[:most]]
+    blocks: list[Block] = [_short_entry(cause, audit, lambda _: "") for cause in causes[:most]]
     if rest := [condition for cause in causes[most:] for condition in cause]:
         names = listing(list(dict.fromkeys(clip(it.source.job or it.source.sender, 30) for it in rest)), 4)
         blocks.append(f"And {len(rest):,} less likely, from {names}: `forum-audit triage` goes through all.")
@@ -41,16 +42,16 @@ def whole_blocks(conditions: Iterable[Condition], entry_of: Callable[[Condition]
     return blocks
 
 
-def _short_entry(cause: _Cause, audit: Audit, is_new: Callable[[Condition], bool]) -> Entry:
+def _short_entry(cause: _Cause, audit: Audit, tag_of: _Tag) -> Entry:
     """What holds for every job is said once, and the rest beside the job's name."""
-    tag = "new" * all(map(is_new, cause))
+    tag = tag_of(cause[0]) if len(set(map(tag_of, cause))) == 1 else ""
     if len(cause) == 1:
         return short_entry(cause[0], audit, tag)
     newest, standings = _newest(cause), [standing_phrases(it, audit.window) for it in cause]
     shared = [phrase for phrase in standings[0] if all(phrase in it for it in standings)]
     jobs = []
     for it, standing in zip(cause, standings, strict=True):
-        own = ["new" * (is_new(it) and not tag), *_own_figures(it, newest), *(p for p in standing if p not in shared)]
+        own = ["" if tag else tag_of(it), *_own_figures(it, newest), *(p for p in standing if p not in shared)]
         jobs.append(f"{it.source.job} ({', '.join(filter(None, (f'id {it.id}', *own)))})")
     cards = sorted((judged for it in cause for judged in listed_cards(it)), key=lambda it: it.card.at)
     rooms = listing(list(dict.fromkeys(room_name(it.card.room, audit) for it in reversed(cards))))

@@ -9,7 +9,7 @@ from audit.model.audit import Audit, Finding, Room
 from audit.model.cards import FITTING_CLAIM
 from audit.model.conditions import Condition
 from audit.model.history import Identity
-from audit.render.causes import doubt_blocks, needs_blocks, whole_blocks
+from audit.render.causes import doubt_blocks, short_entries, whole_blocks
 from audit.render.entries import WHAT_NEXT, condition_entry, findings_entry, room_name, short_entry, tag_of
 from audit.render.headline import headline, volume_sentence
 from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
@@ -59,7 +59,7 @@ def screen_page(audit: Audit) -> Page:
     found = _sort(audit)
     patterns = [replace(findings_entry(group[:1], audit), link=None) for group in found.patterns]
     sections = [
-        Section(_NEEDS, [*needs_blocks(audit), *[WHAT_NEXT] * bool(found.needs)]),
+        Section(_NEEDS, [*short_entries(found.needs, audit), *[WHAT_NEXT] * bool(found.needs)]),
         Section(_DOUBTS, doubt_blocks(audit, _MOST_DOUBTS)),
         Section(_OVERSTATED, [_overstated(it, audit) for it in found.overstated], most=2),
         Section(_PATTERNS, patterns, most=2),
@@ -69,10 +69,12 @@ def screen_page(audit: Audit) -> Page:
 
 
 def brief_page(audit: Audit) -> Page:
-    shown, rest = audit.conditions[:BRIEF_CONDITIONS], audit.conditions[BRIEF_CONDITIONS:]
+    needs, doubts = (short_entries(listed, audit, tag_of) for listed in (audit.needs, audit.doubts))
+    others = [it for it in audit.conditions if not (it.needs_owner or it.in_doubt)][:BRIEF_CONDITIONS]
+    entries = [*needs, *doubts, *(short_entry(it, audit, tag_of(it)) for it in others)]
     sections = [
-        Section("", [short_entry(condition, audit, tag_of(condition)) for condition in shown]),
-        Section("Also needs you now", [short_entry(it, audit) for it in rest if it.needs_owner]),
+        Section("", entries[:BRIEF_CONDITIONS]),
+        Section("Also needs you now", [replace(it, tag="") for it in needs[BRIEF_CONDITIONS:]]),
         Section("Coverage", [gap.reason for gap in audit.coverage.gaps]),
     ]
     return Page(title_for("Alert audit", audit), headline(audit), sections)

@@ -43,15 +43,16 @@ def print_page(page: Page) -> None:
 
 
 def _shrunk(section: Section, width: int, height: int) -> Iterator[Text]:
-    """A row for each entry. Only a section that has a `most` drops any, and never its first."""
+    """A row for each entry, and a shared error's jobs. Only a section with a `most` drops any, and never its first."""
     entries = [block for block in section.blocks if isinstance(block, Entry)]
     shown = entries[: min(max(height - 1, 1), section.most)] if section.most else entries
     hidden = f" ({len(shown)} of {len(entries):,})" * (len(shown) < len(entries))
     yield Text.assemble(_text(section.title, "bold underline"), _text(hidden, "dim"))
     for entry in shown:
-        id = _text(f" · id {entry.id}", "dim")
+        id = _text(entry.id and f" · id {entry.id}", "dim")
         title = shortened(printable(entry.title), max(width - id.cell_len - 2, _SHORT_WORD))
         yield Text.assemble(_text("• ", _STYLES[entry.tone]), _text(title, "bold"), id)
+        yield from _rows(_text(" ".join(entry.lines)), width, Text("  "))
 
 
 def _section(section: Section, width: int) -> Iterator[RenderableType]:

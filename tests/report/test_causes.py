@@ -98,3 +98,21 @@ def test_other_errors_stay_apart(cli, fleet, body, one, other):
         fleet.post(NIGHT, job(name, body.format(name, detail)), "act")
 
     assert ["Same error" in entry for entry in shown(cli, fleet, "ask")] == [False, False]
+
+
+@pytest.mark.parametrize("command", ["ask --last", "ask went", "report --brief"])
+@pytest.mark.parametrize("doubt", [{}, {"or_else": ["watch"], "danger": 0.55}], ids=["sure", "in doubt"])
+@pytest.mark.parametrize("jobs", [2, 14])
+def test_every_other_list_has_one_entry_too(cli, fleet, command, doubt, jobs):
+    for n in range(jobs):
+        stop(fleet, NIGHT + n, f"job-{n}", **doubt)
+    fleet.post(NIGHT - DAY, job("sweep", KEY), "act", **doubt)
+    fleet.post(NIGHT + HOUR, job("backup", "🚨 The backup went well."), "fyi")
+    fleet.post(NIGHT + HOUR, job("mail", "The mail went out."), "fyi")
+    stopped = [it for it in fleet.audit(MORNING).conditions if it.source.job.startswith("job-")]
+
+    output = " ".join(cli(*command.split(), "--offline", now=START + MORNING).stdout.split())
+
+    assert (output.count("HTTP 402"), f"Same error in {jobs} conditions" in output) == (1, True)
+    assert all(f"{it.source.job} (id {it.id})" in output for it in stopped)
+    assert "payment key" in output

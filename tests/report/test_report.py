@@ -52,7 +52,7 @@ def test_an_earlier_days_report_is_kept(fleet, cli, home):
 
 def test_brief_is_the_headline_and_ten_conditions(fleet, cli):
     for job in range(12):
-        fleet.post(job, hermes(f"job-{job}", "It broke.", f"{job:012}"), "act")
+        fleet.post(job, hermes(f"job-{job}", f"It broke on web-{job}.", f"{job:012}"), "act")
     fleet.save()
 
     document = json.loads(cli("report", "--brief", "--json").stdout)

@@ -6,11 +6,11 @@ from audit.adjudication.describe import title_of
 from audit.commands.ask.overview import Overview, Recent
 from audit.measures.coverage import unknown_senders
 from audit.model.conditions import Condition
-from audit.render.causes import doubt_blocks, needs_blocks
+from audit.render.causes import doubt_blocks, short_entries
 from audit.render.document import Json, condition_json, frame_json, iso
-from audit.render.entries import ending_phrase, room_name, short_entry, when_phrase
+from audit.render.entries import ending_phrase, room_name, when_phrase
 from audit.render.headline import needs_sentence
-from audit.render.page import Block, Entry, Page, Section, gap_lines
+from audit.render.page import Entry, Page, Section, gap_lines
 from audit.text.phrases import count, moment
 
 _MOST_DOUBTS, _MOST_OTHERS = 3, 4
@@ -19,7 +19,7 @@ _MOST_DOUBTS, _MOST_OTHERS = 3, 4
 def overview_page(found: Overview) -> Page:
     audit = found.audit
     sections = [
-        Section("Needs you now", needs_blocks(audit, found.is_new)),
+        Section("Needs you now", needs_entries(audit.needs, found)),
         Section("In doubt", doubt_blocks(audit, _MOST_DOUBTS)),
         Section(
             "Also came: over, or able to wait", [_recent_entry(it, found) for it in found.notable], most=_MOST_OTHERS
@@ -49,8 +49,8 @@ def overview_json(found: Overview) -> Json:
     }
 
 
-def needs_entries(conditions: Iterable[Condition], found: Overview) -> list[Block]:
-    return [short_entry(it, found.audit, "new" * found.is_new(it)) for it in conditions]
+def needs_entries(conditions: Iterable[Condition], found: Overview) -> list[Entry]:
+    return short_entries(conditions, found.audit, lambda it: "new" * found.is_new(it))
 
 
 def open_json(found: Overview) -> Json:
