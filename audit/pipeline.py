@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from audit.adjudication.agreement import agreement_notes, measure_agreement
 from audit.adjudication.lines import read_lines
-from audit.adjudication.rulings import rulings_in_force
 from audit.adjudication.verdicts import Adjudication, Evidence, adjudicate, condition_of
 from audit.archive import Archive
 from audit.archive.answers import answers_of
@@ -181,28 +180,18 @@ class Auditor:
             seen_by=seen_by,
             reading_of=cache(partial(read_lines, self.archive, self.judges.embedded)),
             markers=self.workspace.config.markers,
+            is_latest=self.as_of(window) == self.last_seen,
         )
 
     def _adjudicate(self, evidence: Evidence) -> tuple[Adjudication, list[Gap]]:
         ruled = adjudicate(evidence)
-        ruled = replace(ruled, conditions=list(self._with_true_fix_times(ruled.conditions)))
         return self._llm.describe(ruled) if self._llm else (ruled, [])
 
-    def _with_true_fix_times(self, conditions: Iterable[Condition]) -> Iterator[Condition]:
-        """`rulings` moves a later fix back to the end of the archive, so that it closes its episode."""
-        stored, end = cache(self.archive.rulings.by_condition), self.last_seen
-        for condition in conditions:
-            last = condition.episodes[-1] if condition.episodes else None
-            if end and last and (last.ending, last.ended_at) == ("fixed", end):
-                made = (it.at for it in stored().get(condition.id, ()) if it.mark == "fixed" and it.at >= end)
-                dated = replace(last, ended_at=min(made, default=end))
-                yield replace(condition, episodes=(*condition.episodes[:-1], dated))
-            else:
-                yield condition
-
     def rulings(self) -> dict[str, list[Ruling]]:
+        """An LLM's answers count only while it is the judge."""
         llm = self._llm.session.llm.by if self._llm and not self._llm.session.failed else None
-        return rulings_in_force(self.archive.rulings.by_condition(), llm, self.last_seen)
+        stored = self.archive.rulings.by_condition()
+        return {id: [it for it in rulings if it.rank or it.by == llm] for id, rulings in stored.items()}
 
     def _measure(self, evidence: Evidence, ruled: Adjudication, gaps: list[Gap]) -> Audit:
         archive, window, scope = self.archive, evidence.window, self.scope

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from heapq import merge
 from itertools import chain
 from typing import NamedTuple
@@ -234,23 +233,6 @@ def _has_lapsed(extent: Extent, cards: Sequence[Judged], unaccepted: Sequence[Re
         return any(it.judged.card.at >= ruling.last_at for it in unaccepted)
     since = (judged for judged in cards if judged.card.at >= ruling.last_at)
     return any(not is_all_clear(judged) and extent.is_exceeded_by(judged.card) for judged in since)
-
-
-def rulings_in_force(
-    stored: Mapping[str, Sequence[Ruling]], llm: str | None, pulled_at: int | None
-) -> dict[str, list[Ruling]]:
-    """An LLM's answers count only while it is the judge.
-
-    A report ends at the last pull, `pulled_at`. A "fixed" that was said since then must still close its episode.
-    """
-    return {
-        id: [
-            replace(it, at=min(it.at, pulled_at)) if it.mark == "fixed" and pulled_at else it
-            for it in rulings
-            if it.rank or it.by == llm
-        ]
-        for id, rulings in stored.items()
-    }
 
 
 def _reason(ruling: Ruling) -> str:

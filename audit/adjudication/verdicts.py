@@ -51,6 +51,12 @@ class Evidence:
     reading_of: ReadingOf = lambda _: None
     """Reads some lines of a card on their own, such as those that a ruling has not seen."""
     markers: Markers = field(default_factory=Markers)
+    is_latest: bool = False
+    """The archive ends at `as_of`, so a "fixed" that was said since then still closes its episode."""
+
+    def fixes(self, condition: str) -> list[int]:
+        said = (it.at for it in self.rulings.get(condition, ()) if it.mark == "fixed")
+        return [at for at in said if self.is_latest or at <= self.as_of]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +86,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
     history = {id: it.cards for id, it in ruled.items()}
     raise_loops(history, evidence.rulings)
     outcomes = Outcomes([judged for cards in history.values() for judged in cards])
-    fixes = {id: [it.at for it in evidence.rulings.get(id, ()) if it.mark == "fixed"] for id in history}
+    fixes = {id: evidence.fixes(id) for id in history}
     raise_failing_jobs(history, fixes, evidence.as_of, limits)
 
     conditions = []
@@ -90,7 +96,7 @@ def adjudicate(evidence: Evidence) -> Adjudication:
         raise_unhealed(cards, runs, limits.unhealed_hours)
         mark_second_faults(cards, runs, Senses(evidence.reading_of, evidence.meaning_of))
         mark_deserved(cards, runs, limits)
-        fixed_at = max((at for at in fixes[id] if at <= evidence.as_of), default=0)
+        fixed_at = max(fixes[id], default=0)
         if condition := _condition(id, ruled[id], runs, outcomes, fixed_at, evidence):
             conditions.append(condition)
     conditions = doubt_overtaken(conditions, outcomes, limits.missed_repeats)

@@ -136,7 +136,7 @@ def _first_word(text: str) -> str:
 def find_runs(
     cards: Sequence[Judged], successes: Successes, fixes: Sequence[int], as_of: int, limits: Thresholds
 ) -> list[Run]:
-    """The episodes of one condition, whose cards come oldest first. `fixes` are the times of the owner's "fixed"."""
+    """One condition's episodes, from its cards, oldest first. The owner's `fixes` count even after `as_of`."""
     runs: list[Run] = []
     rhythm = Rhythm()
     foreseen: tuple[int, Ending] | None = None
@@ -161,6 +161,8 @@ def find_runs(
             end(card.at, "recovered" if judged.grade == "resolved" else "succeeded")
     if rhythm.is_open and foreseen and foreseen[0] <= as_of:
         end(*foreseen)
+    elif rhythm.is_open and (late := [at for at in fixes if at >= cards[runs[-1].places[-1]].card.at]):
+        end(min(late), "fixed")
     # A job that was switched off says so once, and its silence afterwards is the outage itself.
     stopped_at = rhythm.stopped_by(as_of, limits)
     if stopped_at and cards[runs[-1].places[-1]].card.wording.status != "disabled":

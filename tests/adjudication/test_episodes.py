@@ -1,3 +1,5 @@
+import json
+
 from audit.model.time import DAY, HOUR, MINUTE
 from tests.fleet import CLIENT, MONEY, OWNER, START, hermes
 
@@ -131,3 +133,16 @@ def test_figures_move_but_counters_and_elapsed_time_do_not(fleet):
 
     assert states["sync"] == ("frozen", None)
     assert (states[""][0], states[""][1].start, states[""][1].end) == ("moving", "81%", "99%")
+
+
+def test_a_fix_after_the_last_pull_keeps_its_time_and_changes_no_earlier_report(fleet, cli):
+    fleet.post(0, FAILED, "act")
+    id = fault(fleet.audit(until=2 * DAY)).id
+    for day in (3, 4):
+        cli("rule", id, "--fixed", now=START + day * DAY)
+
+    [now] = fault(fleet.audit(until=2 * DAY)).episodes
+    then = json.loads(cli("report", "--json", "--until", "2026-11-02").stdout)["conditions"][0]
+
+    assert (now.ending, now.ended_at) == ("fixed", START + 3 * DAY)
+    assert (then["needs_owner"], then["episodes"][0]["ended"]) == (True, None)
