@@ -148,7 +148,7 @@ def _condition(
         quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else quote_from(card, lead.grade),
         reason=f"{reason_for(lead, claimed, plausible, verdict)} {need.why_not}".rstrip(),
         next_step=(ruling and ruling.next_step) or step,
-        link=scope.chats[card.chat_id].link(card.topic_id, card.message_ids[0]),
+        link=card.link_in(scope.chats[card.chat_id]),
         first_seen=ruled.cards[0].card.at,
         ruling=ruling,
         marks=marks,

@@ -30,5 +30,5 @@ def furnish(sample: Workspace, model_dir: Path | None = None) -> None:
         cards, chats = archive.cards.between(0, END_OF_TIME), archive.chats.all()
         for at, words in sample_fixes():
             card = next(card for card in cards if words in card.text)
-            link = chats[card.chat_id].link(card.topic_id, card.message_ids[0])
+            link = card.link_in(chats[card.chat_id])
             Book(replace(sample, clock=partial(float, at)), archive).rule([str(link)], None, "fixed")

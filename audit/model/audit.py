@@ -172,4 +172,4 @@ class Audit:
         return [condition for condition in self.conditions if condition.in_doubt]
 
     def link(self, card: Card) -> str | None:
-        return self.rooms[card.room].chat.link(card.topic_id, card.message_ids[0])
+        return card.link_in(self.rooms[card.room].chat)

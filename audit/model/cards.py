@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
-from audit.model.history import RoomKey
+from audit.model.history import Chat, RoomKey
 
 Claim = Literal["critical", "warning", "routine"]
 Grade = Literal["act", "watch", "fyi", "resolved"]
@@ -177,6 +177,9 @@ class Card(NamedTuple):
     def quote(self) -> str:
         """The line that weighed most, verbatim."""
         return line_of(self.body, self.reading)
+
+    def link_in(self, chat: Chat) -> str | None:
+        return chat.link(self.topic_id, self.message_ids[0])
 
     def is_among(self, messages: Container[tuple[int, int]]) -> bool:
         """Whether any of its messages is one of these, given as chat id and message id."""

@@ -223,5 +223,5 @@ def _moved_to(answer: Answer, judged: Judged, auditor: Auditor) -> Answer:
         judged=judged,
         episode=next((it for it in answer.condition.episodes if judged in it.firings), None),
         room=room_title(card.room, chat, auditor.archive.chats.topics()),
-        link=chat.link(card.topic_id, card.message_ids[0]),
+        link=card.link_in(chat),
     )

@@ -53,7 +53,7 @@ def list_rulings(archive: Archive, rulings: Sequence[Ruling], yardstick: Yardsti
     for ruling, conditions in placed:
         own = [standings[id] for id in conditions]
         held_back = [
-            HeldBack(card, objection, chats[card.chat_id].link(card.topic_id, card.message_ids[0]))
+            HeldBack(card, objection, card.link_in(chats[card.chat_id]))
             for standing in own
             for card, objection in standing.held_back[ruling.id]
         ]
