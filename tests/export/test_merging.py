@@ -7,7 +7,7 @@ import pytest
 from audit.archive.spans import Span
 from audit.commands.doctor.assumptions import compare
 from audit.home.query import Query
-from audit.model.history import GENERAL, NO_TOPIC, Chat, Identity, Message, Reach
+from audit.model.history import GENERAL, NO_TOPIC, UNKNOWN_TOPIC, Chat, Identity, Message, Reach
 from audit.model.time import DAY
 from tests.export.exports import BOT, FORUM, NOON, OWNER, account, chat, post, service, topic
 
@@ -120,7 +120,7 @@ def test_an_export_of_one_topic_neither_names_nor_covers_the_forum(run_import, i
     report = cli("report", "--json")
     assert (report.exit_code, "only single topics were exported" in report.stdout) == (3, True)
 
-    imported(chat(topic(2, "Infra"), post(3), post(4, to=2)))
+    imported(chat(topic(2, "Infra"), post(3), post(9, to=2)))
     assert (titles(workspace), reach(workspace).problem) == (("Fleet", ["General", "Infra"]), None)
 
 
@@ -182,6 +182,39 @@ def test_a_topic_from_a_date_is_a_gap_though_it_may_be_a_forum_with_one_busy_top
         assert titles(workspace) == ("Forum 4242", ["Infra"])
     report = cli("report", "--json")
     assert (report.exit_code, "looks the same" in report.stdout, "no start date" in report.stdout) == (3, True, True)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        (post(50, to=2), post(51, to=40)),
+        (post(50, to=2), post(51, to=40), service(52, "topic_edit", new_title="Infra")),
+        (post(50, to=7, reply_to_peer_id="channel99"),),
+    ],
+    ids=["replies to an older post", "renamed", "quotes another chat"],
+)
+def test_a_topic_from_a_date_is_a_gap_though_its_replies_do_not_say_which(imported, workspace, gaps, entries):
+    assert imported(one_topic(*entries))[50].topic_id == UNKNOWN_TOPIC
+    assert titles(workspace) == ("Forum 4242", ["General"])
+    assert ["only single topics" in gap for gap in gaps()] == [True]
+
+
+@pytest.mark.parametrize("name", ["Infra", "Fleet"])
+@pytest.mark.parametrize(
+    ("parents", "topics"), [((2, 6), [2, 2]), ((None, 5), [GENERAL, GENERAL])], ids=["a topic", "General"]
+)
+def test_from_a_date_only_a_known_forums_own_name_covers_it(imported, workspace, name, parents, topics):
+    imported(chat(topic(2, "Infra"), topic(3, "Shop"), post(5), post(6, to=2)))
+    messages = imported(one_topic(post(50, to=parents[0]), post(51, to=parents[1]), name=name))
+    assert [messages[id].topic_id for id in (50, 51)] == topics
+    assert titles(workspace) == ("Fleet", ["General", "Infra", "Shop"])
+    assert bool(reach(workspace).problem) == (name != "Fleet")
+
+
+def test_an_older_whole_export_does_not_cover_the_later_days_of_a_topic(imported, workspace):
+    imported(one_topic(post(50, to=2)))
+    imported(chat(topic(2, "Infra"), post(6)))
+    assert "only single topics" in reach(workspace).problem
 
 
 def test_a_topic_that_shares_its_forums_name_does_not_pass_for_the_forum(imported, workspace):

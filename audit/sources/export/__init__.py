@@ -88,8 +88,8 @@ def _notes(export: Export, chats: Sequence[ImportedChat]) -> Iterator[str]:
     for chat in chats:
         if chat.only_topic:
             yield (
-                f"This export looks like one topic of {chat.title}, {chat.only_topic}. From a start date, a forum with "
-                'one active topic looks the same. Reports name the other topics as a gap until you use "Export chat '
+                f"This export looks like one topic of {chat.title}, {chat.only_topic}. From a start date, a whole "
+                'public forum can look the same. Reports name the other topics as a gap until you use "Export chat '
                 'history" in the forum itself, with no start date.'
             )
     if unknown := sum(chat.topic_unknown for chat in chats):

@@ -88,6 +88,8 @@ class ExportedChat:
     last: ExportEntry
     topic: Topic | None
     """Set if this looks like one topic of a forum. `name` is then likely to be the topic's."""
+    may_be_topic: bool
+    """Its header is like that of one topic, whatever its entries show."""
 
     @property
     def until(self) -> int:
@@ -127,6 +129,7 @@ class Export:
         marked = bare if bare < 0 or kind in ("bot", "private") else -bare if kind == "group" else CHANNEL_OFFSET - bare
         name, topic = entries.field(header, "name", str), None
         # "Export topic history" writes the topic's title, the forum's id and, whatever the forum is, this type.
-        if type == "public_supergroup" and not self.whole_account and (topic_id := history.chains.only_topic(name)):
+        may_be_topic = type == "public_supergroup" and not self.whole_account
+        if may_be_topic and (topic_id := history.chains.only_topic(name)):
             topic = Topic(marked, topic_id, str(name))
-        self.chats.append(ExportedChat(marked, name, type, kind, history, *history.ends, topic))
+        self.chats.append(ExportedChat(marked, name, type, kind, history, *history.ends, topic, may_be_topic))

@@ -16,7 +16,7 @@ UPGRADE_SHIFT = 1_000_000_000
 ONLY_OWN = 'the whole-account export holds only your own messages here; use "Export chat history" in the chat itself'
 ONLY_TOPICS = 'only single topics were exported; use "Export chat history" in the forum itself to cover the others'
 MAYBE_TOPICS = (
-    "only single topics may have been exported: from a start date, a forum with one active topic looks the same; "
+    "only single topics may have been exported: from a start date, a whole public forum looks the same; "
     'use "Export chat history" in the forum itself, with no start date'
 )
 _PARTIAL = (ONLY_OWN, ONLY_TOPICS, MAYBE_TOPICS)
@@ -47,7 +47,7 @@ class ChatImport:
         self._archive = archive
         self._known = known.get(exported.id)
         self._exported = exported
-        self._only_topic = None if _is_whole_forum(archive, exported, self._known) else exported.topic
+        self._only_topic = _only_topic(archive, exported, self._known)
         self._old_group = next((chat.id for chat in known.values() if chat.migrated_to == exported.id), None)
         self._owner_id = owner_id
 
@@ -93,7 +93,7 @@ class ChatImport:
         forum = bool(exported.topic) or chains.names_topics()
         forum = forum or (exported.kind == "supergroup" and chains.suggests_topics())
         # The newest export names the chat. One that may be of a topic counts as older than any.
-        active_at = None if exported.topic else exported.last.at
+        active_at = None if exported.topic or self._only_topic else exported.last.at
         title = f"Forum {CHANNEL_OFFSET - exported.id}" if self._only_topic else exported.title
         chat = Chat(exported.id, title, exported.kind, forum, "export", active_at=active_at)
         if known:
@@ -103,14 +103,14 @@ class ChatImport:
         return chat
 
     def _store_topics(self, chat: Chat) -> Lookup:
-        if only := self._only_topic:
+        if (only := self._only_topic) and only.id != UNKNOWN_TOPIC:
             self._archive.chats.put_topics([only], replace=chat.origin != "account")
             return lambda message_id: only.id
         chat_id, chains = self._exported.id, self._exported.history.chains
         titles = {GENERAL: "General"} | chains.titles
         self._archive.chats.put_topics((Topic(chat_id, id, title) for id, title in titles.items()), replace=False)
         topics = self._archive.chats.topics()
-        if chat.origin != "account":  # an earlier export of the forum may have been taken for one of these
+        if chat.origin != "account" and not only:  # an earlier export of the forum may have been taken for one of these
             misnamed = (id for id in titles if topics[RoomKey(chat_id, id)].title == self._exported.name)
             self._archive.chats.put_topics([Topic(chat_id, id, titles[id]) for id in misnamed])
 
@@ -166,6 +166,8 @@ class ChatImport:
         if pulled or not (chat.history.written or problem):
             return True
         since, until, joins = chat.first.at, chat.until, True
+        if had.problem in (ONLY_TOPICS, MAYBE_TOPICS) and until < (had.until or 0):
+            problem = problem or had.problem  # after this export's end there are still only single topics
         # A part of a chat never passes for the whole: it leaves a problem, which only a whole export ends.
         if had.since is not None and had.until is not None and (problem or had.problem not in _PARTIAL):
             if problem and had.problem not in _PARTIAL and (problem == ONLY_OWN or until <= had.until):
@@ -186,6 +188,16 @@ class ChatImport:
         return near or any(it and since <= it.at and (it.at < until or it.service) for it in neighbours)
 
 
+def _only_topic(archive: Archive, exported: ExportedChat, known: Chat | None) -> Topic | None:
+    """From a date, General under a new title looks like a whole chat. Only the forum's known name tells them apart."""
+    if exported.topic:
+        return None if _is_whole_forum(archive, exported, known) else exported.topic
+    is_misnamed = known and known.has_topics and known.title != exported.name
+    if is_misnamed and exported.may_be_topic and not exported.history.chains.titles:
+        return Topic(exported.id, UNKNOWN_TOPIC, exported.title)
+    return None
+
+
 def _is_whole_forum(archive: Archive, exported: ExportedChat, known: Chat | None) -> bool:
     """What looks like one topic is the forum only if it bears a name that is surely the forum's, and not the topic's.
 
@@ -194,5 +206,7 @@ def _is_whole_forum(archive: Archive, exported: ExportedChat, known: Chat | None
     topic = exported.topic
     if not (topic and known and known.title == exported.name and exported.history.chains.may_name_forum(known.title)):
         return False
-    held = archive.chats.topics().get(RoomKey(known.id, topic.id))
-    return (known.origin == "account" or known.active_at is not None) and not (held and held.title == known.title)
+    held = (
+        it for it in archive.chats.topics().values() if it.chat_id == known.id and topic.id in (it.id, UNKNOWN_TOPIC)
+    )
+    return (known.origin == "account" or known.active_at is not None) and all(it.title != known.title for it in held)

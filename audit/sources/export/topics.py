@@ -42,11 +42,14 @@ class ReplyChains:
     def only_topic(self, name: str | None) -> int | None:
         """The topic that bears this name, if the entries begin with its creation and none is from outside it.
 
-        An export from a later date lacks the creation, but every reply chain in it leads to that one message.
+        An export from a later date lacks the creation, but has no post outside a reply chain. Its chains lead to that
+        one message, or also to older posts, and then it is `UNKNOWN_TOPIC`.
         """
         if not self.titles:
-            if name and not self._posts_in_general and len(roots := self._orphans()) == 1:
-                return next(iter(roots))
+            if name and not self._posts_in_general and any(self._parents):
+                if len(roots := self._orphans()) == 1:
+                    return next(iter(roots))
+                return GENERAL if name == "General" else UNKNOWN_TOPIC
             return GENERAL if name and name in {"General", *self._new_titles} else None
         (topic_id, title), *others = self.titles.items()
         alone = not others and not self._posts_in_general and topic_id == min(self._ids, default=0)
