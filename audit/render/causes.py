@@ -18,12 +18,12 @@ _Tag = Callable[[Condition], str]
 
 
 def short_entries(conditions: Iterable[Condition], audit: Audit, tag_of: _Tag = lambda _: "") -> list[Entry]:
-    return [_short_entry(cause, audit, tag_of) for cause in _causes(conditions)]
+    return [_short_entry(cause, audit, tag_of) for cause in by_cause(conditions)]
 
 
 def doubt_blocks(audit: Audit, most: int) -> list[Block]:
     """The most dangerous as entries. The others are named, since a doubt is never dropped."""
-    causes = _causes(audit.doubts)
+    causes = by_cause(audit.doubts)
     blocks: list[Block] = [_short_entry(cause, audit, lambda _: "") for cause in causes[:most]]
     if rest := [condition for cause in causes[most:] for condition in cause]:
         names = listing(list(dict.fromkeys(clip(it.source.job or it.source.sender, 30) for it in rest)), 4)
@@ -34,7 +34,7 @@ def doubt_blocks(audit: Audit, most: int) -> list[Block]:
 def whole_blocks(conditions: Iterable[Condition], entry_of: Callable[[Condition], Entry]) -> list[Block]:
     """For a file, which has room for each condition's whole entry below a shared error."""
     blocks: list[Block] = []
-    for cause in _causes(conditions):
+    for cause in by_cause(conditions):
         if len(cause) == 1:
             blocks.append(entry_of(cause[0]))
         else:
@@ -56,12 +56,13 @@ def _short_entry(cause: _Cause, audit: Audit, tag_of: _Tag) -> Entry:
     cards = sorted((judged for it in cause for judged in listed_cards(it)), key=lambda it: it.card.at)
     rooms = listing(list(dict.fromkeys(room_name(it.card.room, audit) for it in reversed(cards))))
     facts = " · ".join((rooms, when_phrase(cards, audit.window), *shared))
-    close = f"Once all are fixed: `forum-audit rule {' '.join(it.id for it in cause)} --fixed`"
-    step = close * newest.needs_owner
+    still_open = " ".join(it.id for it in cause if it.needs_owner)
+    step = still_open and f"Once all are fixed: `forum-audit rule {still_open} --fixed`"
     return replace(_heading(cause), tag=tag, facts=facts, lines=[", ".join(jobs)], step=step, link=newest.link)
 
 
-def _causes(conditions: Iterable[Condition]) -> list[_Cause]:
+def by_cause(conditions: Iterable[Condition]) -> list[_Cause]:
+    """The conditions of each entry."""
     causes: dict[object, list[Condition]] = {}
     for condition in conditions:
         causes.setdefault(_key(condition), []).append(condition)

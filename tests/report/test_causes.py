@@ -116,3 +116,45 @@ def test_every_other_list_has_one_entry_too(cli, fleet, command, doubt, jobs):
     assert (output.count("HTTP 402"), f"Same error in {jobs} conditions" in output) == (1, True)
     assert all(f"{it.source.job} (id {it.id})" in output for it in stopped)
     assert "payment key" in output
+
+
+def reviewed(cli, fleet, *options):
+    fleet.save(MORNING)
+    return " ".join(cli("review", "--month", "2026-11", "--offline", *options, now=START + MORNING).stdout.split())
+
+
+@pytest.mark.parametrize("options", [(), ("--brief",)])
+def test_the_review_gives_an_outage_one_entry(cli, fleet, outage, options):
+    output = reviewed(cli, fleet, *options)
+
+    assert (output.count("HTTP 402"), "Same error in 4 conditions" in output, KEY in output) == (1, True, True)
+    assert all(f"{name} (id " in output for name in JOBS)
+
+
+@pytest.mark.parametrize("worse", [0, 3], ids=["shown whole", "in the short list"])
+def test_an_outage_that_is_not_new_is_one_alarm_to_miss(cli, fleet, workspace, worse):
+    for n, name in enumerate(JOBS):
+        stop(fleet, n - DAY, name)
+        stop(fleet, n + DAY, name)
+    for n in range(worse):
+        fleet.repeat((-DAY, NIGHT), job(f"sweep-{n}", f"The key of web-{n} is public."), "act")
+
+    screen = reviewed(cli, fleet).partition("Real alarms that were easy to miss")[2]
+    html, markdown = (next(workspace.home.glob(f"reports/review*.{it}")).read_text() for it in ("html", "md"))
+    html, markdown = (it.partition("Real alarms that were")[2].partition("Against")[0] for it in (html, markdown))
+
+    assert (screen.count("HTTP 402"), html.count("HTTP 402"), markdown.count("\n#### ")) == (1, 1, 4)
+    assert all(f"{name} (id " in screen and f"{name} (id " in html for name in JOBS)
+
+
+def test_the_reviews_command_closes_only_the_jobs_that_are_still_stopped(cli, fleet, outage):
+    fleet.post(NIGHT + 4 * HOUR, job(JOBS[-1], "The digest went out."), "fyi")
+
+    output = reviewed(cli, fleet)
+
+    stopped = {it.id for it in fleet.audit(MORNING).needs if it.source.job in JOBS[:-1]}
+    assert re.search(r"digest \(id \w+, recovered 30 Nov 04:00\)", output)
+    assert (set(re.findall(r"all are fixed: `forum-audit rule (.*?) --fixed", output)[0].split()), len(stopped)) == (
+        stopped,
+        3,
+    )

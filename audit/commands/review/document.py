@@ -16,7 +16,7 @@ from audit.render.document import Json, audit_json, iso, room_key_json
 def review_json(review: Review, *, brief: bool = False) -> Json:
     measured = _period_json(review.period) | {
         "fixes": [fix_json(fix, review.audit.window) for fix in review.fixes],
-        "new": review.turnover and [condition.id for _, condition in news(review)],
+        "new": review.turnover and [condition.id for condition in news(review)],
         "trends": {it.name: it.trend for it in review.comparisons},
         "changes": [_change_json(change) for change in review.changes],
         "missed": [condition.id for condition in review.missed],

@@ -7,7 +7,8 @@ from audit.commands.review import since, verdict
 from audit.commands.review.evidence import evidence_sections
 from audit.commands.review.figures import figures
 from audit.model.review import Review
-from audit.render.entries import condition_entry, findings_entry, short_entry
+from audit.render.causes import short_entries, whole_blocks
+from audit.render.entries import condition_entry, findings_entry
 from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
 from audit.render.summary import coverage_section
 from audit.text.phrases import clip
@@ -20,10 +21,11 @@ _ON_SCREEN, _BRIEF, _BRIEF_TITLE = 3, 2, 80
 
 def review_page(review: Review) -> Page:
     audit = review.audit
+    missed = whole_blocks(review.missed, lambda it: condition_entry(it, audit))
     sections = [
         *since.sections(review),
         Section(CHANGES, [*map(verdict.change_entry, review.changes), verdict.changes_note(review)]),
-        Section(MISSED, [verdict.missed_note(review), *(condition_entry(it, audit) for it in review.missed)]),
+        Section(MISSED, [verdict.missed_note(review), *missed]),
         *gate_sections(review.gate),
         _comparison(review),
         *(Section(figure.title, [figure.table]) for figure in figures(review)),
@@ -48,7 +50,7 @@ def _screen_sections(review: Review, changes: list[Entry]) -> list[Section]:
     return [
         *since.sections(review, _ON_SCREEN),
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
-        Section(MISSED, [note, *(short_entry(it, audit) for it in missed)], most=since.room_for(missed, _ON_SCREEN)),
+        Section(MISSED, [note, *short_entries(missed, audit)], most=since.room_for(missed, _ON_SCREEN)),
         *gate_sections(review.gate),
         _comparison(review),
         coverage_section(audit),
@@ -57,18 +59,23 @@ def _screen_sections(review: Review, changes: list[Entry]) -> list[Section]:
 
 def _brief_sections(review: Review, changes: list[Entry]) -> list[Section]:
     _, missed = since.missed_besides(review, _BRIEF)
+    fixes, new = since.sections(review, _BRIEF)
+    still_open = short_entries((it for it in missed if it.needs_owner), review.audit)
     return [
-        *(replace(it, blocks=list(map(_one_line, it.blocks))) for it in since.sections(review, _BRIEF)),
+        replace(fixes, blocks=[_shortened(it, with_jobs=False) for it in fixes.blocks]),
+        replace(new, blocks=list(map(_shortened, new.blocks))),
         Section(CHANGES, [replace(it, facts="") for it in changes], _BRIEF),
-        Section(MISSED, [_one_line(short_entry(it, review.audit)) for it in missed if it.needs_owner]),
+        Section(MISSED, list(map(_shortened, still_open))),
         Section("", gap_lines(review.audit.coverage.gaps)),
     ]
 
 
-def _one_line(block: Block) -> Block:
+def _shortened(block: Block, *, with_jobs: bool = True) -> Block:
+    """One line. A short entry has `lines` only to name the jobs of a shared error."""
     if not isinstance(block, Entry):
         return block
-    return Entry(clip(block.title, _BRIEF_TITLE).replace(".…", "."), block.tag, block.tone)
+    title = clip(block.title, _BRIEF_TITLE).replace(".…", ".")
+    return Entry(title, block.tag, block.tone, lines=block.lines if with_jobs else ())
 
 
 def _comparison(review: Review) -> Section:

@@ -7,7 +7,8 @@ from audit.commands.review.verdict import missed_note, period_name
 from audit.commands.verify.view import fix_entry, fixes_sentence
 from audit.model.conditions import Condition
 from audit.model.review import Review
-from audit.render.entries import short_entry, tag_of
+from audit.render.causes import by_cause, short_entries
+from audit.render.entries import tag_of
 from audit.render.page import Section
 from audit.text.phrases import day
 
@@ -17,7 +18,8 @@ def sections(review: Review, most: int | None = None) -> list[Section]:
     audit, turnover, fresh = review.audit, review.turnover, news(review)
     fixes = [fix_entry(fix, audit.window) for fix in review.fixes]
     failed = sum(fix.answer in ("relapsed", "replaced") for fix in review.fixes)
-    entries = [short_entry(it, audit, tag_of(it) + ", back" * is_back) for is_back, it in fresh]
+    back = {it.id for it in turnover.back} if turnover else set()
+    entries = short_entries(fresh, audit, lambda it: tag_of(it) + ", back" * (it.id in back))
     calm = " None is a fault or was framed as one." * bool(
         turnover and (turnover.new or turnover.back) and not (fresh or fixes)
     )
@@ -30,30 +32,31 @@ def sections(review: Review, most: int | None = None) -> list[Section]:
         Section(
             f"New since {period_name(review.previous)}",
             [turnover_sentence(review) + calm, *entries],
-            most and room_for([it for _, it in fresh], most),
+            most and room_for(fresh, most),
         ),
     ]
 
 
-def news(review: Review) -> list[tuple[bool, Condition]]:
-    """The faults and false alarms that are new, or back (True), worst first. One that was fixed is with the fixes."""
+def news(review: Review) -> list[Condition]:
+    """The faults and false alarms that are new, or back, worst first. One that was fixed is with the fixes."""
     if review.turnover is None:
         return []
-    back = {it.id for it in review.turnover.back}
-    listed = (back | {it.id for it in review.turnover.new}) - {fix.condition.id for fix in review.fixes}
-    return [(it.id in back, it) for it in review.audit.conditions if it.id in listed and _is_notable(it)]
+    listed = {it.id for it in (*review.turnover.new, *review.turnover.back)}
+    listed -= {fix.condition.id for fix in review.fixes}
+    return [it for it in review.audit.conditions if it.id in listed and _is_notable(it)]
 
 
 def missed_besides(review: Review, most: int) -> tuple[str, list[Condition]]:
     """A note, and the alarms that were easy to miss but for those that `sections` has shown as new."""
-    fresh = [condition for _, condition in news(review)]
-    shown = {condition.id for condition in fresh[: room_for(fresh, most)]}
+    fresh = news(review)
+    shown = {condition.id for cause in by_cause(fresh)[: room_for(fresh, most)] for condition in cause}
     others = [condition for condition in review.missed if condition.id not in shown]
     return missed_note(review, above=len(review.missed) - len(others)), others
 
 
 def room_for(conditions: Sequence[Condition], most: int) -> int:
-    return max(most, sum(condition.needs_owner for condition in conditions))
+    """In entries."""
+    return max(most, sum(any(it.needs_owner for it in cause) for cause in by_cause(conditions)))
 
 
 def _is_notable(condition: Condition) -> bool:

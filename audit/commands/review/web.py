@@ -14,6 +14,7 @@ from audit.commands.review.svg import inline_svg
 from audit.model.audit import Audit, Finding
 from audit.model.conditions import Condition, Judged
 from audit.model.review import Review
+from audit.render.causes import by_cause, short_entries
 from audit.render.entries import condition_entry, findings_entry
 from audit.render.html import render_html
 from audit.render.page import Entry
@@ -59,7 +60,7 @@ def render_review(review: Review, addressed: Callable[[str], str] = str) -> str:
         since=since.sections(review, _OPENING),
         changes=[(it.cards.sounding, it.conditions[0].id, verdict.change_entry(it)) for it in review.changes],
         changes_note=verdict.changes_note(review),
-        missed=[(it.id, condition_entry(it, audit)) for it in missed],
+        missed=[_missed(cause, audit) for cause in by_cause(missed)],
         missed_note=missed_note,
         previous=verdict.period_name(review.previous),
         tiles=verdict.tiles(review),
@@ -72,6 +73,12 @@ def render_review(review: Review, addressed: Callable[[str], str] = str) -> str:
         ],
         coverage=coverage_section(audit),
     )
+
+
+def _missed(cause: Sequence[Condition], audit: Audit) -> tuple[str, Entry, bool]:
+    """The id that it links to, its entry, and whether several conditions share it."""
+    first, *others = cause
+    return first.id, short_entries(cause, audit)[0] if others else condition_entry(first, audit), bool(others)
 
 
 def _condition(condition: Condition, audit: Audit, findings: Sequence[Finding]) -> ShownCondition:
