@@ -107,6 +107,11 @@ def tag_of(condition: Condition) -> str:
     return condition.grade if condition.verdict == "right" else f"{condition.grade}, {condition.verdict}"
 
 
+def listed_tag(condition: Condition) -> str:
+    """For a list in which no heading sets the doubts apart."""
+    return f"{condition.grade}, in doubt" if condition.in_doubt and condition.grade else tag_of(condition)
+
+
 def tone_of(condition: Condition) -> Emphasis:
     if condition.needs_owner:
         return "alarm"

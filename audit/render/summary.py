@@ -10,7 +10,7 @@ from audit.model.cards import FITTING_CLAIM
 from audit.model.conditions import Condition
 from audit.model.history import Identity
 from audit.render.causes import doubt_blocks, short_entries, whole_blocks
-from audit.render.entries import WHAT_NEXT, condition_entry, findings_entry, room_name, short_entry, tag_of
+from audit.render.entries import WHAT_NEXT, condition_entry, findings_entry, listed_tag, room_name, short_entry, tag_of
 from audit.render.headline import headline, volume_sentence
 from audit.render.page import Block, Entry, Page, Section, Table, gap_lines
 from audit.text.phrases import clip, count, listing, moment, period, share, span
@@ -69,7 +69,7 @@ def screen_page(audit: Audit) -> Page:
 
 
 def brief_page(audit: Audit) -> Page:
-    needs, doubts = (short_entries(listed, audit, tag_of) for listed in (audit.needs, audit.doubts))
+    needs, doubts = (short_entries(listed, audit, listed_tag) for listed in (audit.needs, audit.doubts))
     others = [it for it in audit.conditions if not (it.needs_owner or it.in_doubt)][:BRIEF_CONDITIONS]
     entries = [*needs, *doubts, *(short_entry(it, audit, tag_of(it)) for it in others)]
     sections = [

@@ -47,10 +47,11 @@ def screen_page(review: Review, *, brief: bool = False) -> Page:
 def _screen_sections(review: Review, changes: list[Entry]) -> list[Section]:
     audit = review.audit
     note, missed = since.missed_besides(review, _ON_SCREEN)
+    entries = short_entries(missed, audit, lambda it: "in doubt" * it.in_doubt)
     return [
         *since.sections(review, _ON_SCREEN),
         Section(CHANGES, [*changes, verdict.changes_note(review)]),
-        Section(MISSED, [note, *short_entries(missed, audit)], most=since.room_for(missed, _ON_SCREEN)),
+        Section(MISSED, [note, *entries], most=since.room_for(missed, _ON_SCREEN)),
         *gate_sections(review.gate),
         _comparison(review),
         coverage_section(audit),

@@ -8,7 +8,7 @@ from audit.commands.verify.view import fix_entry, fixes_sentence
 from audit.model.conditions import Condition
 from audit.model.review import Review
 from audit.render.causes import by_cause, short_entries
-from audit.render.entries import tag_of
+from audit.render.entries import listed_tag
 from audit.render.page import Section
 from audit.text.phrases import day
 
@@ -19,7 +19,7 @@ def sections(review: Review, most: int | None = None) -> list[Section]:
     fixes = [fix_entry(fix, audit.window) for fix in review.fixes]
     failed = sum(fix.answer in ("relapsed", "replaced") for fix in review.fixes)
     back = {it.id for it in turnover.back} if turnover else set()
-    entries = short_entries(fresh, audit, lambda it: tag_of(it) + ", back" * (it.id in back))
+    entries = short_entries(fresh, audit, lambda it: listed_tag(it) + ", back" * (it.id in back))
     calm = " None is a fault or was framed as one." * bool(
         turnover and (turnover.new or turnover.back) and not (fresh or fixes)
     )

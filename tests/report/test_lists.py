@@ -1,0 +1,35 @@
+"""An entry says of its condition what the headline counts."""
+
+import pytest
+
+from audit.model.time import DAY, HOUR
+from tests.fleet import START
+from tests.report.test_night import MORNING, NIGHT, job
+
+LONG_REPORT = "The library has closed our account. " + "The abstract is all that could be read today. " * 5
+
+
+def said(cli, fleet, command):
+    fleet.save(MORNING)
+    return " ".join(cli(*command.split(), "--offline", now=START + MORNING).stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("command", "times", "sure", "doubt"),
+    [
+        ("report --brief", [NIGHT], "act, understated ", "act, in doubt "),
+        ("review --month 2026-11", [NIGHT], "act, understated ", "act, in doubt "),
+        ("review --month 2026-11", [-2 * DAY, NIGHT], "", "in doubt "),
+    ],
+    ids=["brief", "new", "easy to miss"],
+)
+def test_a_doubt_does_not_pass_for_an_alarm(cli, fleet, command, times, sure, doubt):
+    for at in times:
+        fleet.post(at - HOUR, job("papers", "All were read."), "fyi")
+        fleet.post(at, job("papers", LONG_REPORT), "act", danger=0.8)
+        fleet.post(at, job("payroll", "Nobody has been paid."), "act")
+
+    output = said(cli, fleet, command)
+
+    assert f"• {sure}payroll: Nobody" in output
+    assert f"• {doubt}papers: The library" in output
