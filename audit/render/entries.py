@@ -48,7 +48,11 @@ def listed_cards(condition: Condition) -> Sequence[Judged]:
     latest = _unhealed(condition)
     if latest and (condition.needs_owner or (condition.in_doubt and condition.lead in latest.firings)):
         return latest.firings
-    return (condition.lead,) if condition.in_doubt else condition.cards
+    if condition.in_doubt:
+        return (condition.lead,)
+    if condition.verdict == "overstated":
+        return [judged for judged in condition.cards if judged.card.claimed == condition.claimed]
+    return condition.cards
 
 
 def standing_phrases(condition: Condition, window: Window) -> list[str]:

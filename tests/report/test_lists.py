@@ -33,3 +33,15 @@ def test_a_doubt_does_not_pass_for_an_alarm(cli, fleet, command, times, sure, do
 
     assert f"• {sure}payroll: Nobody" in output
     assert f"• {doubt}papers: The library" in output
+
+
+@pytest.mark.parametrize("command", ["report", "report --brief"])
+def test_an_overstated_entry_counts_only_the_cards_that_wore_the_banner(cli, fleet, command):
+    fleet.repeat((DAY, 2 * DAY, 4 * DAY), job("tickets", "Two mails became tickets."), "fyi")
+    fleet.post(3 * DAY, job("tickets", "🚨 Two mails became tickets."), "fyi")
+
+    output = said(cli, fleet, command)
+
+    assert [len(it.cards) for it in fleet.audit(MORNING).conditions] == [4]
+    assert "1 of 4 cards was framed critical" in output
+    assert "became tickets. Ops · 4 Nov 00:00 · id" in output
