@@ -45,3 +45,14 @@ def test_an_overstated_entry_counts_only_the_cards_that_wore_the_banner(cli, fle
     assert [len(it.cards) for it in fleet.audit(MORNING).conditions] == [4]
     assert "1 of 4 cards was framed critical" in output
     assert "became tickets. Ops · 4 Nov 00:00 · id" in output
+
+
+@pytest.mark.parametrize("or_else", [["act"], []], ids=["in doubt", "sure"])
+def test_the_review_does_not_say_that_a_doubt_can_wait(cli, fleet, or_else):
+    fleet.repeat(range(NIGHT - 3 * DAY, NIGHT, DAY), job("certs", "A certificate expires soon."), "watch")
+    fleet.post(NIGHT, job("certs", "A certificate expires soon. Renewal is manual."), "watch", or_else=or_else)
+    [condition] = fleet.audit(MORNING).conditions
+
+    advice = f"It may need you now: see `forum-audit ask {condition.id}`. If not, send" if or_else else "Send"
+
+    assert f"→ {advice} it once, without sound" in said(cli, fleet, "review --month 2026-11")

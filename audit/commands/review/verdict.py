@@ -94,6 +94,9 @@ def change_entry(change: Change) -> Entry:
     step = _STEPS[change.remedy].format(reminders=change.reminders)
     if lead.verdict == "overstated" and lead.grade:
         step += f" Frame it as {FITTING_CLAIM[lead.grade]}, not {lead.claimed}."
+    doubts = [f"`forum-audit ask {it.id}`" for it in change.conditions if it.in_doubt]
+    if doubts and change.remedy == "defer":  # the other remedies still let a fault speak
+        step = f"It may need you now: see {listing(doubts, 3)}. If not, {step[0].lower()}{step[1:]}"
     return Entry(
         title=_change_title(change),
         tag=f"{change.cards.sounding:,} fewer",
