@@ -13,6 +13,7 @@ from audit.render.page import Emphasis, Entry
 from audit.text.phrases import moment, span
 
 WHAT_NEXT = "`forum-audit ask ID` explains one, and `forum-audit rule ID --fixed` closes it."
+KEEP_WANTED = "To keep a report that you want: `forum-audit rule ID --wanted`."
 
 
 def condition_entry(condition: Condition, audit: Audit, findings: Sequence[Finding] = ()) -> Entry:

@@ -171,3 +171,13 @@ def test_a_change_and_its_brief_quote_the_fault_and_not_the_top_of_a_long_report
     assert sample.endswith(lines[-1])
     assert f"“{lines[-1]}”" in cli("replay", "--offline", now=START + DAY).stdout
     assert f'… {lines[-1]}"' in cli("ask", "ledger", "--fix", "--offline", now=START + DAY).stdout
+
+
+def test_it_says_how_to_keep_a_report_that_it_would_silence(noisy, cli, run, id_of):
+    digest = id_of("Copied all records")
+    output = cli("replay", "--offline", now=START + 30 * DAY).stdout
+    [command] = re.findall(r"`forum-audit (rule ID --wanted)`", output)
+
+    cli(*command.replace("ID", digest).split(), now=START + 30 * DAY)
+
+    assert {it["decision"] for it in run("replay")["cards"] if it["condition"] == digest} == {"delivered"}

@@ -15,6 +15,7 @@ from audit.home.policy_file import policy_toml
 from audit.model.audit import Audit
 from audit.model.policy import Flag, ReasonCount
 from audit.render.document import Json, frame_json, iso, room_key_json
+from audit.render.entries import KEEP_WANTED
 from audit.render.page import Block, Entry, Page, Section, Table
 from audit.render.summary import coverage_section, title_for
 from audit.text.phrases import clip, count, moment, share, span
@@ -153,6 +154,8 @@ def _changes(replay: Replay) -> list[Block]:
     ]
     if rest := len(replay.briefs) - len(blocks):
         blocks.append(f"--json has the briefs for {count(rest, 'more source')}.")
+    if any(brief.lead.kind == "silence" for brief in replay.leading):
+        blocks.append(KEEP_WANTED)
     return blocks
 
 

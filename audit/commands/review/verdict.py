@@ -7,6 +7,7 @@ from audit.cards.telling import readable
 from audit.model.cards import FITTING_CLAIM
 from audit.model.review import Change, Comparison, Period, Remedy, Review, Undeserved, Unit
 from audit.model.time import Window
+from audit.render.entries import KEEP_WANTED
 from audit.render.headline import urgency_sentence
 from audit.render.page import Entry
 from audit.text.phrases import count, day, listing, moment, share
@@ -123,7 +124,7 @@ def changes_note(review: Review) -> str:
         "" if review.changes else "No change is suggested.",
         apart and f"Counted apart, over all cards: {apart}.",
         "Where the mute state is unknown, a card is taken to have made a sound." * unknown,
-        "To keep a report that you want: `forum-audit rule ID --wanted`." * bool(review.changes),
+        KEEP_WANTED * bool(review.changes),
     )
     return " ".join(filter(None, sentences))
 
