@@ -11,7 +11,7 @@ from audit.conditions.corrections import assign
 from audit.conditions.forks import fork_wordings
 from audit.conditions.ids import id_for
 from audit.conditions.jobs import find_jobs
-from audit.conditions.leaning import lean_healthy
+from audit.conditions.leaning import take_sides
 from audit.conditions.narration import narrated
 from audit.conditions.portable import apply_pins
 from audit.conditions.specimens import Specimen, specimen_of
@@ -41,7 +41,7 @@ def group_cards(archive: Archive, embed: Embed, progress: Progress) -> None:
     ruled = store.ruled_faults()
     wordings = archive.cards.wordings()
     if waiting:
-        wordings |= lean_healthy(archive, set(waiting) - ruled, wordings.values())
+        wordings |= take_sides(archive, set(waiting) - ruled, wordings.values())
         to_compare = _file(archive, [wordings[id] for id in waiting], wordings.values(), ruled)
         archive.commit()
         _compare(archive, to_compare, wordings, embed, progress)

@@ -85,6 +85,54 @@ def test_a_slight_doubt_is_one_more_report_if_it_is_no_newer_than_they_are(
     assert grade == "act" or (judged.grade == "fyi") == is_report
 
 
+VITALS = "kiln {} °C | fans 4/4 | door shut | log written"
+ODD_VITALS = "kiln 910 °C | fans 3/4 (stalled: rear) | door shut | log written"
+
+
+def vitals(fleet, wrap=str):
+    return [fleet.post(n * HOUR, wrap(VITALS.format(900 + n)), "fyi") for n in range(3)]
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: hermes("kiln", text)])
+@pytest.mark.parametrize("pulled_between", [False, True])
+@pytest.mark.parametrize(("grade", "or_else"), [("fyi", "act"), ("watch", "fyi")])
+def test_a_doubtful_card_that_adds_to_a_fixed_report_stays_apart_until_it_is_cleared(
+    fleet, wrap, pulled_between, grade, or_else
+):
+    reports = vitals(fleet, wrap)
+    if pulled_between:
+        grouped(fleet)
+    odd = fleet.post(3 * HOUR, wrap(ODD_VITALS), grade, or_else=[or_else])
+    assert parts(fleet, reports, [odd])
+    judged = fleet.audit(4 * HOUR).cards[-1]
+    assert (judged.grade, judged.plausible) == (grade, {grade, or_else})
+
+    former = grouped(fleet)[odd].condition
+    reread(fleet, odd, "fyi")
+    assert parts(fleet, [*reports, odd])
+    with fleet.workspace.archive() as archive:
+        assert find_condition(archive, former) == archive.cards.in_message(CHAT, odd)[0].wording.condition
+
+
+def test_a_doubt_in_a_feed_is_one_more_report_though_an_item_came_twice(fleet):
+    texts = (LISTINGS[0], *LISTINGS)
+    reports = [fleet.post(n * HOUR, hermes("scout", text), "fyi") for n, text in enumerate(texts)]
+    last = fleet.post(4 * HOUR, hermes("scout", LISTINGS[0].replace("easel", "wreck")), "fyi", **DOUBT)
+    assert parts(fleet, [*reports, last])
+
+
+def test_a_doubt_that_says_less_than_a_fixed_report_is_one_more(fleet):
+    reports = vitals(fleet, lambda text: hermes("kiln", text))
+    last = fleet.post(3 * HOUR, hermes("kiln", "kiln 910 °C | fans 4/4 | door closed"), "fyi", **DOUBT)
+    assert parts(fleet, [*reports, last])
+
+
+def test_narration_that_adds_to_a_fixed_report_stays_with_its_token(fleet):
+    reports, at = vitals(fleet), 3 * HOUR + 25 * MINUTE
+    run = [fleet.post(at, ODD_VITALS, "fyi", **DOUBT), fleet.post(at + 50, "NO_REPLY", "fyi")]
+    assert parts(fleet, reports, run)
+
+
 def test_a_slight_doubt_in_a_long_card_is_not_settled_by_how_few_of_its_words_are_new(fleet):
     reports = [fleet.post(n * DAY, hermes("round", round_of_checks(it)), "fyi") for n, it in enumerate(ALL_WELL)]
     last = fleet.post(3 * DAY, hermes("round", round_of_checks("Search lags.")), "watch", or_else=["fyi"])
