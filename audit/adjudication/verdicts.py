@@ -126,13 +126,17 @@ def _condition(
     if "accept" in marks:
         need, marks = (need, marks - {"accept"}) if _holds_unaccepted(need, ruled) else (Need(), marks)
     speaking = [judged for judged in cards if judged.grade != "resolved"] or cards
-    lead = _lead(speaking, need)
+    worst = _worst(speaking, need)
+    doubted = _most_doubted(cards, need)
+    lead = doubted or worst
     claimed = loudest({judged.card.claimed for judged in speaking})
     plausible = _plausible_worst({judged.plausible for judged in speaking if judged.plausible})
     verdict = verdict_of(claimed, plausible) if plausible else None
     state, movement = state_of([judged.card for judged in cards if is_firing(judged)], lead.card)
     card, ruling = lead.card, ruled.graded.get(lead.place)
-    step = next_step_for(id, lead, "unsure" if need.is_unconfirmed else verdict, cards, episodes, evidence.thresholds)
+    # Other cards may settle the condition's verdict, but not the doubt.
+    told = (card.claimed, lead.plausible, lead.verdict) if doubted else (claimed, plausible, verdict)
+    step = next_step_for(id, lead, "unsure" if need.is_unconfirmed else told[-1], cards, episodes, evidence.thresholds)
     return Condition(
         id=id,
         title=(ruling and ruling.headline) or title_of(card, lead.grade),
@@ -141,12 +145,12 @@ def _condition(
         episodes=episodes,
         lead=lead,
         claimed=claimed,
-        grade=lead.grade,
+        grade=worst.grade,
         verdict=verdict,
         state=state,
         movement=movement,
         quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else quote_from(card, lead.grade),
-        reason=f"{reason_for(lead, claimed, plausible, verdict)} {need.why_not}".rstrip(),
+        reason=f"{reason_for(lead, *told)} {need.why_not}".rstrip(),
         next_step=(ruling and ruling.next_step) or step,
         link=card.link_in(scope.chats[card.chat_id]),
         first_seen=ruled.cards[0].card.at,
@@ -159,7 +163,7 @@ def _condition(
     )
 
 
-def _lead(cards: Sequence[Judged], need: Need) -> Judged:
+def _worst(cards: Sequence[Judged], need: Need) -> Judged:
     """Of the worst grade: the most dangerous card that is still open, else a sure one; then the loudest and newest."""
     worst = max((judged.grade for judged in cards), key=SEVERITY.__getitem__)
     alike = [judged for judged in reversed(cards) if judged.grade == worst]
@@ -167,6 +171,21 @@ def _lead(cards: Sequence[Judged], need: Need) -> Judged:
     if pressing := [judged for judged in alike if id(judged) in open_now]:
         return max(pressing, key=lambda it: (it.sure, it.sure or it.danger, LOUDNESS[it.card.claimed]))
     return max(alike, key=lambda it: (it.sure, LOUDNESS[it.card.claimed]))
+
+
+def _most_doubted(cards: Sequence[Judged], need: Need) -> Judged | None:
+    """The card for which a condition is in doubt. Another may have a worse grade, and be over or able to wait."""
+    open_now = set() if need.is_bet else set(map(id, need.cards))
+    return max(
+        (judged for judged in reversed(cards) if id(judged) in open_now),
+        key=lambda it: (
+            "act" in it.plausible,
+            it.grade == "act",
+            it.plausible == {"act"} or it.danger,
+            LOUDNESS[it.card.claimed],
+        ),
+        default=None,
+    )
 
 
 def _holds_unaccepted(need: Need, ruled: Ruled) -> bool:

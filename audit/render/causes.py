@@ -72,7 +72,7 @@ def by_cause(conditions: Iterable[Condition]) -> list[_Cause]:
 def _key(condition: Condition) -> object:
     """Equal for faults whose words differ only in the job's name, figures, times and ids."""
     card, ruling = condition.lead.card, condition.ruling
-    if not card.source.job or condition.grade not in ("act", "watch") or (ruling and ruling.headline):
+    if not card.source.job or condition.lead.grade not in ("act", "watch") or (ruling and ruling.headline):
         return condition.id  # its title says more than its line does
     # Below a runtime's "script failed", what the script printed tells one fault from another.
     below = card.body.partition("\n")[2] if card.wording.status else ""
@@ -80,8 +80,8 @@ def _key(condition: Condition) -> object:
 
 
 def _error(condition: Condition) -> str:
-    card = condition.lead.card
-    return _without_job(in_context(card.body, telling_line(card.body, card.reading, condition.grade)), condition)
+    card, grade = condition.lead.card, condition.lead.grade
+    return _without_job(in_context(card.body, telling_line(card.body, card.reading, grade)), condition)
 
 
 def _without_job(text: str, condition: Condition) -> str:

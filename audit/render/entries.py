@@ -114,7 +114,7 @@ def tag_of(condition: Condition) -> str:
 
 def listed_tag(condition: Condition) -> str:
     """For a list in which no heading sets the doubts apart."""
-    return f"{condition.grade}, in doubt" if condition.in_doubt and condition.grade else tag_of(condition)
+    return f"{condition.lead.grade}, in doubt" if condition.in_doubt and condition.grade else tag_of(condition)
 
 
 def tone_of(condition: Condition) -> Emphasis:

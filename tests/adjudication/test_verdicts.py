@@ -3,7 +3,7 @@ import pytest
 from audit.model.audit import Urgency
 from audit.model.cards import verdict_of
 from audit.model.time import DAY, HOUR, MINUTE
-from tests.fleet import START, hermes
+from tests.fleet import START, hermes, link
 
 
 @pytest.mark.parametrize(
@@ -96,3 +96,28 @@ def test_one_restart_is_chatter_and_many_are_a_crash_loop(fleet):
 
     assert (len(loop.cards), loop.grade, loop.verdict) == (180, "act", "understated")
     assert "crash loop" in loop.reason
+
+
+def test_a_doubt_is_shown_by_the_card_that_raised_it(fleet, cli):
+    expiry = "Of all the certificates that were checked, the one of the shop is the soonest to expire"
+    doubtful = fleet.post(0, hermes("Certs", f"{expiry}, I think."), "fyi", or_else=["act", "watch"], danger=0.1)
+    fleet.post(HOUR, hermes("Certs", f"{expiry}."), "watch", or_else=["fyi"], danger=0.12)
+    assert cli("merge", *(it.id for it in fleet.audit(until=2 * HOUR).conditions)).exit_code == 0
+
+    [condition] = fleet.audit(until=2 * HOUR).conditions
+
+    assert (condition.in_doubt, condition.grade, condition.link) == (True, "watch", link(doubtful))
+    assert condition.title.endswith("I think.")
+    assert cli("ask", condition.id, "--offline", now=START + 2 * HOUR).stdout.startswith("Unsure: framed routine")
+
+
+def test_an_alarm_that_is_over_does_not_speak_for_a_later_doubt(fleet):
+    fleet.post(0, hermes("Certs", "The certificate of the shop expires soon."), "act")
+    fleet.post(HOUR, hermes("Certs", "Renewed."), "resolved")
+    again = hermes("Certs", "The certificate of the shop expires soon, I think.")
+    doubtful = fleet.post(2 * HOUR, again, "watch", or_else=["act"])
+
+    [condition] = fleet.audit(until=3 * HOUR).doubts
+
+    assert (condition.grade, condition.verdict, condition.link) == ("act", "understated", link(doubtful))
+    assert condition.next_step.startswith("Read it and decide")

@@ -61,7 +61,11 @@ def pages(asked: TriageQuestion, audit: Audit, width: int, height: int) -> list[
 
 
 def _labelled(asked: TriageQuestion, audit: Audit) -> dict[str, Judged]:
-    cards = {"The worst card": asked.condition.lead, "A typical card": asked.typical}
+    lead = asked.condition.lead
+    cards = {
+        "The worst card" if lead.grade == asked.condition.grade else "The card in doubt": lead,
+        "A typical card": asked.typical,
+    }
     return {f"{label}, {moment(it.card.at, audit.window)}": it for label, it in cards.items() if it}
 
 
