@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from audit.adjudication.novelty import stems
 from audit.cards.telling import quote_of, telling_line
 from audit.cards.wording import state_slots, word, written_figure
 from audit.delivery.movement import ranges_of
@@ -12,6 +13,7 @@ from audit.model.conditions import Movement
 
 _LARGEST = 1e10
 """A longer number is a telephone's or an account's."""
+_CLAUSE_END = re.compile(r"[,;.] |[|，；。]")
 
 
 def state_of(firings: Sequence[Card], lead: Card) -> tuple[Literal["frozen", "moving"] | None, Movement | None]:
@@ -47,20 +49,22 @@ def _in_deciding_line(alike: Sequence[Card], lead: Card) -> Movement | None:
 
 
 def _reworded(first: Card, last: Card, lead: Card) -> Movement | None:
-    """Where cards are worded anew, figures can only be matched by their unit, or the word after them."""
+    """Where cards are worded anew, figures are matched by their unit and the words of their clause."""
     if first.wording.template == last.wording.template:
         return None
-    before, after, shown = (_by_unit(quote_of(card.body, card.reading, "act")) for card in (first, last, lead))
-    moved = (unit for unit in before if unit in after and unit in shown and before[unit] != after[unit])
-    return next((Movement(before[unit], after[unit]) for unit in moved), None)
+    before, after, shown = (_by_subject(quote_of(card.body, card.reading, "act")) for card in (first, last, lead))
+    moved = (it for it in before if it in after and it in shown and before[it] != after[it])
+    return next((Movement(before[it], after[it]) for it in moved), None)
 
 
-def _by_unit(line: str) -> dict[str, str]:
-    """A unit that the line uses twice matches nothing."""
-    found: dict[str, list[str]] = {}
-    for slot in state_slots(word(line).template):
-        figure = written_figure(line, slot)
-        following = re.search(rf"(?<![\w.,]){re.escape(figure)} (\w+)", line)
-        if unit := re.sub(r"[-+\d.,\s]", "", figure) or (following[1] if following else ""):
-            found.setdefault(unit, []).append(figure)
-    return {unit: figures[0] for unit, figures in found.items() if len(figures) == 1}
+def _by_subject(line: str) -> dict[object, str]:
+    """A figure with no unit has the word after it for one. A subject that the line has twice matches nothing."""
+    found: dict[object, list[str]] = {}
+    for clause in _CLAUSE_END.split(line):
+        for slot in state_slots(word(clause).template):
+            figure = written_figure(clause, slot)
+            following = re.search(rf"(?<![\w.,]){re.escape(figure)} (\w+)", clause)
+            unit = re.sub(r"[-+\d.,\s]", "", figure) or (following[1] if following else "")
+            if unit and (about := stems(clause)):
+                found.setdefault((unit, about), []).append(figure)
+    return {subject: figures[0] for subject, figures in found.items() if len(figures) == 1}

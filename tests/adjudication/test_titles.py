@@ -101,6 +101,24 @@ def test_a_long_title_ends_with_a_sentence(fleet):
             ("12", "40"),
         ),
         (
+            ["The till is down, and its disk is 91% full", "The till is still down, and the disk is now 99% full"],
+            0,
+            "moving",
+            ("91%", "99%"),
+        ),
+        (
+            ["The till is down, and its battery is at 100%", "The till is down, and its disk is at 55%"],
+            0,
+            "moving",
+            None,
+        ),
+        (
+            ["The till is down, and 12 orders are stuck", "The till is down, and 40 orders are refunded"],
+            0,
+            "moving",
+            None,
+        ),
+        (
             ["The till is down, and 12 orders are stuck", "The till is down for 7 shops, and orders are stuck"],
             0,
             "moving",
