@@ -14,7 +14,11 @@ MERITS: tuple[Merit, ...] = ("act", "watch", "fyi", "unsure")
 
 
 def measure_undeserved(conditions: Iterable[Condition], audit: Audit) -> Undeserved:
-    kinds = Counter(kind for condition in conditions for kind, _ in _undeserved(condition, audit))
+    return _counted(card for condition in conditions for card in _undeserved(condition, audit))
+
+
+def _counted(cards: Iterable[tuple[str, Judged]]) -> Undeserved:
+    kinds = Counter(kind for kind, _ in cards)
     return Undeserved._make(kinds[kind] for kind in Undeserved._fields)
 
 
@@ -45,11 +49,12 @@ def best_changes(audit: Audit, sleeping_hours: Collection[int], reminders: str) 
 
     changes = []
     for (_, remedy), conditions in groups.items():
-        cards = (judged.card for it in conditions for kind, judged in _undeserved(it, audit) if kind == "sounding")
-        asleep = sum(audit.window.local(card.at).hour in sleeping_hours for card in cards)
+        cards = [
+            (kind, judged) for it in conditions for kind, judged in _undeserved(it, audit) if _removes(remedy, judged)
+        ]
+        asleep = sum(audit.window.local(it.card.at).hour in sleeping_hours for kind, it in cards if kind == "sounding")
         loudest = tuple(sorted(conditions, key=lambda condition: -len(condition.cards)))
-        undeserved = measure_undeserved(conditions, audit)
-        changes.append(Change(loudest[0].source, remedy, loudest, undeserved, asleep, reminders))
+        changes.append(Change(loudest[0].source, remedy, loudest, _counted(cards), asleep, reminders))
     changes.sort(key=lambda change: (-change.cards.sounding, -change.asleep))
     return tuple(change for change in changes[:CHANGES] if change.cards.sounding)
 
@@ -60,8 +65,22 @@ def _remedy(condition: Condition) -> Remedy:
         return "remind"
     if condition.grade == "watch":
         return "defer"
-    reading = condition.lead.card.reading
-    return "hush" if reading and reading.trait else "digest"
+    mostly_empty = 2 * sum(map(_is_empty, condition.cards)) > len(condition.cards)
+    return "hush" if mostly_empty and _is_empty(condition.lead) else "digest"
+
+
+def _removes(remedy: Remedy, judged: Judged) -> bool:
+    """Whether the advice is about this card. Fewer reminders of a fault leave its job's healthy reports as they are."""
+    if remedy == "remind":
+        return judged.grade == "act"
+    if remedy == "defer":
+        return judged.grade != "fyi"
+    return remedy == "digest" or _is_empty(judged)
+
+
+def _is_empty(judged: Judged) -> bool:
+    reading = judged.card.reading
+    return judged.pattern == "narration" or (reading is not None and reading.trait == "silence")
 
 
 def missed_alarms(audit: Audit) -> list[Condition]:

@@ -125,3 +125,22 @@ def test_a_daily_rate_can_be_worked_out_from_its_basis(fleet, review, home):
     job(fleet, "Digest", 10, every=HOUR)
     review(until=2 * DAY + 12 * HOUR)
     assert "<b>4.0</b><small>10 in 2.5 days" in next(home.glob("reports/*.html")).read_text()
+
+
+def test_only_empty_cards_are_credited_to_sending_nothing(fleet, review):
+    job(fleet, "Journal", 4, body="Today I wondered about summaries.", trait="chatter")
+    job(fleet, "Journal", 1, body="(No response generated)", trait="silence", start=9 * DAY)
+    job(fleet, "Inbox", 1, body="Two letters came.")
+    job(fleet, "Inbox", 3, body="No letters came.", trait="silence", start=2 * DAY)
+    assert changes(review()) == [
+        ("Journal (Bot)", "digest", 4),
+        ("Inbox (Bot)", "hush", 3),
+        ("Journal (Bot)", "hush", 1),
+        ("Inbox (Bot)", "digest", 1),
+    ]
+
+
+def test_fewer_reminders_are_not_credited_with_recoveries(fleet, review):
+    fleet.repeat(range(0, 3 * MINUTE, MINUTE), "[Till] [🔴 Down] connection refused", "act")
+    fleet.post(5 * MINUTE, "[Till] [✅ Up] 200 - OK", "resolved")
+    assert changes(review()) == [("Till (Bot)", "remind", 2)]
