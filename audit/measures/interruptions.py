@@ -1,7 +1,7 @@
 """Undeserved interruptions, the changes that would remove the most of them, and the real alarms among the noise."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from audit.model.audit import Audit
 from audit.model.cards import CLAIMS, SEVERITY, Claim
@@ -38,14 +38,20 @@ def _undeserved(condition: Condition, audit: Audit) -> Iterator[tuple[str, Judge
             yield "unsure" if doubtful else "sounding", judged
 
 
-def best_changes(audit: Audit, sleeping_hours: Collection[int], reminders: str) -> tuple[Change, ...]:
-    """One job's reports are one change, however they are worded. A fault, or a bot that names no job, stands alone."""
+def best_changes(
+    causes: Iterable[Sequence[Condition]], audit: Audit, sleeping_hours: Collection[int], reminders: str
+) -> tuple[Change, ...]:
+    """One job's reports are one change, however they are worded, and so is an error that several jobs share.
+
+    Any other alarm, or a bot that names no job, stands alone.
+    """
     groups: dict[tuple[object, Remedy], list[Condition]] = defaultdict(list)
-    for condition in audit.conditions:
-        if "wanted" not in condition.marks:
+    for cause in causes:
+        is_shared = len({it.source for it in cause}) > 1
+        for condition in (it for it in cause if "wanted" not in it.marks):
             remedy = _remedy(condition)
-            by_job = condition.source.job and remedy != "remind"
-            groups[condition.source if by_job else condition.id, remedy].append(condition)
+            by_job = condition.source.job and remedy != "remind" and not is_shared
+            groups[condition.source if by_job else cause[0].id, remedy].append(condition)
 
     changes = []
     for (_, remedy), conditions in groups.items():

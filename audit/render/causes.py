@@ -92,9 +92,12 @@ def _newest(cause: _Cause) -> Condition:
     return max(cause, key=lambda it: it.lead.card.at)
 
 
+def shared_error(cause: _Cause) -> str:
+    return clip(_error(_newest(cause)), _ERROR_LENGTH)
+
+
 def _heading(cause: _Cause) -> Entry:
-    error = clip(_error(_newest(cause)), _ERROR_LENGTH)
-    return Entry(f"Same error in {len(cause):,} conditions: {error}", tone=tone_of(cause[0]))
+    return Entry(f"Same error in {len(cause):,} conditions: {shared_error(cause)}", tone=tone_of(cause[0]))
 
 
 def _own_figures(condition: Condition, shown: Condition) -> list[str]:

@@ -144,3 +144,12 @@ def test_fewer_reminders_are_not_credited_with_recoveries(fleet, review):
     fleet.repeat(range(0, 3 * MINUTE, MINUTE), "[Till] [🔴 Down] connection refused", "act")
     fleet.post(5 * MINUTE, "[Till] [✅ Up] 200 - OK", "resolved")
     assert changes(review()) == [("Till (Bot)", "remind", 2)]
+
+
+def test_an_error_that_jobs_share_is_one_change(fleet, review, home):
+    for name in ("Mail", "News", "Shop"):
+        job(fleet, name, 4, "act", body="The provider refused the key.", every=MINUTE)
+    job(fleet, "Pay", 3, "act", body="Payouts have stopped.", every=MINUTE)
+    shared, other = review()["review"]["changes"]
+    assert (len(shared["conditions"]), shared["undeserved"]["sounding"], other["source"]) == (3, 9, "Pay (Bot)")
+    assert "Mail, News and Shop: The provider refused the key." in next(home.glob("reports/*.md")).read_text()

@@ -18,6 +18,7 @@ from audit.measures.references import measure_references
 from audit.model.review import HeldStretch, Period, Review, Unit
 from audit.model.time import HOUR, Window
 from audit.pipeline import Auditor, auditing
+from audit.render.causes import by_cause
 from audit.text.dates import month_of, parse_time, week_of
 from audit.text.phrases import day
 
@@ -98,9 +99,7 @@ def _review(auditor: Auditor, window: Window, unit: Unit) -> Review:
         turnover=replace(turnover, gone=()) if turnover and not period.held.whole else turnover,
         fixes=fixes,
         fixes_as_of=auditor.as_of(auditor.window()),
-        changes=interruptions.best_changes(
-            replace(audit, conditions=unfixed), sleeping_hours(limits), ladder_words(limits)
-        ),
+        changes=interruptions.best_changes(by_cause(unfixed), audit, sleeping_hours(limits), ladder_words(limits)),
         missed=tuple(condition for condition in missed if condition.verdict != "unsure"),
         maybe_missed=tuple(condition for condition in missed if condition.verdict == "unsure"),
         claims=interruptions.claims_against_merit(audit.cards),

@@ -7,6 +7,7 @@ from audit.cards.telling import readable
 from audit.model.cards import FITTING_CLAIM
 from audit.model.review import Change, Comparison, Period, Remedy, Review, Undeserved, Unit
 from audit.model.time import Window
+from audit.render.causes import shared_error
 from audit.render.entries import KEEP_WANTED
 from audit.render.headline import urgency_sentence
 from audit.render.page import Entry
@@ -112,6 +113,8 @@ def change_entry(change: Change) -> Entry:
 def _change_title(change: Change) -> str:
     """A fault's title already names its job. A job's reports are one change, however they are worded."""
     source, title = change.source, change.conditions[0].title
+    if len(jobs := list(dict.fromkeys(it.source.job for it in change.conditions))) > 1:
+        return f"{listing(jobs)}: {shared_error(change.conditions)}"
     if not source.job:
         return f"{source.name}: {title}"
     return title if change.remedy in ("remind", "defer") else source.name
