@@ -41,7 +41,7 @@ def needs_sentence(audit: Audit) -> str:
             return f"Nothing surely needs you now, but {count(doubts, 'condition')} may."
         return "Nothing that was graded needs you now."
     sentence = f"{count(needs, 'condition')} need{'s' * (needs == 1)} you now"
-    if quiet := sum(condition.verdict == "understated" for condition in audit.needs):
+    if quiet := sum(condition.claimed != "critical" for condition in audit.needs):
         which = "it" if needs == 1 else "they" if quiet == needs else f"{quiet} of them"
         sentence += f", and {which} {_was(quiet)} not framed critical"
     return f"{sentence}; {doubts} more may." if doubts else f"{sentence}."

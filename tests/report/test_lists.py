@@ -56,3 +56,11 @@ def test_the_review_does_not_say_that_a_doubt_can_wait(cli, fleet, or_else):
     advice = f"It may need you now: see `forum-audit ask {condition.id}`. If not, send" if or_else else "Send"
 
     assert f"→ {advice} it once, without sound" in said(cli, fleet, "review --month 2026-11")
+
+
+def test_the_headline_counts_every_listed_alarm_that_was_not_framed_critical(cli, fleet):
+    fleet.post(NIGHT, "Payouts have stopped.", "act")
+    fleet.post(
+        NIGHT + HOUR, "⚠️ Cron 'Till' failed: RuntimeError: the disk is read-only", "act", or_else=["watch"], danger=0.8
+    )
+    assert "2 conditions need you now, and they were not framed critical." in said(cli, fleet, "report")
