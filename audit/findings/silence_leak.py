@@ -8,7 +8,7 @@ from audit.findings.case import Case, Harm, finding
 from audit.model.audit import Finding
 from audit.model.cards import Source
 from audit.model.conditions import Judged
-from audit.text.phrases import clip
+from audit.text.phrases import clip, count
 
 _REAL_TOKEN = {"hermes": "exactly [SILENT]", "openclaw": "exactly NO_REPLY"}
 _SWALLOWED = {"hermes": {"[SILENT]", "SILENT", "NO_REPLY", "NO REPLY"}, "openclaw": {"NO_REPLY", "HEARTBEAT_OK"}}
@@ -44,12 +44,13 @@ def find(case: Case) -> Iterator[Finding]:
     wanted = {judged.card.wording.id for it in case.audit.conditions if "wanted" in it.marks for judged in it.cards}
     for source, cards in case.noise_by_source.items():
         if leaks := [judged for judged in cards if is_leak(judged) and judged.card.wording.id not in wanted]:
-            obeyed = all(is_runtimes_fault(it, source.format) for it in leaks if it.pattern != "narration")
+            worded = [it for it in leaks if it.pattern != "narration" and not is_runtimes_fault(it, source.format)]
+            say, example = "says" if len(leaks) == 1 else "say", (worded or leaks)[-1].card.body
             yield finding(
                 "silence-leak",
                 leaks,
                 Harm.NOISE,
-                f"{len(leaks):,} of {len(cards):,} cards from {source.name} only say that there is nothing to say, "
-                f"such as “{clip(leaks[-1].card.body, 60)}”.",
-                RUNTIMES_FAULT if obeyed else f"When there is no news, have it reply with {silence_token(source)}.",
+                f"{len(leaks):,} of {count(len(cards), 'card')} from {source.name} only {say} that there is "
+                f"nothing to say, such as “{clip(example, 60)}”.",
+                f"When there is no news, have it reply with {silence_token(source)}." if worded else RUNTIMES_FAULT,
             )

@@ -164,6 +164,15 @@ def test_silence_leak(fleet, body, grade, trait, raised):
     assert ["[SILENT]" in it.next_step for it in found(fleet, "silence-leak", HOUR)] == [True] * raised
 
 
+def test_a_job_is_told_to_use_a_token_on_a_card_that_had_none(fleet):
+    fleet.post(0, hermes("inbox", "No letters came."), "fyi", trait="silence")
+    fleet.post(HOUR, hermes("inbox", "[SILENT]"), "fyi", trait="silence")
+
+    [leak] = found(fleet, "silence-leak", 2 * HOUR)
+    assert leak.summary.endswith("such as “No letters came.”.")
+    assert leak.next_step == "When there is no news, have it reply with exactly [SILENT]."
+
+
 @hit_and_miss
 def test_tool_chatter(fleet, raised):
     fleet.repeat([0, HOUR, DAY], DIGEST, "fyi")
