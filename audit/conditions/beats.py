@@ -26,7 +26,7 @@ def period_of(times: Sequence[int], leeway: float) -> int | None:
     for period in (median_low(gaps[: len(gaps) // 2]), median_low(gaps)):
         slots = [_slots(gap, period, leeway) for gap in gaps if _is_telling(gap, period)]
         if slots.count(1) >= 2 and _mostly([slot > 0 for slot in slots]):
-            return period
+            return median_low(gap for gap in gaps if _slots(gap, period, leeway) == 1)
     return None
 
 

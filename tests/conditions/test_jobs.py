@@ -305,6 +305,13 @@ def test_a_fault_that_names_no_job_ends_with_the_next_success_only_if_it_took_a_
     assert any(it.needs_owner for it in fleet.audit(4 * HOUR + MINUTE).conditions) != ended
 
 
+def test_one_late_run_does_not_hide_whose_slot_a_fault_took(fleet):
+    minutes = (0, 30, 60, 92, 120, 158, 180, 241)
+    fleet.repeat([it * MINUTE for it in minutes], "Leads: 3 new, all handed to sales.", "fyi")
+    fleet.post(211 * MINUTE, "The spreadsheet rejected my credentials.", "act")
+    assert not any(it.needs_owner for it in fleet.audit(242 * MINUTE).conditions)
+
+
 def test_two_checks_that_now_and_then_speak_on_one_beat_stay_apart(fleet):
     north = fleet.repeat([hour * HOUR for hour in (0, 1, 2, 12, 20, 31)], "Cold room North: 4 °C", "fyi")
     parcels = fleet.repeat([hour * HOUR for hour in (5, 9, 16, 23, 27)], "Parcels packed: 1482", "fyi")
