@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from audit.adjudication.outcomes import DOUBT_FROM, Outcomes, is_report
+from audit.cards.formats import is_tool_failure
 from audit.cards.runs import LONGEST_PAUSE
 from audit.conditions.sides import FAULTS
 from audit.delivery.episodes import is_all_clear, is_firing
@@ -67,8 +68,12 @@ def _failed_again(alarms: Sequence[Judged]) -> list[Judged]:
 
 
 def _is_thin(bet: Judged) -> bool:
-    """In a report, a local model may take an aside for the outcome. It sees no banner, so that is a witness."""
-    return is_report(bet.card) and bet.card.claimed != "critical" and bet.judge in READERS and bet.danger < _ALONE_FROM
+    """A local model may take an aside in a report, or one failed tool call, for the outcome of the run.
+
+    It sees no banner, so that is a witness.
+    """
+    may_be_aside = is_report(bet.card) or is_tool_failure(bet.card.text)
+    return may_be_aside and bet.card.claimed != "critical" and bet.judge in READERS and bet.danger < _ALONE_FROM
 
 
 def _is_plain_fault(judged: Judged) -> bool:

@@ -100,6 +100,16 @@ def test_a_word_before_a_failure_never_settles_one_that_was_graded_act(fleet, be
     assert (failing.needs_owner, failing.in_doubt) == (listed, in_doubt)
 
 
+@pytest.mark.parametrize(("runs", "danger", "listed"), [(1, 0.8, False), (1, 0.95, True), (2, 0.8, True)])
+def test_one_failed_tool_call_is_listed_only_if_the_judge_is_very_sure_or_it_comes_again(fleet, runs, danger, listed):
+    for run in range(runs):
+        fleet.post(run * HOUR, "⚠️ 📝 Edit: in notes/plan.md failed: no such text", "act", danger=danger)
+
+    [failing] = fleet.audit(2 * HOUR).conditions
+
+    assert (failing.needs_owner, failing.in_doubt) == (listed, not listed)
+
+
 def test_a_report_in_two_messages_excuses_the_failure_after_it(fleet):
     fleet.post(0, "Rainfall summary: 4 mm yesterday.", "fyi")
     fleet.post(5, "The week ahead looks dry.", "fyi")
