@@ -22,7 +22,7 @@ from audit.model.cards import GRADES, Grade
 from training import corpus
 
 DOUBT = Doubt(act_from=0.37, act_doubt=0.1, act_sure=0.75, other_doubt=0.3)
-"""Chosen on left-out fleets. At `act_doubt`, the unsure cards and the buried ones are equally far from their targets.
+"""Chosen on left-out fleets. At `act_doubt`, unsure and buried cards are about equally far from their targets.
 
 A sure `act` goes under "Needs you now", and most false entries lay just below `act_sure`.
 """
