@@ -134,9 +134,11 @@ def _condition(
     verdict = verdict_of(claimed, plausible) if plausible else None
     state, movement = state_of([judged.card for judged in cards if is_firing(judged)], lead.card)
     card, ruling = lead.card, ruled.graded.get(lead.place)
-    # Other cards may settle the condition's verdict, but not the doubt.
-    told = (card.claimed, lead.plausible, lead.verdict) if doubted else (claimed, plausible, verdict)
-    step = next_step_for(id, lead, "unsure" if need.is_unconfirmed else told[-1], cards, episodes, evidence.thresholds)
+    if doubted:  # other cards may settle the condition's verdict, but not the doubt
+        told, reason = lead.verdict, reason_for(lead, card.claimed, lead.plausible, lead.verdict)
+    else:
+        told, reason = verdict, reason_for(lead, claimed, plausible, verdict)
+    step = next_step_for(id, lead, "unsure" if need.is_unconfirmed else told, cards, episodes, evidence.thresholds)
     return Condition(
         id=id,
         title=(ruling and ruling.headline) or title_of(card, lead.grade),
@@ -150,7 +152,7 @@ def _condition(
         state=state,
         movement=movement,
         quote=ruling.quote if ruling and ruling.quote and ruling.quote in card.text else quote_from(card, lead.grade),
-        reason=f"{reason_for(lead, *told)} {need.why_not}".rstrip(),
+        reason=f"{reason} {need.why_not}".rstrip(),
         next_step=(ruling and ruling.next_step) or step,
         link=card.link_in(scope.chats[card.chat_id]),
         first_seen=ruled.cards[0].card.at,
